@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "galvo/diagnostic.hpp"
+#include "galvo/model.hpp"
+#include "galvo/progress.hpp"
+#include "galvo/table.hpp"
+
+namespace galvo {
+
+/// What to report of a complex response P. The comments give the names of the columns.
+enum class AcColumn {
+  Magnitude,  ///< `mag(P)`
+  Decibels,   ///< `db(P)`: 20 log10 of the magnitude.
+  Phase,      ///< `phase(P)`: degrees, unwrapped.
+  Real,       ///< `re(P)`
+  Imaginary,  ///< `im(P)`
+  Delay,      ///< `delay(P)`: the group delay in s.
+};
+
+struct AcOptions {
+  /// The source that drives the model. It may be left empty if there is only one.
+  std::string input;
+  /// If true, the one response is `Z`, the impedance that the source sees: voltage over current,
+  /// or force over velocity. Otherwise each probe is a response, per SI unit of input.
+  bool impedance = false;
+  std::vector<double> frequencies;  ///< Hz
+  std::vector<AcColumn> columns = {AcColumn::Magnitude, AcColumn::Phase};
+  ProgressCallback progress;
+};
+
+struct AcResult {
+  Table table;  ///< `f`, then the columns of each response in turn.
+  std::vector<Diagnostic> diagnostics;
+};
+
+/// `points` frequencies in equal ratios, both ends included. @throws InputError
+[[nodiscard]] std::vector<double> logarithmic_range(double from, double to, std::size_t points);
+
+/// `points` evenly spaced frequencies, both ends included. @throws InputError
+[[nodiscard]] std::vector<double> linear_range(double from, double to, std::size_t points);
+
+/// The small-signal frequency response. A nonlinear model is linearised at its steady state.
+/// @throws InputError if the input is no source, or the model has no unique solution.
+/// @throws SolverError if a response is infinite, or a steady state is needed and there is none.
+[[nodiscard]] AcResult ac(const Model& model, const AcOptions& options);
+
+}  // namespace galvo

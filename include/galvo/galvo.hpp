@@ -1,0 +1,13 @@
+#pragma once
+
+// The whole public API.
+
+#include "galvo/ac.hpp"
+#include "galvo/diagnostic.hpp"
+#include "galvo/model.hpp"
+#include "galvo/progress.hpp"
+#include "galvo/quantity.hpp"
+#include "galvo/simulate.hpp"
+#include "galvo/steady.hpp"
+#include "galvo/table.hpp"
+#include "galvo/version.hpp"

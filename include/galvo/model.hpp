@@ -1,0 +1,55 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "galvo/diagnostic.hpp"
+
+namespace galvo {
+
+struct Network;
+
+/// A name and an expression in the netlist language.
+struct Assignment {
+  std::string name;
+  std::string value;
+};
+
+struct LoadOptions {
+  /// Each sets a parameter, else a part's value, else `PART.ATTRIBUTE`.
+  std::vector<Assignment> set;
+  /// If any are given, they replace the file's probes.
+  std::vector<Assignment> probes;
+};
+
+/// A netlist that has been read, flattened and checked. It never changes, copies are cheap, and
+/// threads may share it.
+class Model {
+ public:
+  /// For galvo's own use: call `load` or `parse`.
+  explicit Model(std::shared_ptr<const Network> network);
+
+  [[nodiscard]] const std::string& title() const noexcept;
+  /// The warnings and notes from reading it.
+  [[nodiscard]] const std::vector<Diagnostic>& diagnostics() const noexcept;
+  /// Every file that was read for it, includes and tables too.
+  [[nodiscard]] std::vector<std::filesystem::path> files() const;
+
+  /// For galvo's own use.
+  [[nodiscard]] const Network& network() const noexcept { return *network_; }
+
+ private:
+  std::shared_ptr<const Network> network_;
+};
+
+/// Reads a netlist file. @throws InputError with every mistake that was found.
+[[nodiscard]] Model load(const std::filesystem::path& file, const LoadOptions& options = {});
+
+/// Reads a netlist from text. The files that it names are relative to the working directory.
+/// @throws InputError with every mistake that was found.
+[[nodiscard]] Model parse(std::string_view text, const LoadOptions& options = {});
+
+}  // namespace galvo

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "galvo/diagnostic.hpp"
+#include "galvo/model.hpp"
+#include "galvo/progress.hpp"
+#include "galvo/table.hpp"
+
+namespace galvo {
+
+struct SteadyOptions {
+  ProgressCallback progress;
+};
+
+struct SteadyResult {
+  Table table;       ///< One row, with one column a probe.
+  bool sure = true;  ///< False if the model would not stay there; `diagnostics` says why.
+  std::vector<Diagnostic> diagnostics;
+};
+
+/// The operating point or static equilibrium that the initial values lead to, with the sources
+/// held at their values for t = 0. A shaft may spin steadily.
+/// @throws SolverError naming what keeps changing, if there is none.
+[[nodiscard]] SteadyResult steady(const Model& model, const SteadyOptions& options = {});
+
+}  // namespace galvo

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <iosfwd>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "galvo/progress.hpp"
+
+namespace galvo {
+
+class Spool;
+
+struct Column {
+  std::string name;
+  std::string unit;  ///< Of the numbers in the column; empty if it has none or it is not known.
+};
+
+/// Named columns of numbers. A long table lives in a temporary file, not in memory. Copies share
+/// their rows, and threads may share a table.
+class Table {
+ public:
+  Table() = default;
+  /// For galvo's own use: the analyses make tables.
+  Table(std::vector<Column> columns, std::shared_ptr<const Spool> rows);
+
+  [[nodiscard]] const std::vector<Column>& columns() const noexcept { return columns_; }
+  [[nodiscard]] std::size_t rows() const noexcept;
+
+  /// One whole column. @throws InputError if there is none of that name.
+  [[nodiscard]] std::vector<double> operator[](std::string_view name) const;
+
+  /// Visits the rows in order, without holding them all in memory.
+  void for_each_row(const std::function<void(std::span<const double>)>& visit) const;
+
+ private:
+  std::vector<Column> columns_;
+  std::shared_ptr<const Spool> rows_;
+};
+
+/// Writes one header row, then numbers that read back exactly. @throws OutputError
+void write_csv(const Table& table, std::ostream& out, const ProgressCallback& progress = {});
+
+/// The same, to a file that is replaced only once the new one is whole. @throws OutputError
+void write_csv(const Table& table, const std::filesystem::path& file,
+               const ProgressCallback& progress = {});
+
+/// Fails now if `file` could not be written later, so that no long run is wasted.
+/// @throws OutputError
+void check_writable(const std::filesystem::path& file);
+
+}  // namespace galvo

@@ -1,0 +1,19 @@
+#pragma once
+
+// What the public functions of the same names do, on a network.
+
+#include "galvo/ac.hpp"
+#include "galvo/simulate.hpp"
+#include "galvo/steady.hpp"
+#include "network/network.hpp"
+
+namespace galvo::analysis {
+
+[[nodiscard]] TransientResult simulate(const Network& network, const TransientOptions& options);
+[[nodiscard]] SteadyResult steady(const Network& network, const SteadyOptions& options);
+[[nodiscard]] AcResult ac(const Network& network, const AcOptions& options);
+
+/// @throws InputError if a parameter, or if `sources` a source, has no value.
+void require_values(const Network& network, bool sources);
+
+}  // namespace galvo::analysis

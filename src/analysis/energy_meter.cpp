@@ -1,0 +1,62 @@
+#include "analysis/energy_meter.hpp"
+
+#include <cmath>
+
+namespace galvo {
+
+EnergyMeter::EnergyMeter(const Dae& dae, Integrator& run, std::span<const double> before,
+                         double surplus)
+    : run_(run), energy_(dae.energy) {
+  measure(before.data(), 0);
+  const double initial = values_[total::stored + 1] + surplus;
+  measure(run.state().data(), 0);
+  balance_.initial = balance_.final = std::isfinite(initial) ? initial : values_[total::stored + 1];
+  cross();
+}
+
+void EnergyMeter::measure(const double* y, double elapsed) {
+  energy_.evaluate(y, run_.moment(elapsed), values_);
+}
+
+void EnergyMeter::publish() {
+  balance_.final = values_[total::stored + 1];
+  auto& modes = run_.modes();
+  for (const auto k : {total::stored, total::loss_rate, total::supply_rate})
+    modes[k] = values_[k + 1];
+  modes[total::dissipated] = balance_.dissipated;
+  modes[total::supplied] = balance_.supplied;
+}
+
+void EnergyMeter::advance_to(double elapsed) {
+  const double half = (elapsed - elapsed_) / 2;
+  if (half <= 0) return;
+  const double offset = std::sqrt(0.6);
+  for (const auto& [place, weight] :
+       {std::pair{-offset, 5.0 / 9}, std::pair{0.0, 8.0 / 9}, std::pair{offset, 5.0 / 9}}) {
+    const double at = elapsed_ + half * (1 + place);
+    measure(run_.sample(at).data(), at);
+    balance_.dissipated += half * weight * values_[total::loss_rate + 1];
+    balance_.supplied += half * weight * values_[total::supply_rate + 1];
+  }
+  elapsed_ = elapsed;
+  measure(run_.sample(elapsed).data(), elapsed);
+  publish();
+}
+
+void EnergyMeter::cross() {
+  elapsed_ = 0;
+  const auto y = run_.state();
+  energy_.linearise(y.data(), run_.moment(0));
+  std::array<double, 4> work{};
+  add_product<double>(energy_.map().stamps, run_.kicks().data(), work.data());
+  add_product<double>(energy_.slopes(), run_.kicks().data(), work.data());
+  measure(y.data(), 0);
+  const double gain = values_[total::stored + 1] - balance_.final;
+  // A store that is switched to a larger value takes its energy from whatever switched it.
+  const double supplied = std::max(work[total::supply_rate + 1], gain);
+  balance_.supplied += supplied;
+  balance_.dissipated += supplied - gain;
+  publish();
+}
+
+}  // namespace galvo

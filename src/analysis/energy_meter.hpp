@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "galvo/simulate.hpp"
+#include "numerics/integrator.hpp"
+
+namespace galvo {
+
+/// Keeps the model's stored, dissipated and supplied energy along a run, by quadrature on the
+/// solver's own interpolant, so that asking for them does not change the run.
+class EnergyMeter {
+ public:
+  /// `before` is the state that `run` settled from, and `surplus` the stores' energy beyond that.
+  EnergyMeter(const Dae& dae, Integrator& run, std::span<const double> before, double surplus);
+
+  /// Goes on to `elapsed` within the last step, and puts the totals in the run's modes.
+  void advance_to(double elapsed);
+  /// Accounts for a jump. What the sources gave and the stores did not keep counts as dissipated,
+  /// as it would be in any resistance, however small.
+  void cross();
+
+  [[nodiscard]] const EnergyBalance& balance() const { return balance_; }
+
+ private:
+  void measure(const double* y, double elapsed);
+  void publish();
+
+  Integrator& run_;
+  MapRun energy_;
+  std::array<double, 4> values_{};
+  double elapsed_ = 0;
+  EnergyBalance balance_;
+};
+
+}  // namespace galvo

@@ -1,0 +1,67 @@
+#include "analysis/linearisation.hpp"
+
+#include <fmt/core.h>
+
+#include "analysis/analyses.hpp"
+#include "analysis/operating_point.hpp"
+#include "base/text.hpp"
+#include "numerics/regularity.hpp"
+#include "numerics/switchboard.hpp"
+
+namespace galvo {
+
+PartId find_source(const Network& network, std::string_view name) {
+  std::vector<PartId> sources;
+  Suggestion suggestion(name);
+  for (PartId part = 0; part < network.part_count(); ++part) {
+    if (!network.type(part).is_source()) continue;
+    if (network.part_names[part] == name) return part;
+    sources.push_back(part);
+    suggestion.consider(network.part_names[part]);
+  }
+  if (name.empty() && sources.size() == 1) return sources.front();
+  std::string message = name.empty() ? "no input is named" : "there is no source " + quote(name);
+  if (const auto other = network.part_names.find(name))
+    message = network.describe(*other) + " is not a source";
+  const std::string help = sources.empty()
+                               ? "the netlist has no sources; add one, which needs no value"
+                               : "pass --input with one of " + network.list(sources);
+  throw InputError(
+      {network.sources.diagnostic(Severity::Error, {}, message, suggestion.help(help))});
+}
+
+std::string per_input(const std::string& unit, const Network& network, PartId source) {
+  const Variant& variant = network.variant(source);
+  const auto given =
+      std::ranges::find_if(variant.shapes, [](std::uint32_t shape) { return shape != absent; });
+  const Measure measure =
+      variant.type->attributes[static_cast<std::size_t>(given - variant.shapes.begin())].measure;
+  const Variable across = measure.time == 0 ? Variable::Across : Variable::AcrossIntegral;
+  const auto input =
+      quantity(variant.ports.front().domain, measure.through == 0 ? across : Variable::Through)
+          .unit;
+  if (unit.empty() || unit == input) return "";
+  return input.find_first_of("*/") == std::string_view::npos ? fmt::format("{}/{}", unit, input)
+                                                             : fmt::format("{}/({})", unit, input);
+}
+
+Equilibrium linearisation_point(System& system, const ProgressCallback& progress,
+                                std::vector<Diagnostic>& diagnostics) {
+  const Dae& dae = system.dae;
+  const Network& network = *dae.network;
+  if (dae.probes_read_totals) {
+    throw InputError({network.sources.diagnostic(
+        Severity::Error, {}, "the whole model's energy has no small-signal response",
+        "leave out the probes of stored(), dissipated() and supplied(); --probe replaces the "
+        "file's probes")});
+  }
+  const bool linear =
+      system.linear && dae.probes.linear() &&
+      std::ranges::all_of(dae.switches, [](const Switch& each) { return each.argument == 0; });
+  analysis::require_values(network, !linear);
+  require_regular(system);
+  if (!linear) return operating_point(system, progress, diagnostics);
+  return {.y = dae.start, .modes = Switchboard(dae, dae.start).modes()};
+}
+
+}  // namespace galvo

@@ -1,0 +1,64 @@
+#include "analysis/phase.hpp"
+
+#include <numbers>
+
+namespace galvo {
+namespace {
+
+constexpr double pi = std::numbers::pi;
+
+struct Unwrapper {
+  const std::function<std::optional<FrequencyPoint>(double)>& sample;
+  const FrequencyPoint& first;
+  const FrequencyPoint& last;
+  std::vector<double> turns;
+  int budget = 4000;
+
+  void add(const FrequencyPoint& a, const FrequencyPoint& b) {
+    const double span = 2 * pi * (b.frequency - a.frequency);
+    const double highest = std::max(a.frequency, b.frequency);
+    const double width = std::abs(b.frequency - a.frequency);
+    std::vector<double> steps(turns.size());
+    bool clear =
+        width <= 0.2 * highest || highest < 1e-6 * std::max(first.frequency, last.frequency);
+    for (std::size_t k = 0; k < turns.size(); ++k) {
+      if (a.values[k] == 0.0 || b.values[k] == 0.0) continue;
+      const double expected = -span * (a.delays[k] + b.delays[k]) / 2;
+      const double surprise =
+          std::remainder(std::arg(b.values[k]) - std::arg(a.values[k]) - expected, 2 * pi);
+      const bool even =
+          std::abs(span * (a.delays[k] - b.delays[k])) < 0.5 && std::abs(surprise) < 0.2;
+      steps[k] = even ? expected + surprise : std::remainder(expected + surprise, 2 * pi);
+      clear = clear && even;
+    }
+    if (!clear && width > 1e-7 * highest && budget-- > 0) {
+      // Off centre, so as not to land on a resonance at a round frequency.
+      if (const auto middle = sample(a.frequency + 0.4871 * (b.frequency - a.frequency))) {
+        add(a, *middle);
+        add(*middle, b);
+        return;
+      }
+    }
+    for (std::size_t k = 0; k < turns.size(); ++k) {
+      // With no loss the phase jumps. The least loss would make a pole lag and a zero lead.
+      if (!clear && std::abs(std::abs(steps[k]) - pi) < 0.2) {
+        const bool pole = std::norm(a.values[k]) > std::abs(first.values[k] * last.values[k]);
+        const double direction = (pole ? -1 : 1) * span;
+        if (steps[k] * direction < 0) steps[k] += std::copysign(2 * pi, direction);
+      }
+      turns[k] += steps[k];
+    }
+  }
+};
+
+}  // namespace
+
+std::vector<double> phase_turns(
+    const FrequencyPoint& from, const FrequencyPoint& to,
+    const std::function<std::optional<FrequencyPoint>(double)>& sample) {
+  Unwrapper unwrapper{sample, from, to, std::vector<double>(from.values.size())};
+  unwrapper.add(from, to);
+  return unwrapper.turns;
+}
+
+}  // namespace galvo

@@ -1,0 +1,204 @@
+#include "analysis/recording.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <charconv>
+#include <limits>
+#include <utility>
+
+#include "analysis/energy_meter.hpp"
+#include "base/text.hpp"
+#include "galvo/quantity.hpp"
+
+namespace galvo {
+namespace {
+
+/// The time of a row. Where a short decimal is within rounding, that is what the user means.
+double row_time(const RunPlan& plan, std::size_t row) {
+  if (row + 1 == plan.points) return plan.stop;
+  const double exact = plan.stop * static_cast<double>(row) / static_cast<double>(plan.points - 1);
+  std::array<char, 32> text{};
+  const char* const end =
+      std::to_chars(text.begin(), text.end(), exact, std::chars_format::scientific, 13).ptr;
+  double tidy = exact;
+  std::from_chars(text.data(), end, tidy);
+  return std::abs(tidy - exact) <= instant(exact) / 4 ? tidy : exact;
+}
+
+class Recorder {
+ public:
+  Recorder(System& system, const RunPlan& plan, double rtol)
+      : system_(system),
+        network_(*system.dae.network),
+        plan_(plan),
+        run_(system, {plan.stop, rtol}, plan.start, plan.impulses),
+        probes_(system.dae.probes),
+        values_(network_.probes.size() + 1),
+        noise_(values_.size()),
+        trails_(network_.probes.size()) {
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    result_.rows = std::make_shared<Spool>(values_.size());
+    result_.traces.assign(network_.probes.size(), {{infinity, -infinity}});
+    result_.first.assign(run_.state().begin(), run_.state().end());
+    if (system.dae.has_energy) meter_.emplace(system.dae, run_, plan.start, plan.surplus);
+  }
+
+  Recording run(const std::function<void(double)>& progress) {
+    after_break(0);
+    while (!run_.finished()) {
+      run_.step();
+      const double last = run_.at_break() ? run_.to() - run_.blur() : run_.to();
+      while (row_ < plan_.points && (next_elapsed() < last || run_.finished())) {
+        const double elapsed = std::clamp(next_elapsed(), run_.from(), run_.to());
+        if (meter_ && system_.dae.probes_read_totals) meter_->advance_to(elapsed);
+        add_row(run_.sample(elapsed), elapsed);
+        if (row_ % 4096 == 0) progress(next_time_ / plan_.stop);
+      }
+      if (meter_) meter_->advance_to(run_.to());
+      follow_peaks();
+      if (run_.at_break()) {
+        run_.cross();
+        if (meter_) meter_->cross();
+        after_break(instant(run_.time()));
+      }
+      progress(run_.time() / plan_.stop);
+    }
+    finish();
+    return std::move(result_);
+  }
+
+ private:
+  /// The last two values of a probe at the ends of steps.
+  struct Trail {
+    std::array<double, 2> times{};
+    std::array<double, 2> values{};
+    int length = 0;
+  };
+
+  double next_elapsed() { return static_cast<double>(Wide(next_time_) - run_.moment(0).origin); }
+
+  void after_break(double reach) {
+    while (row_ < plan_.points && (next_elapsed() <= reach || run_.finished()))
+      add_row(run_.state(), 0);
+    for (Trail& trail : trails_) trail.length = 0;
+    follow_peaks();
+  }
+
+  void evaluate(std::span<const double> y, double elapsed) {
+    probes_.evaluate(y.data(), run_.moment(elapsed), values_);
+    for (std::size_t k = 1; k < values_.size(); ++k) values_[k] /= network_.probes[k - 1].scale;
+  }
+
+  /// How much each probe moves if each unknown moves by its entry in `sizes`.
+  void spread(std::span<const double> y, double elapsed, const std::vector<double>& sizes) {
+    probes_.linearise(y.data(), run_.moment(elapsed));
+    std::ranges::fill(noise_, 0);
+    for (const auto* stamps : {&probes_.map().stamps, &probes_.slopes()}) {
+      for (const Stamp& stamp : *stamps) {
+        noise_[stamp.row.plus] += std::abs(stamp.value) *
+                                  (sizes[stamp.column.plus] + sizes[stamp.column.minus]) /
+                                  network_.probes[stamp.row.plus - 1].scale;
+      }
+    }
+  }
+
+  void add_row(std::span<const double> y, double elapsed) {
+    evaluate(y, elapsed);
+    spread(y, elapsed, run_.tolerances().noise());
+    for (std::size_t k = 0; k < result_.traces.size(); ++k) {
+      const double value = values_[k + 1];
+      if (!std::isfinite(value)) {
+        throw SolverError({network_.sources.diagnostic(
+            Severity::Error, network_.probes[k].where,
+            fmt::format("at t = {}, probe {} has no finite value", format_quantity(next_time_, "s"),
+                        quote(network_.probes[k].column.name)),
+            "guard a division, a root or a logarithm with if(), as in if(i(R) == 0, 0, "
+            "v(a)/i(R))")});
+      }
+      auto& trace = result_.traces[k];
+      widen(trace.range, value);
+      trace.range.final = value;
+      trace.row_peak = std::max(trace.row_peak, std::abs(value));
+      trace.noise = std::max(trace.noise, noise_[k + 1]);
+    }
+    values_[0] = next_time_;
+    result_.rows->append(values_);
+    if (++row_ < plan_.points) next_time_ = row_time(plan_, row_);
+  }
+
+  static void widen(ProbeRange& range, double value) {
+    range.minimum = std::min(range.minimum, value);
+    range.maximum = std::max(range.maximum, value);
+  }
+
+  /// The turning value of the parabola through a trail and one more point, if it turns there.
+  static double turning_value(const Trail& trail, double time, double value) {
+    const double before = (trail.values[1] - trail.values[0]) / (trail.times[1] - trail.times[0]);
+    const double after = (value - trail.values[1]) / (time - trail.times[1]);
+    if (trail.length < 2 || !(before * after < 0)) return value;
+    const double bend = (after - before) / (time - trail.times[0]);
+    const double slope = before + bend * (trail.times[1] - trail.times[0]);
+    return trail.values[1] - slope * slope / (4 * bend);
+  }
+
+  /// Finds the extremes that fall between the rows.
+  void follow_peaks() {
+    const double time = run_.to();
+    evaluate(run_.state(), time);
+    bool noise_known = false;
+    for (std::size_t k = 0; k < trails_.size(); ++k) {
+      const double value = values_[k + 1];
+      Trail& trail = trails_[k];
+      ProbeRange& range = result_.traces[k].range;
+      for (const double candidate : {value, turning_value(trail, time, value)}) {
+        if (!std::isfinite(candidate) || (candidate >= range.minimum && candidate <= range.maximum))
+          continue;
+        // In very short steps, a rate is mostly rounding.
+        if (!std::exchange(noise_known, true))
+          spread(run_.state(), time, run_.tolerances().noise());
+        if (noise_[k + 1] < 1e-6 * std::abs(candidate)) widen(range, candidate);
+      }
+      trail = {{trail.times[1], time}, {trail.values[1], value}, std::min(trail.length + 1, 2)};
+    }
+  }
+
+  void finish() {
+    std::vector<double> sizes = run_.tolerances().peaks();
+    const auto kinds = system_.largest_by_kind(sizes);
+    for (std::size_t k = 1; k < sizes.size(); ++k)
+      sizes[k] = std::max(sizes[k], kinds[system_.dae.unknowns[k].kind()]);
+    spread(run_.state(), run_.to(), sizes);
+    if (meter_) result_.energy = meter_->balance();
+    for (std::size_t k = 0; k < result_.traces.size(); ++k) {
+      result_.traces[k].context = noise_[k + 1];
+      if (noise_[k + 1] == 0 && result_.energy) {
+        result_.traces[k].context = std::abs(result_.energy->initial) +
+                                    std::abs(result_.energy->supplied) +
+                                    std::abs(result_.energy->final);
+      }
+    }
+  }
+
+  System& system_;
+  const Network& network_;
+  const RunPlan& plan_;
+  Integrator run_;
+  MapRun probes_;
+  std::optional<EnergyMeter> meter_;
+  std::vector<double> values_;
+  std::vector<double> noise_;
+  std::vector<Trail> trails_;
+  std::size_t row_ = 0;
+  double next_time_ = 0;
+  Recording result_;
+};
+
+}  // namespace
+
+Recording record(System& system, const RunPlan& plan, double rtol,
+                 const std::function<void(double)>& progress) {
+  return Recorder(system, plan, rtol).run(progress);
+}
+
+}  // namespace galvo

@@ -1,0 +1,72 @@
+#include <fmt/core.h>
+
+#include <numbers>
+
+#include "analysis/analyses.hpp"
+#include "analysis/operating_point.hpp"
+#include "base/report.hpp"
+#include "base/spool.hpp"
+#include "base/text.hpp"
+#include "lagrangian/assemble.hpp"
+#include "numerics/regularity.hpp"
+
+namespace galvo::analysis {
+namespace {
+
+/// The probes at the steady state, after it has drifted for `span`.
+std::vector<double> probes_after(const Dae& dae, Equilibrium state, double span) {
+  for (std::size_t k = 0; k < state.y.size(); ++k) state.y[k] += span * state.drift[k];
+  const Moment moment{.held = true, .modes = state.modes.data()};
+  std::array<double, 4> energy{};
+  MapRun(dae.energy).evaluate(state.y.data(), moment, energy);
+  for (const auto k : {total::stored, total::loss_rate, total::supply_rate})
+    state.modes[k] = energy[k + 1];
+  state.modes[total::dissipated] = span * state.modes[total::loss_rate];
+  state.modes[total::supplied] = span * state.modes[total::supply_rate];
+  std::vector<double> values(dae.network->probes.size() + 1);
+  MapRun(dae.probes).evaluate(state.y.data(), moment, values);
+  return values;
+}
+
+}  // namespace
+
+SteadyResult steady(const Network& network, const SteadyOptions& options) {
+  require_values(network, true);
+  const Dae dae = assemble(network);
+  System system(dae);
+  require_regular(system);
+  SteadyResult result;
+  const Equilibrium state = operating_point(system, options.progress, result.diagnostics);
+  result.sure = !state.unstable;
+
+  const auto now = probes_after(dae, state, 0);
+  const auto later = probes_after(dae, state, 1e3 * std::numbers::e);
+  std::vector<Column> columns;
+  std::vector<double> row;
+  Report report(network.sources);
+  for (std::size_t k = 0; k < network.probes.size(); ++k) {
+    const Probe& probe = network.probes[k];
+    const double value = now[k + 1];
+    if (!std::isfinite(value)) {
+      report.error(probe.where,
+                   "probe " + quote(probe.column.name) + " has no finite value at the steady state",
+                   "look for a division by zero, or the root or logarithm of a negative number");
+    } else if (std::abs(later[k + 1] - value) <= 1e-9 * std::abs(value)) {
+      columns.push_back(probe.column);
+      row.push_back(value / probe.scale);
+    } else if (!network.probes_are_default) {
+      report.error(probe.where,
+                   "probe " + quote(probe.column.name) +
+                       " has no steady value: it keeps changing while the model runs steadily",
+                   "probe its rate instead, such as a speed or a power; --probe NAME=EXPRESSION "
+                   "replaces the file's probes");
+    }
+  }
+  report.throw_if_failed();
+  auto rows = std::make_shared<Spool>(row.size());
+  rows->append(row);
+  result.table = Table(std::move(columns), std::move(rows));
+  return result;
+}
+
+}  // namespace galvo::analysis

@@ -1,0 +1,111 @@
+#include <fmt/core.h>
+
+#include "analysis/analyses.hpp"
+#include "analysis/error_control.hpp"
+#include "analysis/operating_point.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "galvo/quantity.hpp"
+#include "lagrangian/assemble.hpp"
+#include "numerics/regularity.hpp"
+
+namespace galvo::analysis {
+namespace {
+
+RunPlan plan_run(const Network& network, const TransientOptions& options) {
+  const auto stop = options.stop ? options.stop : network.transient.stop;
+  if (!stop) {
+    throw InputError({network.sources.diagnostic(
+        Severity::Error, network.transient.where, "no stop time is given",
+        "add <transient stop=\"1 s\"/> to the netlist, or pass --stop 1s")});
+  }
+  if (!(*stop >= 1e-30 && *stop <= 1e30))
+    throw InputError("the stop time must be from 1e-30 s to 1e30 s", "a run starts at t = 0");
+  const std::size_t points = options.points.value_or(network.transient.points);
+  if (points < 2 || points > limits::rows) {
+    throw InputError(
+        fmt::format("the number of points must be at least 2 and at most {}", limits::rows),
+        "it is the number of rows, and has no effect on accuracy");
+  }
+  if (options.rtol && !(*options.rtol >= 1e-14 && *options.rtol <= 0.1)) {
+    throw InputError("the relative tolerance must be from 1e-14 to 0.1",
+                     "leave it out, and galvo finds one that is tight enough");
+  }
+  return {*stop, points};
+}
+
+void check_corners(const Dae& dae, double stop) {
+  for (const Switch& each : dae.switches) {
+    if (each.argument != 0 ||
+        static_cast<std::size_t>(each.curve.piece_at(stop)) <= limits::breakpoints)
+      continue;
+    throw InputError({dae.network->sources.diagnostic(
+        Severity::Error, {},
+        fmt::format("a pulse with a period of {} passes the limit of {} corners in a run",
+                    format_quantity(each.curve.period, "s"), limits::breakpoints),
+        "shorten the run, or check the unit of the period")});
+  }
+}
+
+void note_jumps(const Dae& dae, const std::vector<double>& first,
+                std::vector<Diagnostic>& diagnostics) {
+  std::vector<std::string> changes;
+  Span where;
+  for (const Store& store : dae.stores) {
+    const double value = value_of(store.variable, first);
+    double size = std::abs(store.initial);
+    for (const Pair pair : store.variable)
+      size += std::abs(first[pair.plus]) + std::abs(first[pair.minus]);
+    if (std::abs(value - store.initial) <= 1e-9 * size || size < 1e-25) continue;
+    const Quantity what = quantity(store.domain, store.quantity);
+    changes.push_back(fmt::format(
+        "the {} of {} from {} to {}", what.name, quote(dae.network->part_names[store.part]),
+        format_quantity(store.initial, what.unit), format_quantity(value, what.unit)));
+    if (where.start == 0) where = dae.network->span(store.part);
+  }
+  if (changes.empty()) return;
+  diagnostics.push_back(dae.network->sources.diagnostic(
+      Severity::Note, where,
+      "the initial values cannot all hold, so at t = 0 there is a jump in " + join_words(changes),
+      "the jump keeps charge, flux and momentum; give initial values that agree if it is not "
+      "wanted"));
+}
+
+}  // namespace
+
+TransientResult simulate(const Network& network, const TransientOptions& options) {
+  require_values(network, true);
+  RunPlan plan = plan_run(network, options);
+  const Dae dae = assemble(network, {.energy = options.energy_balance});
+  check_corners(dae, plan.stop);
+  System system(dae);
+  require_regular(system);
+
+  TransientResult result;
+  const bool from_rest = options.start.value_or(network.transient.start) == Start::Rest;
+  if (from_rest) {
+    plan.start = dae.start;
+    plan.impulses = dae.start_impulses;
+    plan.surplus = dae.start_surplus;
+  } else {
+    plan.start = operating_point(system, options.progress, result.diagnostics).y;
+  }
+  int pass = 0;
+  const auto run = [&](double rtol) {
+    ++pass;
+    return record(system, plan, rtol, [&](double fraction) {
+      if (options.progress && !options.progress({pass, fraction})) throw Cancelled();
+    });
+  };
+  Recording recording = options.rtol ? run(*options.rtol) : converge(network, run, result);
+
+  if (from_rest) note_jumps(dae, recording.first, result.diagnostics);
+  std::vector<Column> columns = {{"t", "s"}};
+  for (const Probe& probe : network.probes) columns.push_back(probe.column);
+  result.table = Table(std::move(columns), std::move(recording.rows));
+  for (const auto& trace : recording.traces) result.ranges.push_back(trace.range);
+  if (options.energy_balance) result.energy = recording.energy;
+  return result;
+}
+
+}  // namespace galvo::analysis

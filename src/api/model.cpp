@@ -1,0 +1,48 @@
+#include "galvo/model.hpp"
+
+#include <fmt/core.h>
+
+#include "base/encoding.hpp"
+#include "lagrangian/topology.hpp"
+#include "netlist/xml_reader.hpp"
+#include "network/flatten.hpp"
+
+namespace galvo {
+namespace {
+
+Model build(std::string name, std::string text, const std::filesystem::path& path,
+            const LoadOptions& options) {
+  auto network = std::make_shared<Network>();
+  Report report(network->sources);
+  const Excerpt source = network->sources.add(std::move(name), std::move(text), path);
+  flatten(read_xml(source, network->sources, report), options, *network, report);
+  check_topology(*network, report);
+  report.throw_if_failed();
+  network->diagnostics = report.diagnostics();
+  return Model(std::move(network));
+}
+
+}  // namespace
+
+Model::Model(std::shared_ptr<const Network> network) : network_(std::move(network)) {}
+
+const std::string& Model::title() const noexcept { return network_->title; }
+const std::vector<Diagnostic>& Model::diagnostics() const noexcept { return network_->diagnostics; }
+std::vector<std::filesystem::path> Model::files() const { return network_->sources.paths(); }
+
+Model load(const std::filesystem::path& file, const LoadOptions& options) {
+  std::string text;
+  try {
+    text = read_text_file(file);
+  } catch (const std::runtime_error& error) {
+    throw InputError(fmt::format("cannot read '{}': {}", file.string(), error.what()),
+                     "give the path of a netlist");
+  }
+  return build(file.string(), std::move(text), file, options);
+}
+
+Model parse(std::string_view text, const LoadOptions& options) {
+  return build("<text>", decode_text(std::string(text)), {}, options);
+}
+
+}  // namespace galvo

@@ -1,0 +1,21 @@
+#include "galvo/quantity.hpp"
+
+#include "expr/binder.hpp"
+
+namespace galvo {
+
+double parse_quantity(std::string_view text, std::string_view unit, std::string_view what) {
+  const auto readings = read_unit(unit.empty() ? "1" : unit);
+  if (readings.empty()) throw InputError(quote(unit) + " is not a unit");
+  Sources sources;
+  Report report(sources);
+  try {
+    return evaluate_constant(sources.add(std::string(what), std::string(text)),
+                             readings.front().dimension, report);
+  } catch (const Mistake& mistake) {
+    report.error(mistake);
+    throw InputError(report.diagnostics());
+  }
+}
+
+}  // namespace galvo

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+
+/// The limits that docs/limits.md states. Input past one is refused before memory is spent on it.
+namespace galvo::limits {
+
+constexpr std::size_t parts = 20'000'000;
+constexpr std::size_t nesting = 100;  // of elements, instances, includes and brackets
+constexpr std::size_t expression_depth = 2'000;
+constexpr std::size_t parameter_chain = 500;
+constexpr std::size_t rows = 1'000'000'000;
+constexpr std::size_t frequencies = 10'000'000;
+constexpr std::size_t breakpoints = 100'000'000;
+constexpr std::size_t input_bytes = 2'000'000'000;
+
+}  // namespace galvo::limits

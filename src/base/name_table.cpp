@@ -1,0 +1,39 @@
+#include "base/name_table.hpp"
+
+#include <functional>
+#include <limits>
+
+#include "galvo/diagnostic.hpp"
+
+namespace galvo {
+
+std::size_t NameTable::slot_of(std::string_view name) const {
+  const std::size_t mask = slots_.size() - 1;
+  std::size_t slot = std::hash<std::string_view>()(name) & mask;
+  while (slots_[slot] != 0 && (*this)[slots_[slot] - 1] != name) slot = (slot + 1) & mask;
+  return slot;
+}
+
+std::pair<std::uint32_t, bool> NameTable::insert(std::string_view name) {
+  const std::size_t slot = slot_of(name);
+  if (slots_[slot] != 0) return {slots_[slot] - 1, false};
+  if (text_.size() + name.size() > std::numeric_limits<std::uint32_t>::max()) {
+    throw InputError("the model's names pass the limit of 4 GB in all");
+  }
+  text_ += name;
+  starts_.push_back(static_cast<std::uint32_t>(text_.size()));
+  slots_[slot] = size();
+  if (2 * std::size_t{size()} > slots_.size()) {
+    slots_.assign(2 * slots_.size(), 0);
+    for (std::uint32_t id = 0; id < size(); ++id) slots_[slot_of((*this)[id])] = id + 1;
+  }
+  return {size() - 1, true};
+}
+
+std::optional<std::uint32_t> NameTable::find(std::string_view name) const {
+  const std::uint32_t entry = slots_[slot_of(name)];
+  if (entry == 0) return std::nullopt;
+  return entry - 1;
+}
+
+}  // namespace galvo

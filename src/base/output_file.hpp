@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace galvo {
+
+/// Writes to a temporary file beside the target and renames it on `commit`, so an earlier file is
+/// either whole or wholly replaced. A device or a pipe is written directly.
+/// Every method throws OutputError on failure.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::filesystem::path& target);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view text);
+  void commit();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::string name_;
+  std::filesystem::path target_;
+  std::string temporary_;
+  int file_ = -1;
+};
+
+/// False, with `errno` set, if not all of `bytes` could be written to the descriptor.
+[[nodiscard]] bool write_all(int file, std::span<const std::byte> bytes);
+
+}  // namespace galvo

@@ -1,0 +1,373 @@
+#include "base/units.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <numbers>
+
+#include "base/text.hpp"
+
+namespace galvo {
+namespace {
+
+using namespace si;
+constexpr double turn = 2 * std::numbers::pi;
+
+enum class Use {
+  Symbol,  // takes a prefix, and may run together with other symbols: "mNm"
+  Word,    // takes a prefix, in any case and in the plural too: "kOhms"
+  Alone,
+};
+
+struct Entry {
+  std::string_view name;
+  Dimension dimension;
+  Use use = Use::Symbol;
+  double factor = 1;
+  int decade = 0;
+};
+
+constexpr std::array entries = {
+    Entry{"m", metre},
+    Entry{"g", kilogram, Use::Symbol, 1, -3},
+    Entry{"s", second},
+    Entry{"A", ampere},
+    Entry{"V", volt},
+    Entry{"N", newton},
+    Entry{"J", joule},
+    Entry{"W", watt},
+    Entry{"C", coulomb},
+    Entry{"F", coulomb / volt},
+    Entry{"H", weber / ampere},
+    Entry{"S", one / ohm},
+    Entry{"T", weber / metre.pow(2)},
+    Entry{"Wb", weber},
+    Entry{"Hz", hertz},
+    Entry{"Pa", newton / metre.pow(2)},
+    Entry{"\u03A9", ohm},
+    Entry{"\u2126", ohm},
+    Entry{"rad", one},
+    Entry{"Ohm", ohm, Use::Word},
+    Entry{"mho", one / ohm, Use::Word},
+    Entry{"hz", hertz, Use::Word},
+    Entry{"rpm", hertz, Use::Word, turn / 60},
+    Entry{"volt", volt, Use::Word},
+    Entry{"amp", ampere, Use::Word},
+    Entry{"ampere", ampere, Use::Word},
+    Entry{"farad", coulomb / volt, Use::Word},
+    Entry{"henry", weber / ampere, Use::Word},
+    Entry{"newton", newton, Use::Word},
+    Entry{"watt", watt, Use::Word},
+    Entry{"joule", joule, Use::Word},
+    Entry{"tesla", weber / metre.pow(2), Use::Word},
+    Entry{"metre", metre, Use::Word},
+    Entry{"meter", metre, Use::Word},
+    Entry{"gram", kilogram, Use::Word, 1, -3},
+    Entry{"sec", second, Use::Word},
+    Entry{"second", second, Use::Word},
+    Entry{"radian", one, Use::Word},
+    Entry{"deg", one, Use::Word, turn / 360},
+    Entry{"degree", one, Use::Word, turn / 360},
+    Entry{"rev", one, Use::Word, turn},
+    Entry{"minute", second, Use::Word, 60},
+    Entry{"hour", second, Use::Word, 3600},
+    Entry{"tonne", kilogram, Use::Word, 1, 3},
+    Entry{"inch", metre, Use::Word, 254, -4},
+    Entry{"°", one, Use::Alone, turn / 360},
+    Entry{"º", one, Use::Alone, turn / 360},
+    Entry{"%", one, Use::Alone, 1, -2},
+    Entry{"ppm", one, Use::Alone, 1, -6},
+    Entry{"min", second, Use::Alone, 60},
+    Entry{"h", second, Use::Alone, 3600},
+    Entry{"in", metre, Use::Alone, 254, -4},
+    Entry{"ft", metre, Use::Alone, 3048, -4},
+    Entry{"lb", kilogram, Use::Alone, 45359237, -8},
+    Entry{"lbf", newton, Use::Alone, 44482216152605, -13},
+    Entry{"kgf", newton, Use::Alone, 980665, -5},
+    Entry{"gf", newton, Use::Alone, 980665, -8},
+    Entry{"ozf", newton, Use::Alone, 27801385095378125.0, -17},
+};
+
+struct Prefix {
+  std::string_view name;
+  int decade;
+};
+
+constexpr std::array prefixes = {
+    Prefix{"f", -15},     Prefix{"p", -12},     Prefix{"n", -9},     Prefix{"u", -6},
+    Prefix{"\u00B5", -6}, Prefix{"\u03BC", -6}, Prefix{"m", -3},     Prefix{"k", 3},
+    Prefix{"K", 3},       Prefix{"M", 6},       Prefix{"meg", 6},    Prefix{"Meg", 6},
+    Prefix{"MEG", 6},     Prefix{"G", 9},       Prefix{"T", 12},     Prefix{"c", -2},
+    Prefix{"kilo", 3},    Prefix{"mega", 6},    Prefix{"milli", -3}, Prefix{"micro", -6}};
+
+/// Centi and tera go only where they are usual, so that "Tm" is the tesla metre.
+bool takes(const Entry& entry, const Prefix& prefix) {
+  if (entry.use == Use::Alone) return false;
+  if (prefix.name == "c") return entry.dimension == metre || entry.dimension == newton;
+  return prefix.name != "T" || entry.dimension == ohm || entry.dimension == hertz;
+}
+
+bool names(const Entry& entry, std::string_view text) {
+  if (entry.use != Use::Word) return text == entry.name;
+  if (text.size() == entry.name.size() + 1 && (text.back() == 's' || text.back() == 'S')) {
+    text.remove_suffix(1);
+  }
+  return equal_ignoring_case(text, entry.name);
+}
+
+struct Atom {
+  const Entry* entry;
+  int decade;
+  std::string_view text;
+};
+
+/// The unit, with or without a prefix, that is all of `text`.
+std::optional<Atom> find_atom(std::string_view text) {
+  for (const auto& entry : entries) {
+    if (names(entry, text)) return Atom{&entry, 0, text};
+  }
+  for (const auto& prefix : prefixes) {
+    if (!text.starts_with(prefix.name)) continue;
+    for (const auto& entry : entries) {
+      if (names(entry, text.substr(prefix.name.size())) && takes(entry, prefix)) {
+        return Atom{&entry, prefix.decade, text};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+/// Every way to cut `word` into symbols, no two of the same unit.
+void cut(std::string_view word, std::vector<Atom>& atoms, std::vector<std::vector<Atom>>& found) {
+  if (word.empty()) found.push_back(atoms);
+  if (atoms.size() == 4) return;
+  for (std::size_t length = word.size(); length > 0; --length) {
+    const auto atom = find_atom(word.substr(0, length));
+    const bool whole = atoms.empty() && length == word.size();
+    if (!atom || (!whole && atom->entry->use != Use::Symbol)) continue;
+    if (std::ranges::find(atoms, atom->entry, &Atom::entry) != atoms.end()) continue;
+    atoms.push_back(*atom);
+    cut(word.substr(length), atoms, found);
+    atoms.pop_back();
+  }
+}
+
+Unit times(const Unit& a, const Unit& b, int power) {
+  std::string spelling = b.spelling;
+  if (power != 1 && spelling.find_first_of("*/^") != std::string::npos) {
+    spelling = "(" + spelling + ")";
+  }
+  if (power == -1 && !a.spelling.empty()) {
+    spelling = a.spelling + "/" + spelling;
+  } else {
+    if (power != 1) spelling += fmt::format("^{}", power);
+    if (!a.spelling.empty()) spelling = a.spelling + "*" + spelling;
+  }
+  return {.factor = a.factor * std::pow(b.factor, power),
+          .decade = a.decade + b.decade * power,
+          .dimension = a.dimension * b.dimension.pow(power),
+          .spelling = spelling};
+}
+
+struct Readings {
+  std::vector<Unit> units;
+  bool first_is_usual = true;
+};
+
+/// The power binds to the last symbol alone, as in "kgcm^2".
+Readings read_word(std::string_view word, int power) {
+  std::vector<Atom> atoms;
+  std::vector<std::vector<Atom>> cuts;
+  if (word.size() <= 16) cut(word, atoms, cuts);
+  // People prefix the first symbol of a compound, and seldom a later one: "Nms" is N*m*s.
+  const auto oddity = [](const std::vector<Atom>& way) {
+    const auto later = std::count_if(way.begin() + 1, way.end(), [](const Atom& atom) {
+      return atom.decade != 0 && atom.entry->dimension != metre;
+    });
+    return 2 * later + static_cast<std::ptrdiff_t>(way.size());
+  };
+  std::ranges::stable_sort(cuts, {}, oddity);
+  Readings result{.first_is_usual = cuts.size() < 2 || oddity(cuts[0]) < oddity(cuts[1])};
+  for (const auto& way : cuts) {
+    Unit unit;
+    for (const Atom& atom : way) {
+      const Unit next{atom.entry->factor, atom.entry->decade + atom.decade, atom.entry->dimension,
+                      false, std::string(atom.text)};
+      unit = times(unit, next, &atom == &way.back() ? power : 1);
+    }
+    result.units.push_back(unit);
+  }
+  return result;
+}
+
+constexpr std::array<std::string_view, 10> superscripts = {"⁰", "¹", "²", "³", "⁴",
+                                                           "⁵", "⁶", "⁷", "⁸", "⁹"};
+
+/// Reads a run of units. Each method advances only over what it could read.
+class RunReader {
+ public:
+  explicit RunReader(std::string_view text) : text_(text) {}
+
+  UnitMatch match() {
+    Readings readings = product(0);
+    return {at_, std::move(readings.units), readings.first_is_usual, std::move(later_words_)};
+  }
+
+ private:
+  bool take(std::string_view token) {
+    if (!text_.substr(at_).starts_with(token)) return false;
+    at_ += token.size();
+    return true;
+  }
+
+  int power() {
+    const std::size_t start = at_;
+    if (take("^")) {
+      const bool bracket = take("(");
+      const int sign = take("-") || take("−") ? -1 : 1;
+      const auto rest = text_.substr(at_);
+      if (!rest.empty() && is_digit(rest[0]) &&
+          (rest.size() == 1 || (!is_digit(rest[1]) && rest[1] != '.'))) {
+        ++at_;
+        if (!bracket || take(")")) return sign * (rest[0] - '0');
+      }
+    } else {
+      const int sign = take("⁻") ? -1 : 1;
+      for (std::size_t digit = 0; digit < superscripts.size(); ++digit) {
+        if (take(superscripts[digit])) return sign * static_cast<int>(digit);
+      }
+    }
+    at_ = start;
+    return 1;
+  }
+
+  Readings factor(int depth) {
+    const std::size_t start = at_;
+    Readings result;
+    if (depth < 3 && take("(")) {
+      result = product(depth + 1);
+      if (!take(")")) result.units.clear();
+      const int exponent = power();
+      for (auto& unit : result.units) unit = times({}, unit, exponent);
+    } else if (start == 0 && text_.starts_with("1/")) {
+      ++at_;
+      result.units.emplace_back();
+    } else {
+      const bool sign = take("%") || take("°");
+      if (!sign) at_ += word_length(text_.substr(at_));
+      const auto word = text_.substr(start, at_ - start);
+      const bool call = trim(text_.substr(at_)).starts_with('(');
+      if (!word.empty() && !call) result = read_word(word, power());
+      if (start > 0 && !result.units.empty()) later_words_.push_back(word);
+    }
+    if (result.units.empty()) at_ = start;
+    return result;
+  }
+
+  Readings product(int depth) {
+    Readings result = factor(depth);
+    while (!result.units.empty()) {
+      const std::size_t start = at_;
+      const bool divide = take("/");
+      const bool joined_on = divide || take("*") || take("·") || take("⋅") || take("∙");
+      // Typeset units are set apart by a space alone, as in "N m".
+      if (!joined_on) at_ += space_length(text_.substr(at_));
+      if (at_ == start) break;
+      const Readings next = factor(depth);
+      if (next.units.empty()) {
+        at_ = start;
+        break;
+      }
+      Readings joined{.first_is_usual = result.first_is_usual && next.first_is_usual};
+      for (const auto& a : result.units) {
+        for (const auto& b : next.units) {
+          if (joined.units.size() < 32) joined.units.push_back(times(a, b, divide ? -1 : 1));
+        }
+      }
+      result = std::move(joined);
+    }
+    if (result.units.size() == 1 && result.units[0].spelling.empty()) {
+      result.units.clear();
+      at_ = 0;
+    }
+    return result;
+  }
+
+  std::string_view text_;
+  std::size_t at_ = 0;
+  std::vector<std::string_view> later_words_;
+};
+
+}  // namespace
+
+double Unit::size() const {
+  return decade < 0 ? factor / std::pow(10.0, -decade) : factor * std::pow(10.0, decade);
+}
+
+std::size_t word_length(std::string_view text) {
+  static constexpr std::array<std::string_view, 14> operators = {"·", "⋅", "∙", "×", "÷", "−", "–",
+                                                                 "⁻", "≤", "≥", "≠", "°", "“", "”"};
+  std::size_t at = 0;
+  for (; at < text.size(); ++at) {
+    const char c = text[at];
+    if (static_cast<unsigned char>(c) < 0x80) {
+      if (!is_ascii_letter(c) && c != '_' && (at == 0 || !is_digit(c))) break;
+    } else if (!is_continuation(c)) {
+      const auto rest = text.substr(at);
+      const auto starts = [&](std::string_view sign) { return rest.starts_with(sign); };
+      if (space_length(rest) > 0 || std::ranges::any_of(operators, starts) ||
+          std::ranges::any_of(superscripts, starts)) {
+        break;
+      }
+    }
+  }
+  return at;
+}
+
+std::optional<int> prefix_decade(std::string_view prefix) {
+  const auto* const found = std::ranges::find(prefixes, prefix, &Prefix::name);
+  if (found == prefixes.end() || prefix == "c") return std::nullopt;
+  return found->decade;
+}
+
+UnitMatch match_unit(std::string_view text, bool attached) {
+  UnitMatch match = RunReader(text).match();
+  const auto word = text.substr(0, word_length(text));
+  const auto decade = prefix_decade(word);
+  if (decade && (match.length == 0 || (attached && match.length == word.size()))) {
+    match.first_is_usual = match.length == 0;
+    match.length = word.size();
+    match.readings.push_back(
+        {.decade = *decade, .prefix_only = true, .spelling = std::string(word)});
+  }
+  return match;
+}
+
+std::vector<Unit> read_unit(std::string_view text) {
+  std::string run;
+  const auto is_operator = [](char c) { return c == '*' || c == '/'; };
+  for (const auto piece : split_list(text)) {
+    if (!run.empty() && !is_operator(run.back()) && !is_operator(piece.front())) run += '*';
+    run += piece;
+  }
+  if (run == "1") return {Unit{}};
+  UnitMatch match = RunReader(run).match();
+  if (match.length != run.size()) match.readings.clear();
+  return std::move(match.readings);
+}
+
+std::string suggest_unit(std::string_view word) {
+  Suggestion suggestion(word);
+  for (const auto& entry : entries) suggestion.consider(entry.name);
+  for (const std::string_view prefix : {"m", "u", "k", "n", "p", "M"}) {
+    for (const auto& entry : entries) {
+      if (entry.use == Use::Symbol || entry.name == "Ohm") {
+        suggestion.consider(fmt::format("{}{}", prefix, entry.name));
+      }
+    }
+  }
+  return suggestion.help("write a unit such as V, mH or N*m/rad; for a product, write '*'");
+}
+
+}  // namespace galvo

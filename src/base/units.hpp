@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/dimension.hpp"
+
+namespace galvo {
+
+/// One way to read a unit. Its size is `factor` times ten to the `decade`; the two stay apart so
+/// that "470 nF" and "0.47 uF" give the same double.
+struct Unit {
+  double factor = 1;
+  int decade = 0;
+  Dimension dimension;
+  bool prefix_only = false;  ///< As the "k" of "4.7k".
+  std::string spelling;      ///< Written so that it reads only this way: "N*m*s".
+
+  [[nodiscard]] double size() const;
+};
+
+/// The unit at the start of a text.
+struct UnitMatch {
+  std::size_t length = 0;      ///< In bytes; 0 if the text starts with no unit.
+  std::vector<Unit> readings;  ///< "ms" has two: the millisecond, and the metre times the second.
+  bool first_is_usual = true;  ///< Whether the first reading holds where no dimension decides.
+  std::vector<std::string_view> later_words;  ///< Those after a "*" or "/".
+};
+
+/// Reads the longest run of units, joined by "*" or "/" without spaces, that starts `text`.
+/// `attached` says that it touches its number, where "m" may be milli as well as the metre.
+[[nodiscard]] UnitMatch match_unit(std::string_view text, bool attached);
+
+/// The readings of a text that is nothing but a unit, as in `unit="N m"`. None if it is not one.
+[[nodiscard]] std::vector<Unit> read_unit(std::string_view text);
+
+/// The power of ten of a prefix, such as 3 for "k".
+[[nodiscard]] std::optional<int> prefix_decade(std::string_view prefix);
+
+/// The length in bytes of the word, a name or a unit, that starts `text`.
+[[nodiscard]] std::size_t word_length(std::string_view text);
+
+/// A remedy for a word that is no unit.
+[[nodiscard]] std::string suggest_unit(std::string_view word);
+
+}  // namespace galvo

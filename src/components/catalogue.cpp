@@ -1,0 +1,46 @@
+#include <algorithm>
+
+#include "components/types.hpp"
+
+namespace galvo {
+
+std::span<const ComponentType> catalogue() {
+  using namespace components;
+  static const std::vector<ComponentType> types = {
+      resistor(),
+      capacitor(),
+      inductor(),
+      mutual_inductance(),
+      mass("mass", translational),
+      spring("spring", translational),
+      damper("damper", translational),
+      mass("inertia", rotational),
+      spring("torsion-spring", rotational),
+      damper("torsion-damper", rotational),
+      inerter(),
+      voltage_source(),
+      through_source("current-source", electrical),
+      through_source("force-source", translational),
+      through_source("torque-source", rotational),
+      motion_source(),
+      transformer("transformer", "v(a, b) = n v(c, d), in any domains; lossless", any_domain,
+                  any_domain),
+      transformer("gear", "a transformer between two shafts", rotational, rotational),
+      transformer("lever", "a transformer between two translations", translational, translational),
+      transformer("rack", "a transformer from a rack (a b) to its pinion (c d)", translational,
+                  rotational),
+      gyrator(),
+      moving_coil("galvanometer", "a coil that turns in a magnet's field", rotational),
+      moving_coil("motor", "a commutated DC motor", rotational),
+      moving_coil("voice-coil", "a coil that slides in a magnet's field", translational),
+  };
+  return types;
+}
+
+const ComponentType* find_component(std::string_view tag) {
+  const auto types = catalogue();
+  const auto found = std::ranges::find(types, tag, &ComponentType::tag);
+  return found == types.end() ? nullptr : &*found;
+}
+
+}  // namespace galvo

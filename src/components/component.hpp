@@ -1,0 +1,152 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "components/domain.hpp"
+#include "expr/expr.hpp"
+
+namespace galvo {
+
+/// A pair of nodes.
+struct Port {
+  std::string_view nodes;  ///< What to call the two, in help and messages.
+  Domains fits = electrical;
+};
+
+/// A dimension, as powers of those of a part's ports, so that it follows their domains.
+struct Measure {
+  int across = 0;
+  int through = 0;
+  int time = 0;
+  int second_across = 0;
+
+  [[nodiscard]] Dimension in(Domain first, Domain second) const;
+};
+
+namespace measure {
+constexpr Measure pure{};
+constexpr Measure across{.across = 1};
+constexpr Measure through{.through = 1};
+constexpr Measure across_integral{.across = 1, .time = 1};
+constexpr Measure through_integral{.through = 1, .time = 1};
+}  // namespace measure
+
+enum class Role : std::uint8_t {
+  Value,     ///< A coefficient, which may vary with time and with signals.
+  Drive,     ///< What a source imposes: any expression in time and signals.
+  Law,       ///< An expression in one of the part's own variables.
+  Constant,  ///< An expression in parameters alone.
+  Position,  ///< A constant that is the first node's displacement at the start.
+};
+
+enum class Need : std::uint8_t {
+  OneOf,      ///< Exactly one of the part's attributes with this need must be given.
+  AtMostOne,  ///< The same, but none will do: these are the ways to give one initial value.
+  Required,
+  Optional,
+};
+
+struct AttributeSpec {
+  std::string_view name;
+  Role role = Role::Value;
+  Measure measure;
+  std::string_view summary;
+  Need need = Need::OneOf;
+  Variable variable = Variable::Across;  ///< Of a law: its own variable...
+  std::size_t port = 0;                  ///< ...and the port that has it.
+  bool signed_value = false;             ///< Whether a negative `Value` is ordinary.
+};
+
+/// A part's terms of the Lagrangian L = kinetic - potential + coupling, and what acts beside it.
+/// An empty term is zero.
+struct Energies {
+  Expr kinetic;      ///< The co-energy T*, in rates.
+  Expr potential;    ///< V, in displacements.
+  Expr coupling;     ///< Terms linear in the rates, which pass power on and store none.
+  Expr dissipation;  ///< Rayleigh's function D.
+  /// Generalised forces Q, each on a displacement.
+  std::vector<std::pair<Expr, Expr>> forces;
+  /// An expression in displacements that a multiplier holds at zero.
+  Expr constraint;
+  /// Each gives the starting value of an expression in one of the part's variables.
+  std::vector<std::pair<Expr, Expr>> initial;
+};
+
+/// What a component writes its energies in. Using a port's through variable, or the integral of
+/// it, makes that a coordinate of the part's own.
+class Symbols {
+ public:
+  Symbols() = default;
+  Symbols(const Symbols&) = delete;
+  Symbols& operator=(const Symbols&) = delete;
+  virtual ~Symbols() = default;
+
+  [[nodiscard]] virtual Expr variable(Variable which, std::size_t port) const = 0;
+  [[nodiscard]] virtual bool has(std::string_view attribute) const = 0;
+  /// Zero if it is not given.
+  [[nodiscard]] virtual Expr operator[](std::string_view attribute) const = 0;
+  /// Whether it is safe to divide by the attribute: it is a constant, and not zero.
+  [[nodiscard]] virtual bool invertible(std::string_view attribute) const = 0;
+  /// Whether a law that has both forms should be stated in the through variable.
+  [[nodiscard]] virtual bool prefers_through() const = 0;
+  /// The `value` of the part that a linking component names in place of `port`.
+  [[nodiscard]] virtual Expr linked_value(std::size_t port) const = 0;
+
+  [[nodiscard]] Expr voltage(std::size_t port = 0) const {
+    return variable(Variable::Across, port);
+  }
+  [[nodiscard]] Expr current(std::size_t port = 0) const {
+    return variable(Variable::Through, port);
+  }
+  [[nodiscard]] Expr flux(std::size_t port = 0) const {
+    return variable(Variable::AcrossIntegral, port);
+  }
+  [[nodiscard]] Expr charge(std::size_t port = 0) const {
+    return variable(Variable::ThroughIntegral, port);
+  }
+  [[nodiscard]] Expr velocity(std::size_t port = 0) const { return voltage(port); }
+  [[nodiscard]] Expr force(std::size_t port = 0) const { return current(port); }
+  [[nodiscard]] Expr displacement(std::size_t port = 0) const { return flux(port); }
+
+  /// A law at `argument`.
+  [[nodiscard]] Expr law(std::string_view attribute, Expr argument) const;
+  /// The integral of a law from 0 to `argument`: the energy that has the law as its slope.
+  [[nodiscard]] Expr area(std::string_view attribute, Expr argument) const;
+};
+
+/// How a part's `nodes` are written.
+enum class Wiring : std::uint8_t {
+  Pairs,     ///< Two a port; a last node that is left out is ground.
+  Driving,   ///< The same, but a lone node is the second: the source drives it.
+  Grounded,  ///< One node; the other is the frame.
+  Linking,   ///< No nodes: `inductors` names other parts, whose currents are its ports.
+};
+
+/// Everything about one tag. Validation, help and the equations all read this.
+struct ComponentType {
+  std::string_view tag;
+  std::string_view summary;
+  std::vector<Port> ports;
+  Wiring wiring = Wiring::Pairs;
+  std::vector<AttributeSpec> attributes;
+  std::function<Energies(const Symbols&)> energies;
+
+  [[nodiscard]] bool is_source() const;
+  /// The attribute's place in `attributes`, or its size.
+  [[nodiscard]] std::size_t find(std::string_view attribute) const;
+};
+
+/// Every type, in the order of the reference page.
+[[nodiscard]] std::span<const ComponentType> catalogue();
+
+/// Null if there is no such tag.
+[[nodiscard]] const ComponentType* find_component(std::string_view tag);
+
+}  // namespace galvo

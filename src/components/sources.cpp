@@ -1,0 +1,41 @@
+// A source acts through Q and never through L, so it does not push back on a signal that it reads.
+
+#include "components/types.hpp"
+
+namespace galvo::components {
+
+ComponentType voltage_source() {
+  return {.tag = "voltage-source",
+          .summary = "v is given",
+          .ports = {{"plus minus"}},
+          .attributes = {{"value", Role::Drive, measure::across, "the voltage"}},
+          .energies = [](const Symbols& s) -> Energies {
+            return {.forces = {{s.charge(), -s["value"]}}};
+          }};
+}
+
+ComponentType through_source(std::string_view tag, Domains fits) {
+  return {.tag = tag,
+          .summary = fits == electrical ? "i is given, and flows out into the second node"
+                                        : "f is given, and pushes the second node forward",
+          .ports = {{"from to", fits}},
+          .wiring = Wiring::Driving,
+          .attributes = {{"value", Role::Drive, measure::through, "the current, force or torque"}},
+          .energies = [](const Symbols& s) -> Energies {
+            return {.forces = {{s.flux(), -s["value"]}}};
+          }};
+}
+
+ComponentType motion_source() {
+  return {.tag = "motion-source",
+          .summary = "x or v is given",
+          .ports = {{"a b", mechanical}},
+          .attributes = {{"position", Role::Drive, measure::across_integral, "the displacement"},
+                         {"velocity", Role::Drive, measure::across, "the velocity"}},
+          .energies = [](const Symbols& s) -> Energies {
+            if (s.has("position")) return {.constraint = s.displacement() - s["position"]};
+            return {.forces = {{s.charge(), -s["velocity"]}}};
+          }};
+}
+
+}  // namespace galvo::components

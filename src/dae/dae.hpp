@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "dae/sparse_map.hpp"
+#include "network/network.hpp"
+
+namespace galvo {
+
+/// What an unknown stands for.
+struct Unknown {
+  enum class Of : std::uint8_t { Nothing, Node, Part, Probe };
+  enum class Role : std::uint8_t {
+    Variable,   ///< `variable` of `domain`.
+    Rate,       ///< The rate of something that a part or a probe reads.
+    Integral,   ///< The integral of such a thing.
+    Condition,  ///< The argument of a switch.
+    Helper,
+  };
+  Of of = Of::Nothing;
+  Role role = Role::Helper;
+  Domain domain = Domain::Electrical;
+  Variable variable = Variable::Across;
+  std::uint32_t subject = 0;
+  bool watched_only = false;  ///< Only probes read it, and no state depends on it.
+
+  /// Unknowns of one kind have the same unit. 0 is no kind.
+  [[nodiscard]] std::size_t kind() const {
+    return role == Role::Variable
+               ? 1 + 4 * static_cast<std::size_t>(domain) + static_cast<std::size_t>(variable)
+               : 0;
+  }
+  static constexpr std::size_t kinds = 13;
+};
+
+/// A curve that the solver holds to one straight piece between events. The piece is in three
+/// modes: the value is `level + slope * (argument - anchor)`.
+struct Switch {
+  Curve curve;
+  std::uint32_t mode = 0;
+  /// The unknown that is its argument, or 0 if that is time, so that its events are known ahead.
+  std::uint32_t argument = 0;
+  bool strict = false;  ///< Whether an argument that rests on a corner belongs to the piece before.
+};
+
+/// The first modes, which only probes read. A run keeps them up to date.
+namespace total {
+constexpr std::uint32_t stored = 0;
+constexpr std::uint32_t loss_rate = 1;
+constexpr std::uint32_t supply_rate = 2;
+constexpr std::uint32_t dissipated = 3;
+constexpr std::uint32_t supplied = 4;
+constexpr std::uint32_t count = 5;
+}  // namespace total
+
+/// The variable that a part stores energy in.
+struct Store {
+  PartId part = 0;
+  Combination variable;
+  double initial = 0;
+  bool given = false;  ///< Whether the user gave that initial value.
+  Domain domain = Domain::Electrical;
+  Variable quantity = Variable::Across;
+};
+
+/// E y' + f(y, t) = 0 with a constant E, and what is read from its solution. Row k is the equation
+/// that belongs to unknown k. The network must outlive it.
+struct Dae {
+  const Network* network = nullptr;
+  std::vector<Unknown> unknowns;
+  std::size_t first_watched = 0;  ///< The unknowns from here on are there only for the probes.
+  SparseMap equations;
+  /// For each row that is the rate of a constraint, the constraint itself. Whatever it lacks at a
+  /// restart is made up by an impulse.
+  SparseMap invariants;
+  std::vector<Switch> switches;
+  std::size_t modes = total::count;
+  /// Rows from 1 up give rates that one over the step size must reach, so that no smooth but narrow
+  /// feature of a source is stepped over.
+  SparseMap pace;
+  std::size_t paces = 0;
+
+  std::vector<double> start;
+  /// Where the stores' initial values conflict: their charges and momenta, less those at `start`.
+  std::vector<Load> start_impulses;
+  double start_surplus = 0;   ///< The same for their energy.
+  std::vector<Store> stores;  ///< Empty if the model is large, unless they were asked for.
+
+  SparseMap probes;  ///< Row k + 1 is probe k, in SI.
+  /// If it was asked for, or a probe needs it: rows 1 to 3 are the first three totals.
+  SparseMap energy;
+  bool has_energy = false;
+  bool probes_read_totals = false;
+
+  std::uint32_t input = 0;  ///< The unknown that is added to the chosen source, if there is one.
+  /// Displacements between two nodes.
+  struct Gap {
+    std::uint32_t unknown;
+    NodeId a;
+    NodeId b;
+  };
+  std::vector<Gap> gaps;
+
+  [[nodiscard]] std::size_t size() const { return unknowns.size(); }
+  /// For messages: "the current of inductor 'L1'".
+  [[nodiscard]] std::string describe(std::size_t unknown) const;
+  /// A message that points at whatever has the unknown.
+  [[nodiscard]] Diagnostic about(std::size_t unknown, Severity severity, std::string message,
+                                 std::string help = {}) const;
+};
+
+}  // namespace galvo

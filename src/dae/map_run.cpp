@@ -1,0 +1,82 @@
+#include "dae/map_run.hpp"
+
+#include <cmath>
+
+namespace galvo {
+namespace {
+
+constexpr std::size_t most_lanes = 64;
+
+void gather(const Batch& batch, std::size_t first, std::size_t count, const double* y,
+            const Moment& moment, TapeRun& tape) {
+  const Kernel& kernel = *batch.kernel;
+  std::size_t input = 0;
+  const auto fill = [&](std::size_t each, const auto& value) {
+    for (std::size_t k = 0; k < each; ++k) {
+      double* const lanes = tape.input(input++);
+      for (std::size_t lane = 0; lane < count; ++lane)
+        lanes[lane] = value((first + lane) * each + k);
+    }
+  };
+  fill(kernel.variables,
+       [&](std::size_t k) { return y[batch.variables[k].plus] - y[batch.variables[k].minus]; });
+  fill(kernel.numbers, [&](std::size_t k) { return batch.numbers[k]; });
+  fill(kernel.modes, [&](std::size_t k) { return moment.modes[batch.modes[k]]; });
+  for (const double value :
+       {moment.time(), moment.held ? 0 : moment.elapsed, moment.held ? 0.0 : 1.0}) {
+    std::fill_n(tape.input(input++), count, value);
+  }
+}
+
+/// A law such as sqrt(x) is upright at a point. A very steep slope lets Newton's method leave it.
+double finite_slope(double slope) {
+  if (std::isfinite(slope)) return slope;
+  return std::isnan(slope) ? 0 : std::copysign(1e30, slope);
+}
+
+}  // namespace
+
+MapRun::MapRun(const SparseMap& map) : map_(&map) {
+  for (const Batch& batch : map.batches) {
+    const Kernel& kernel = *batch.kernel;
+    value_tapes_.emplace_back(kernel.values, std::min(batch.count, most_lanes));
+    tangent_tapes_.emplace_back(kernel.tangent, std::min(batch.count, most_lanes));
+    for (const Pair row : batch.rows) values_.push_back({row});
+    for (std::size_t k = 0; k < batch.count; ++k) {
+      for (const auto& [row, variable] : kernel.entries) {
+        slopes_.push_back(
+            {batch.rows[k * kernel.rows + row], batch.variables[k * kernel.variables + variable]});
+      }
+    }
+  }
+  drifts_ = values_;
+}
+
+void MapRun::run(const double* y, const Moment& moment, bool with_slopes) {
+  Load* value = values_.data();
+  Load* drift = drifts_.data();
+  Stamp* slope = slopes_.data();
+  for (std::size_t index = 0; index < map_->batches.size(); ++index) {
+    const Batch& batch = map_->batches[index];
+    const std::size_t rows = batch.kernel->rows;
+    const std::size_t entries = batch.kernel->entries.size();
+    TapeRun& tape = (with_slopes ? tangent_tapes_ : value_tapes_)[index];
+    for (std::size_t first = 0; first < batch.count; first += tape.lanes()) {
+      const std::size_t count = std::min(tape.lanes(), batch.count - first);
+      gather(batch, first, count, y, moment, tape);
+      tape.run(count);
+      for (std::size_t lane = 0; lane < count; ++lane) {
+        for (std::size_t k = 0; k < rows; ++k) (value++)->value = tape.output(k)[lane];
+        if (!with_slopes) continue;
+        for (std::size_t k = 0; k < rows; ++k) {
+          const double rate = tape.output(rows + k)[lane];
+          (drift++)->value = std::isfinite(rate) ? rate : 0;
+        }
+        for (std::size_t k = 0; k < entries; ++k)
+          (slope++)->value = finite_slope(tape.output(2 * rows + k)[lane]);
+      }
+    }
+  }
+}
+
+}  // namespace galvo

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "base/wide.hpp"
+#include "dae/sparse_map.hpp"
+
+namespace galvo {
+
+/// All that a map depends on besides the unknowns.
+struct Moment {
+  Wide origin;         ///< The time of the last restart.
+  double elapsed = 0;  ///< Since then.
+  bool held = false;   ///< If so, time stands still at `origin` for the sources.
+  const double* modes = nullptr;
+
+  [[nodiscard]] double time() const { return static_cast<double>(origin) + (held ? 0 : elapsed); }
+  [[nodiscard]] Moment after(double span) const { return {origin, span, held, modes}; }
+};
+
+/// The working storage for evaluating one map on one thread.
+class MapRun {
+ public:
+  explicit MapRun(const SparseMap& map);
+
+  /// Runs the kernels, for `add_values`.
+  void compute(const double* y, const Moment& moment) { run(y, moment, false); }
+  /// The same, and for `slopes` and `drifts` too.
+  void linearise(const double* y, const Moment& moment) { run(y, moment, true); }
+
+  /// Adds the map's value, without its rate terms, at the `y` that was last computed.
+  template <class Real>
+  void add_values(const double* y, Real* out) const {
+    add_product<Real>(map_->stamps, y, out);
+    add_loads<Real>(map_->loads, out);
+    add_loads<Real>(values_, out);
+    out[0] = 0;
+  }
+
+  void evaluate(const double* y, const Moment& moment, std::span<double> out) {
+    compute(y, moment);
+    std::ranges::fill(out, 0);
+    add_values(y, out.data());
+  }
+
+  [[nodiscard]] const SparseMap& map() const { return *map_; }
+  [[nodiscard]] const std::vector<Load>& values() const { return values_; }
+  /// The kernels' part of the Jacobian. Its pattern never changes, and its values are finite.
+  [[nodiscard]] const std::vector<Stamp>& slopes() const { return slopes_; }
+  /// The rates of the values while the unknowns stand still.
+  [[nodiscard]] const std::vector<Load>& drifts() const { return drifts_; }
+
+ private:
+  void run(const double* y, const Moment& moment, bool with_slopes);
+
+  const SparseMap* map_;
+  std::vector<TapeRun> value_tapes_;
+  std::vector<TapeRun> tangent_tapes_;
+  std::vector<Load> values_;
+  std::vector<Load> drifts_;
+  std::vector<Stamp> slopes_;
+};
+
+}  // namespace galvo

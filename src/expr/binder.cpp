@@ -1,0 +1,247 @@
+// Numbers, names and operators. Calls are in binder_calls.cpp.
+
+#include "expr/binder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numbers>
+#include <utility>
+
+namespace galvo {
+namespace {
+
+Basis product_basis(Basis a, Basis b) {
+  if (a == Basis::Unknown || b == Basis::Unknown) return Basis::Unknown;
+  if (a == Basis::Written || b == Basis::Written) return Basis::Written;
+  return a == b ? a : Basis::Scaled;
+}
+
+Mistake two_readings(const Syntax& number, const Unit& first, const Unit& second) {
+  const auto meaning = [&](const Unit& unit) {
+    if (!unit.prefix_only) {
+      return fmt::format("{} {}{}", number.numeral.in({}), unit.spelling,
+                         unit.spelling == "m" ? " (metres)" : "");
+    }
+    return fmt::format("{} ({})", number.numeral.in(unit), unit.decade < 0 ? "milli" : "tera");
+  };
+  return {number.span(),
+          fmt::format("{} reads two ways: as {} and as {}", quote(number.source.text),
+                      meaning(first), meaning(second)),
+          fmt::format("write '{} {}' for the first, or the second with its unit in full",
+                      number.numeral.in({}), first.spelling)};
+}
+
+const Unit& choose_reading(const Syntax& number, const Place& hint) {
+  const auto& readings = number.unit.readings;
+  if (hint) {
+    const auto fits = std::ranges::find_if(
+        readings, [&](const Unit& unit) { return unit.prefix_only || unit.dimension == *hint; });
+    return fits == readings.end() ? readings.front() : *fits;
+  }
+  if (!number.unit.first_is_usual) throw two_readings(number, readings[0], readings[1]);
+  return readings.front();
+}
+
+}  // namespace
+
+Typed Names::name(const Syntax& name) {
+  throw Mistake{name.span(), quote(name.word) + " is not a number",
+                "write a number, with a unit if you like: 3 ms"};
+}
+
+Typed Names::signal(const Syntax& signal) {
+  throw Mistake{signal.span(),
+                quote(signal.source.text) + " changes, but a constant is needed here",
+                "use only numbers and parameters here"};
+}
+
+bool Names::is_parameter(std::string_view /*name*/) const { return false; }
+
+TableFunction Names::table(const Syntax& call, Suggestion& suggestion) {
+  throw Mistake{call.source.sub(call.word).span(),
+                "there is no function or table " + quote(call.word),
+                is_parameter(call.word) || call.word == "pi" || call.word == "t"
+                    ? fmt::format("for a product, write '{} * (...)'", call.word)
+                    : suggestion.help("define a table with <table name=\"...\" file=\"...\"/>")};
+}
+
+Typed Binder::bind(const Syntax& syntax, const Place& place) {
+  const auto outer = std::exchange(shadowed_, {});
+  const Typed result = term(syntax, place);
+  const Excerpt shadowed = std::exchange(shadowed_, outer);
+  const char* const spaces = "for the parameter, put spaces around the operator before it";
+  if (!shadowed.text.empty() && !(place && result.written())) {
+    report_.warning(
+        shadowed.span(),
+        quote(shadowed.text) + " is read as a unit here, not as the parameter of that name",
+        spaces);
+  }
+  if (place && result.written() && result.dimension != *place) {
+    std::string help = *place == si::one ? "leave the unit out, or divide by a value in that unit"
+                                         : "give it in a unit such as " + unit_name(*place);
+    if (!shadowed.text.empty()) help = quote(shadowed.text) + " is read as a unit here; " + spaces;
+    throw Mistake{syntax.span(),
+                  fmt::format("{} is {}, but this must be {}", quote(syntax.source.text),
+                              describe(result.dimension), describe(*place)),
+                  help};
+  }
+  if (result.value.is_constant() && !std::isfinite(result.value.value())) {
+    throw Mistake{syntax.span(), quote(syntax.source.text) + " is not a finite number",
+                  "look for a division by zero, an overflow, or the root or logarithm of a "
+                  "negative number"};
+  }
+  return result;
+}
+
+Expr Binder::condition(const Syntax& syntax) {
+  const Typed test = term(syntax, {});
+  if (test.is_condition) return test.value;
+  return apply(Op::Positive, test.value) + apply(Op::Positive, -test.value);
+}
+
+Typed Binder::term(const Syntax& syntax, const Place& hint) {
+  switch (syntax.form) {
+    case Syntax::Form::Number: return number(syntax, hint);
+    case Syntax::Form::Signal: return names_.signal(syntax);
+    case Syntax::Form::Call: return call(syntax, hint);
+    case Syntax::Form::Operator: return operation(syntax, hint);
+    case Syntax::Form::Name: break;
+  }
+  const bool pi = syntax.word == "pi" || (syntax.word == "π" && !names_.is_parameter("π"));
+  return pi ? Typed{pool_.constant(std::numbers::pi)} : names_.name(syntax);
+}
+
+Typed Binder::number(const Syntax& syntax, const Place& hint) {
+  if (syntax.unit.readings.empty()) return {pool_.constant(syntax.numeral.in({}))};
+  const Unit& unit = choose_reading(syntax, hint);
+  for (const auto word : syntax.unit.later_words) {
+    if (names_.is_parameter(word)) shadowed_ = syntax.source.sub(word);
+  }
+  return {pool_.constant(syntax.numeral.in(unit)), unit.dimension,
+          unit.prefix_only ? Basis::Number : Basis::Written};
+}
+
+Typed Binder::alike(const std::vector<const Syntax*>& terms, Place hint,
+                    std::vector<Expr>& values) {
+  std::vector<Typed> bound(terms.size());
+  // The plain terms go first: their dimension may decide how the others read.
+  for (const bool ambiguous : {false, true}) {
+    for (std::size_t k = 0; k < terms.size(); ++k) {
+      if (terms[k]->ambiguous != ambiguous) continue;
+      bound[k] = term(*terms[k], hint);
+      if (bound[k].written() || (bound[k].firm() && !hint)) hint = bound[k].dimension;
+    }
+  }
+  const auto written = std::ranges::find_if(bound, &Typed::written);
+  const auto lead = written == bound.end() ? bound.begin() : written;
+  const Syntax& lead_syntax = *terms[static_cast<std::size_t>(lead - bound.begin())];
+  Typed result{.dimension = lead->dimension, .basis = lead->basis};
+  for (std::size_t k = 0; k < terms.size(); ++k) {
+    const Typed& next = bound[k];
+    values.push_back(next.value);
+    const bool agrees = next.dimension == result.dimension;
+    if (!result.written()) {
+      result.basis = agrees ? product_basis(result.basis, next.basis) : Basis::Unknown;
+    } else if (!agrees && next.firm()) {
+      auto message = fmt::format("{} is {}, but {} is {}", quote(lead_syntax.source.text),
+                                 describe(result.dimension), quote(terms[k]->source.text),
+                                 describe(next.dimension));
+      const char* const help = "values that are added or compared need the same dimension";
+      if (next.written()) throw Mistake{terms[k]->span(), std::move(message), help};
+      report_.warning(terms[k]->span(), std::move(message), help);
+    }
+  }
+  return result;
+}
+
+Typed Binder::product(const Syntax& syntax, const Place& hint) {
+  const bool divide = syntax.word == "/";
+  const Syntax& left = syntax.operands[0];
+  const Syntax& right = syntax.operands[1];
+  const auto rest_of = [&](const Typed& other, int sign) -> Place {
+    if (!hint || other.basis == Basis::Unknown) return {};
+    return *hint / other.dimension.pow(sign);
+  };
+  Typed a;
+  Typed b;
+  if (left.ambiguous && !right.ambiguous) {
+    b = term(right, {});
+    a = term(left, rest_of(b, divide ? -1 : 1));
+  } else {
+    a = term(left, {});
+    Place needed = rest_of(a, 1);
+    if (needed && divide) needed = needed->pow(-1);
+    b = term(right, right.ambiguous ? needed : Place());
+  }
+  if (divide && b.value.is(0) && !a.value.is_constant()) {
+    throw Mistake{right.span(), "division by zero: " + quote(right.source.text) + " is 0",
+                  "give it a value that is not zero"};
+  }
+  return {divide ? a.value / b.value : a.value * b.value,
+          a.dimension * b.dimension.pow(divide ? -1 : 1), product_basis(a.basis, b.basis),
+          !divide && a.is_condition && b.is_condition};
+}
+
+Typed Binder::power(const Syntax& syntax, const Typed& base, Expr exponent) {
+  const Expr value = exponent.is(0.5) ? sqrt(base.value) : apply(Op::Pow, base.value, exponent);
+  if (exponent.is_constant()) return {value, base.dimension.pow(exponent.value()), base.basis};
+  if (base.written() && base.dimension != si::one) {
+    throw Mistake{syntax.span(), "a value with a unit needs a constant exponent",
+                  "divide it by a value in that unit first"};
+  }
+  return {value};
+}
+
+Typed Binder::compare(const Syntax& syntax) {
+  std::vector<Expr> sides;
+  alike({syntax.operands.data(), &syntax.operands[1]}, {}, sides);
+  const auto word = syntax.word;
+  const Expr excess = word.starts_with('<') ? sides[1] - sides[0] : sides[0] - sides[1];
+  const Expr more = apply(Op::Positive, excess);
+  const Expr at_least = apply(Op::Step, excess);
+  Expr value = word.size() == 1 ? more : at_least;
+  if (word == "==") value = at_least - more;
+  if (word == "!=") value = 1 - (at_least - more);
+  return {.value = value, .is_condition = true};
+}
+
+Typed Binder::operation(const Syntax& syntax, const Place& hint) {
+  const auto word = syntax.word;
+  const Syntax& first = syntax.operands.front();
+  const Syntax& second = syntax.operands.back();
+  if (word == "!") return {.value = 1 - condition(first), .is_condition = true};
+  if (syntax.operands.size() == 1) {
+    const Typed operand = term(first, hint);
+    return {-operand.value, operand.dimension, operand.basis};
+  }
+  if (word == "+" || word == "-") {
+    std::vector<Expr> values;
+    Typed sum = alike({&first, &second}, hint, values);
+    sum.value = word == "+" ? values[0] + values[1] : values[0] - values[1];
+    return sum;
+  }
+  if (word == "*" || word == "/") return product(syntax, hint);
+  if (word == "^") {
+    const Typed base = term(first, {});
+    return power(syntax, base, bind(second, si::one).value);
+  }
+  if (word == "and" || word == "or") {
+    const Expr a = condition(first);
+    const Expr b = condition(second);
+    return {.value = word == "and" ? a * b : a + b - a * b, .is_condition = true};
+  }
+  return compare(syntax);
+}
+
+double evaluate_constant(Excerpt text, const Place& place, Report& report) {
+  Pool pool;
+  Curves curves;
+  Names names;
+  const Syntax syntax = parse_expression(text);
+  const Expr value = Binder(pool, curves, names, report).bind(syntax, place).value;
+  if (!value.is_constant()) return names.signal(syntax).value.value();
+  return value.value();
+}
+
+}  // namespace galvo

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "base/report.hpp"
+#include "base/text.hpp"
+#include "expr/curve.hpp"
+#include "expr/syntax.hpp"
+#include "expr/typed.hpp"
+
+namespace galvo {
+
+/// A table that expressions can call. A dimension is known if its header gave a unit.
+struct TableFunction {
+  std::uint32_t curve = 0;
+  std::optional<Dimension> argument;
+  std::optional<Dimension> result;
+};
+
+/// What the names in an expression mean where it stands. The base knows no names.
+class Names {
+ public:
+  Names() = default;
+  Names(const Names&) = delete;
+  Names& operator=(const Names&) = delete;
+  virtual ~Names() = default;
+
+  /// Any name but `pi`. @throws Mistake
+  virtual Typed name(const Syntax& name);
+  /// @throws Mistake
+  virtual Typed signal(const Syntax& signal);
+  [[nodiscard]] virtual bool is_parameter(std::string_view name) const;
+  /// @throws Mistake if there is no such table; `suggestion` has seen the functions.
+  virtual TableFunction table(const Syntax& call, Suggestion& suggestion);
+
+  int calculus_depth = 0;  ///< How many `der` and `integral` calls surround the current name.
+};
+
+/// The dimension that an expression's place needs, if it needs one.
+using Place = std::optional<Dimension>;
+
+/// Gives syntax its meaning: looks up names, converts to SI and checks dimensions.
+class Binder {
+ public:
+  /// Waveforms are appended to `curves`, and warnings go to `report`.
+  Binder(Pool& pool, Curves& curves, Names& names, Report& report)
+      : pool_(pool), curves_(curves), names_(names), report_(report) {}
+
+  /// @throws Mistake if it is wrong in itself, or a written dimension is not that of `place`.
+  Typed bind(const Syntax& syntax, const Place& place);
+  /// The same for a condition: the result is 1 where `syntax` is not 0.
+  Expr condition(const Syntax& syntax);
+
+ private:
+  Typed term(const Syntax& syntax, const Place& hint);
+  Typed number(const Syntax& syntax, const Place& hint);
+  Typed operation(const Syntax& syntax, const Place& hint);
+  Typed product(const Syntax& syntax, const Place& hint);
+  Typed power(const Syntax& syntax, const Typed& base, Expr exponent);
+  Typed compare(const Syntax& syntax);
+  /// Binds terms that must share a dimension. The result has that dimension, and no value.
+  Typed alike(const std::vector<const Syntax*>& terms, Place hint, std::vector<Expr>& values);
+
+  Typed call(const Syntax& syntax, const Place& hint);
+  Typed calculus_call(const Syntax& syntax, const Place& hint);
+  Typed pulse(const Syntax& syntax, const Place& hint);
+  Typed pwl(const Syntax& syntax, const Place& hint);
+  Typed table(const Syntax& syntax);
+  Expr on_curve(std::uint32_t curve, Expr argument);
+
+  Pool& pool_;
+  Curves& curves_;
+  Names& names_;
+  Report& report_;
+  Excerpt shadowed_;  // a word of a unit that is also a parameter's name
+};
+
+/// Whether `name(...)` is built in.
+[[nodiscard]] bool is_function(std::string_view name);
+
+/// The value of an expression with no names in it. @throws Mistake
+[[nodiscard]] double evaluate_constant(Excerpt text, const Place& place, Report& report);
+
+}  // namespace galvo

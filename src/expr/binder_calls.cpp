@@ -1,0 +1,244 @@
+// Functions, waveforms and tables.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "expr/binder.hpp"
+
+namespace galvo {
+namespace {
+
+constexpr std::size_t many = std::numeric_limits<std::size_t>::max();
+
+struct Function {
+  std::string_view name;
+  std::string_view arguments = "x";
+  std::size_t least = 1;
+  std::size_t most = 1;
+  Op op = Op::Constant;  ///< Set where one operation is all there is to it.
+};
+
+constexpr Function pure(std::string_view name, Op op) { return {name, "x", 1, 1, op}; }
+
+constexpr std::array functions = {
+    pure("sin", Op::Sin),
+    pure("cos", Op::Cos),
+    pure("tan", Op::Tan),
+    pure("asin", Op::Asin),
+    pure("acos", Op::Acos),
+    pure("atan", Op::Atan),
+    pure("sinh", Op::Sinh),
+    pure("cosh", Op::Cosh),
+    pure("tanh", Op::Tanh),
+    pure("exp", Op::Exp),
+    pure("log", Op::Log),
+    pure("ln", Op::Log),
+    pure("log10", Op::Log),
+    Function{"atan2", "y, x", 2, 2, Op::Atan2},
+    Function{"min", "a, b, ...", 2, 1000, Op::Min},
+    Function{"max", "a, b, ...", 2, 1000, Op::Max},
+    Function{"floor"},
+    Function{"ceil"},
+    Function{"round"},
+    Function{"sqrt"},
+    Function{"abs"},
+    Function{"sign"},
+    Function{"step", "t - t0"},
+    Function{"der"},
+    Function{"integral"},
+    Function{"if", "condition, then, else", 3, 3},
+    Function{"pulse", "low, high, delay, rise, fall, width[, period]", 6, 7},
+    Function{"pwl", "t, t1, y1, t2, y2, ...", 3, many}};
+
+const Function* find_function(std::string_view name) {
+  const auto* const found = std::ranges::find_if(functions, [&](const Function& function) {
+    return equal_ignoring_case(function.name, name);
+  });
+  return found == functions.end() ? nullptr : found;
+}
+
+void check_count(const Syntax& call, const Function& function) {
+  const std::size_t count = call.operands.size();
+  if (count >= function.least && count <= function.most &&
+      (function.most != many || count % 2 == 1)) {
+    return;
+  }
+  throw Mistake{
+      call.span(),
+      fmt::format("{}() cannot take {} argument{}", call.word, count, count == 1 ? "" : "s"),
+      fmt::format("write {}({}), with a point in each decimal", call.word, function.arguments)};
+}
+
+/// Every `stride`-th argument from `first` up to `end`.
+std::vector<const Syntax*> arguments(const Syntax& call, std::size_t first, std::size_t end = many,
+                                     std::size_t stride = 1) {
+  std::vector<const Syntax*> chosen;
+  for (std::size_t k = first; k < std::min(end, call.operands.size()); k += stride) {
+    chosen.push_back(&call.operands[k]);
+  }
+  return chosen;
+}
+
+double fixed(Expr value, const Syntax& syntax) {
+  if (value.is_constant() && std::isfinite(value.value())) return value.value();
+  throw Mistake{syntax.span(), "the corners of a waveform must be finite constants",
+                "for a varying width, compare a signal with a ramp"};
+}
+
+Expr rounded(const Syntax& call, std::string_view how, Expr value) {
+  if (!value.is_constant()) {
+    throw Mistake{call.span(), fmt::format("{}() takes only constants", how),
+                  "for a staircase or a sawtooth, use pwl() or pulse()"};
+  }
+  const double x = value.value();
+  if (how == "round") return value.pool().constant(std::round(x));
+  return value.pool().constant(how == "floor" ? std::floor(x) : std::ceil(x));
+}
+
+/// A waveform of bare numbers stands for a value in SI, not for a pure number.
+Typed as_waveform(Typed levels, Expr value) {
+  levels.value = value;
+  if (levels.basis == Basis::Number) levels.basis = Basis::Unknown;
+  return levels;
+}
+
+}  // namespace
+
+bool is_function(std::string_view name) {
+  return find_function(name) != nullptr || is_signal_function(name);
+}
+
+Typed Binder::call(const Syntax& syntax, const Place& hint) {
+  const Function* const function = find_function(syntax.word);
+  if (function == nullptr) return table(syntax);
+  check_count(syntax, *function);
+  const auto name = function->name;
+  const Syntax& first = syntax.operands.front();
+  if (name == "pulse") return pulse(syntax, hint);
+  if (name == "pwl") return pwl(syntax, hint);
+  if (name == "der" || name == "integral") return calculus_call(syntax, hint);
+  if (name == "step")
+    return {.value = apply(Op::Step, term(first, {}).value), .is_condition = true};
+  if (name == "sqrt") {
+    return power(syntax, term(first, hint ? hint->pow(2) : hint), pool_.constant(0.5));
+  }
+  if (name == "floor" || name == "ceil" || name == "round") {
+    return {rounded(syntax, name, bind(first, si::one).value)};
+  }
+  if (name == "sign") {
+    const Expr x = term(first, {}).value;
+    return {apply(Op::Positive, x) + apply(Op::Step, x) - 1};
+  }
+  if (name == "abs") {
+    Typed x = term(first, hint);
+    x.value = apply(Op::Abs, x.value);
+    return x;
+  }
+  if (arity(function->op) == 1) {
+    const Expr value = apply(function->op, bind(first, si::one).value);
+    return {name == "log10" ? value / std::log(10.0) : value};
+  }
+
+  std::vector<Expr> values;
+  if (name == "if") {
+    const Expr test = condition(first);
+    Typed result = alike(arguments(syntax, 1), hint, values);
+    result.value = select(test, values[0], values[1]);
+    return result;
+  }
+  Typed result = alike(arguments(syntax, 0), name == "atan2" ? Place() : hint, values);
+  result.value = values.front();
+  for (std::size_t k = 1; k < values.size(); ++k) {
+    result.value = apply(function->op, result.value, values[k]);
+  }
+  return name == "atan2" ? Typed{result.value} : result;
+}
+
+Typed Binder::calculus_call(const Syntax& syntax, const Place& hint) {
+  const bool rate = equal_ignoring_case(syntax.word, "der");
+  const Dimension change = rate ? si::hertz : si::second;
+  ++names_.calculus_depth;
+  const Typed inner = term(syntax.operands.front(), hint ? *hint / change : hint);
+  --names_.calculus_depth;
+  return {rate ? apply(Op::Der, inner.value) : apply(Op::Integral, inner.value, pool_.constant(0)),
+          inner.dimension * change, inner.basis == Basis::Number ? Basis::Unknown : inner.basis};
+}
+
+Expr Binder::on_curve(std::uint32_t curve, Expr argument) {
+  if (!argument.is_constant()) return apply(Op::Curve, pool_.constant(curve), argument);
+  const double x = argument.value();
+  return pool_.constant(std::isfinite(x) ? curves_[curve].value(curves_[curve].piece_at(x), x) : x);
+}
+
+Typed Binder::pulse(const Syntax& syntax, const Place& hint) {
+  std::vector<Expr> levels;
+  const Typed result = alike(arguments(syntax, 0, 2), hint, levels);
+  std::vector<double> times;
+  for (const Syntax* argument : arguments(syntax, 2)) {
+    times.push_back(fixed(bind(*argument, si::second).value, *argument));
+    if (times.size() > 1 && times.back() < 0) {
+      throw Mistake{argument->span(), "a pulse's rise, fall, width and period cannot be negative",
+                    "write pulse(low, high, delay, rise, fall, width[, period])"};
+    }
+  }
+  const Wide top = Wide(times[0]) + times[1];
+  Curve shape{.x = {times[0], top, top + times[3], top + times[3] + times[2]}, .y = {0, 1, 1, 0}};
+  if (times.size() == 5) {
+    shape.period = times[4];
+    if (times[1] + times[2] + times[3] > shape.period * (1 + 1e-12) || shape.period == 0) {
+      throw Mistake{syntax.operands.back().span(),
+                    "a pulse's period is shorter than its rise, width and fall together",
+                    "write pulse(low, high, delay, rise, fall, width[, period])"};
+    }
+    for (auto& corner : shape.x) corner = std::min(corner, Wide(times[0]) + shape.period);
+  }
+  curves_.push_back(std::move(shape));
+  const Expr height =
+      on_curve(static_cast<std::uint32_t>(curves_.size() - 1), pool_.symbol(Kind::Time));
+  return as_waveform(result, levels[0] * (1 - height) + levels[1] * height);
+}
+
+Typed Binder::pwl(const Syntax& syntax, const Place& hint) {
+  auto places = arguments(syntax, 1, many, 2);
+  places.insert(places.begin(), syntax.operands.data());
+  const auto heights = arguments(syntax, 2, many, 2);
+  std::vector<Expr> x;
+  std::vector<Expr> y;
+  alike(places, {}, x);
+  const Typed result = alike(heights, hint, y);
+  Curve curve;
+  for (std::size_t k = 0; k < y.size(); ++k) {
+    const Wide place = fixed(x[k + 1], *places[k + 1]);
+    if (k > 0 && place < curve.x.back()) {
+      throw Mistake{places[k + 1]->span(), "the points of pwl() go backwards here",
+                    "write pwl(t, t1, y1, t2, y2, ...) with t1, t2, ... in rising order"};
+    }
+    curve.x.push_back(place);
+    curve.y.push_back(fixed(y[k], *heights[k]));
+  }
+  curves_.push_back(std::move(curve));
+  return as_waveform(result, on_curve(static_cast<std::uint32_t>(curves_.size() - 1), x.front()));
+}
+
+Typed Binder::table(const Syntax& syntax) {
+  Suggestion suggestion(syntax.word);
+  for (const auto& function : functions) suggestion.consider(function.name);
+  const TableFunction found = names_.table(syntax, suggestion);
+  check_count(syntax, {syntax.word, "t"});
+  const Syntax& operand = syntax.operands.front();
+  const Typed argument = bind(operand, found.argument);
+  if (found.argument && argument.firm() && argument.dimension != *found.argument) {
+    throw Mistake{
+        operand.span(),
+        fmt::format("{} is {}, but the first column of table {} is {}", quote(operand.source.text),
+                    describe(argument.dimension), quote(syntax.word), describe(*found.argument)),
+        "check the units in the table's header, and the order of its columns"};
+  }
+  return {on_curve(found.curve, argument.value), found.result.value_or(si::one),
+          found.result ? Basis::Written : Basis::Unknown};
+}
+
+}  // namespace galvo

@@ -1,0 +1,48 @@
+#include "expr/curve.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace galvo {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+std::size_t point(const Curve& curve, std::int64_t corner) {
+  return static_cast<std::size_t>(corner) % curve.x.size();
+}
+
+}  // namespace
+
+Wide Curve::corner(std::int64_t k) const {
+  if (k < 0) return -infinity;
+  const std::int64_t cycle = k / std::ssize(x);
+  if (cycle > 0 && period == 0) return infinity;
+  return x[point(*this, k)] + Wide(period) * static_cast<double>(cycle);
+}
+
+std::int64_t Curve::piece_at(Wide place) const {
+  double cycles = 0;
+  if (period > 0 && place > x.front()) {
+    cycles = std::min(std::floor(static_cast<double>(place - x.front()) / period), 1e15);
+    place -= Wide(period) * cycles;
+  }
+  return static_cast<std::int64_t>(cycles) * std::ssize(x) +
+         (std::ranges::upper_bound(x, place) - x.begin());
+}
+
+double Curve::slope(std::int64_t piece) const {
+  if (piece % std::ssize(x) == 0) return 0;
+  const std::size_t end = point(*this, piece);
+  const auto width = static_cast<double>(x[end] - x[end - 1]);
+  return width > 0 ? (y[end] - y[end - 1]) / width : 0;
+}
+
+double Curve::value(std::int64_t piece, Wide place) const {
+  if (piece == 0) return y.front();
+  const double start = y[point(*this, piece - 1)];
+  const double rise = slope(piece);
+  return rise == 0 ? start : start + rise * static_cast<double>(place - corner(piece - 1));
+}
+
+}  // namespace galvo

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/wide.hpp"
+
+namespace galvo {
+
+/// Straight lines through points, held flat outside them: a `pwl`, a `pulse`, a table or a step.
+/// Two points at one place make a jump. Piece k lies between corners k - 1 and k.
+struct Curve {
+  std::vector<Wide> x;  ///< Never decreasing. Wide, so that a late, narrow pulse keeps its width.
+  std::vector<double> y;
+  double period = 0;  ///< If not 0, the points repeat for ever.
+
+  /// Infinite before the first corner and after the last.
+  [[nodiscard]] Wide corner(std::int64_t k) const;
+  /// The piece that holds `place`; on a corner, the last that starts there.
+  [[nodiscard]] std::int64_t piece_at(Wide place) const;
+  [[nodiscard]] double slope(std::int64_t piece) const;
+  /// The line of `piece` at `place`, which may lie beyond the piece.
+  [[nodiscard]] double value(std::int64_t piece, Wide place) const;
+};
+
+using Curves = std::vector<Curve>;
+
+}  // namespace galvo

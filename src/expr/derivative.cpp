@@ -1,0 +1,78 @@
+#include "expr/derivative.hpp"
+
+#include "expr/rewrite.hpp"
+
+namespace galvo {
+namespace {
+
+/// The slope of a function of one operand.
+Expr slope(Expr e) {
+  const Expr a = e[0];
+  Pool& pool = e.pool();
+  switch (e.op()) {
+    case Op::Neg: return pool.constant(-1);
+    case Op::Sin: return apply(Op::Cos, a);
+    case Op::Cos: return -apply(Op::Sin, a);
+    case Op::Tan: return square(e) + 1;
+    case Op::Asin: return 1 / sqrt(1 - square(a));
+    case Op::Acos: return -(1 / sqrt(1 - square(a)));
+    case Op::Atan: return 1 / (square(a) + 1);
+    case Op::Sinh: return apply(Op::Cosh, a);
+    case Op::Cosh: return apply(Op::Sinh, a);
+    case Op::Tanh: return 1 - square(e);
+    case Op::Exp: return e;
+    case Op::Log: return 1 / a;
+    case Op::Sqrt: return 0.5 / e;
+    case Op::Abs: return 2 * apply(Op::Step, a) - 1;
+    default: return pool.constant(0);
+  }
+}
+
+Expr chain_rule(Expr e, Rewriter& d) {
+  const Expr a = e[0];
+  const Expr b = e[1];
+  switch (e.op()) {
+    case Op::Add: return d(a) + d(b);
+    case Op::Sub: return d(a) - d(b);
+    case Op::Mul: return d(a) * b + a * d(b);
+    case Op::Div: return (d(a) - e * d(b)) / b;
+    case Op::Pow:
+      return b * apply(Op::Pow, a, b - 1) * d(a) +
+             (d(b).is(0) ? d(b) : e * apply(Op::Log, a) * d(b));
+    case Op::OddPow:  // |a|^(b - 1), written so that it has no corner of its own
+      return b * apply(Op::Pow, square(a), (b - 1) / 2) * d(a);
+    case Op::Atan2: return (b * d(a) - a * d(b)) / (square(a) + square(b));
+    case Op::Min: return select(apply(Op::Step, a - b), d(b), d(a));
+    case Op::Max: return select(apply(Op::Step, a - b), d(a), d(b));
+    case Op::Curve: return apply(Op::CurveSlope, a, b) * d(b);
+    case Op::CurveSlope: return e.pool().constant(0);
+    case Op::Area: return at(a, b) * d(b) + apply(Op::Area, d(a), b);
+    case Op::Select: return select(a, d(b), d(e[2]));
+    default: return d(a).is(0) ? d(a) : slope(e) * d(a);
+  }
+}
+
+}  // namespace
+
+Expr differentiate(Expr e, Uses varying, const std::function<Expr(Expr)>& leaf) {
+  Rewriter d(e.pool(), [&](Expr node) {
+    if (!node.has(varying)) return node.pool().constant(0);
+    const Op op = node.op();
+    return op == Op::Symbol || op == Op::Der || op == Op::Integral ? leaf(node)
+                                                                   : chain_rule(node, d);
+  });
+  return d(e);
+}
+
+Expr partial(Expr e, Expr symbol) {
+  return differentiate(e, uses(symbol.kind()),
+                       [&](Expr leaf) { return e.pool().constant(leaf == symbol ? 1 : 0); });
+}
+
+Expr partial_in_time(Expr e) {
+  return differentiate(e, uses(Kind::Time, Kind::Elapsed), [](Expr leaf) {
+    return leaf.op() == Op::Symbol ? leaf.pool().symbol(Kind::Clock) : leaf.pool().constant(0);
+  });
+}
+
+}  // namespace galvo

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "base/sources.hpp"
+#include "expr/number.hpp"
+
+namespace galvo {
+
+/// An expression as it was written. It holds views into the text.
+struct Syntax {
+  enum class Form : std::uint8_t {
+    Number,
+    Name,
+    Signal,    ///< `v(a, b)`: the operands are names of nodes or parts.
+    Call,      ///< Of a function or a table.
+    Operator,  ///< `word` is its plain ASCII spelling.
+  };
+
+  Form form = Form::Number;
+  Excerpt source;
+  std::string_view word;
+  std::vector<Syntax> operands;
+  Numeral numeral;
+  UnitMatch unit;
+  bool ambiguous = false;  ///< Whether it holds a unit with several readings.
+  std::size_t depth = 1;
+
+  [[nodiscard]] Span span() const { return source.span(); }
+};
+
+/// `is_table` tells a table's name from a signal in capitals, such as `V(out)`.
+/// @throws Mistake
+[[nodiscard]] Syntax parse_expression(Excerpt text,
+                                      const std::function<bool(std::string_view)>& is_table = {});
+
+/// Whether `name(...)` is a signal.
+[[nodiscard]] bool is_signal_function(std::string_view name);
+
+/// Whether an expression could use `text` as a name.
+[[nodiscard]] bool is_name(std::string_view text);
+
+}  // namespace galvo

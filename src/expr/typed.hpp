@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/dimension.hpp"
+#include "expr/expr.hpp"
+
+namespace galvo {
+
+/// How firmly a dimension is known. Only a written one is checked against its place.
+enum class Basis : std::uint8_t {
+  Number,   ///< Bare numbers alone: pure in a product, and anything in a sum.
+  Unknown,  ///< It could be anything, as for a parameter with no unit.
+  Natural,  ///< From `t` and signals alone.
+  Scaled,   ///< From those and bare numbers, which may stand for a gain in SI.
+  Written,  ///< A unit is written in it.
+};
+
+/// An expression and its dimension.
+struct Typed {
+  Expr value;
+  Dimension dimension;
+  Basis basis = Basis::Number;
+  bool is_condition = false;  ///< Whether it is always 0 or 1.
+
+  [[nodiscard]] bool written() const { return basis == Basis::Written; }
+  /// Whether the dimension stays the same whatever the bare numbers in it mean.
+  [[nodiscard]] bool firm() const { return written() || basis == Basis::Natural; }
+};
+
+}  // namespace galvo

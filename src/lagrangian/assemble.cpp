@@ -1,0 +1,206 @@
+#include "lagrangian/assemble.hpp"
+
+#include <algorithm>
+
+#include "lagrangian/instances.hpp"
+#include "lagrangian/lowering.hpp"
+#include "lagrangian/start.hpp"
+#include "network/coupled_coils.hpp"
+
+namespace galvo {
+namespace {
+
+class Assembler {
+ public:
+  Assembler(const Network& network, const AssemblyOptions& options, Dae& dae)
+      : network_(network),
+        options_(options),
+        dae_(dae),
+        graph_(network),
+        forms_(network, options.input),
+        pool_(forms_.pool()),
+        basis_(network, graph_, forms_, dae),
+        workshop_(dae, pool_),
+        instances_(forms_, basis_, workshop_),
+        lowering_(workshop_),
+        invariants_(dae.invariants, pool_, network.curves),
+        energy_(dae.energy, pool_, network.curves) {}
+
+  void run() {
+    if (options_.input != absent) {
+      dae_.input = workshop_.add_unknown({.of = Unknown::Of::Part, .subject = options_.input});
+      workshop_.add_equation({{dae_.input}}, workshop_.value(dae_.input));
+    }
+    stencils_.assign(forms_.count(), nullptr);
+    for (PartId part = 0; part < network_.part_count(); ++part) add_part(part);
+    add_readings();
+    for (const CoupledCoils& group : find_coupled_coils(network_)) {
+      if (!group.modes.empty()) use_modes(group);
+    }
+    dae_.first_watched = dae_.size();
+    instances_.begin_probes();
+    add_outputs();
+    dae_.has_energy = options_.energy || dae_.probes_read_totals;
+    stencils_.assign(forms_.count(), nullptr);
+    for (PartId part = 0; dae_.has_energy && part < network_.part_count(); ++part) add_energy(part);
+    add_readings();
+    set_start(graph_, forms_, basis_, instances_, workshop_,
+              options_.stores || network_.parts.size() <= 10'000);
+    for (const auto& [flux, share] : mode_shares_)
+      dae_.start[flux] += share.value * dae_.start[share.row.plus];
+    lowering_.finish_start();
+  }
+
+ private:
+  /// Row 2z is the equation of coordinate z, and row 2z + 1 defines its momentum.
+  std::vector<Expr> rows_of(const Form& form) {
+    std::vector<Expr> rows;
+    for (std::uint32_t z = 0; z < form.coordinates.size(); ++z) {
+      const auto& coordinate = form.coordinates[z];
+      rows.push_back(coordinate.equation);
+      rows.push_back(coordinate.own_momentum
+                         ? pool_.symbol(Kind::Variable, variable_index(z, Facet::Momentum)) -
+                               coordinate.momentum
+                         : Expr());
+    }
+    return rows;
+  }
+
+  void find_variables(PartId part) {
+    const Form& form = forms_[part];
+    variables_.resize(std::max(variables_.size(), facets * form.coordinates.size()));
+    for (const std::uint32_t index : form.variables)
+      instances_.variable(part, index, variables_[index]);
+  }
+
+  void add_part(PartId part) {
+    const Form& form = forms_[part];
+    // By virtual work, a coordinate's equation is summed where its rate comes from.
+    rows_.resize(std::max(rows_.size(), 2 * form.coordinates.size()));
+    for (std::uint32_t z = 0; z < form.coordinates.size(); ++z) {
+      const std::size_t row = 2 * std::size_t{z};
+      if (form.coordinates[z].active)
+        instances_.variable(part, variable_index(z, Facet::Rate), rows_[row]);
+      if (form.coordinates[z].own_momentum)
+        instances_.variable(part, variable_index(z, Facet::Momentum), rows_[row + 1]);
+    }
+    if (form.plain) {
+      auto*& stencil = stencils_[forms_.index(part)];
+      if (stencil == nullptr)
+        stencil = &workshop_.equations.compile(rows_of(form), network_.variant(part).numbers);
+      find_variables(part);
+      if (workshop_.equations.add(*stencil, rows_, variables_, network_.numbers_of(part))) return;
+    }
+    lowering_.set_owner(Unknown::Of::Part, part);
+    const auto lowered = [&](Expr e) { return lowering_.for_equation(instances_.place(part, e)); };
+    const auto rows = rows_of(form);
+    for (std::size_t k = 0; k < rows.size(); ++k) {
+      if (rows[k]) workshop_.add_equation(rows_[k], lowered(rows[k]));
+    }
+    if (form.invariant)
+      invariants_.add(rows_[2 * std::size_t{form.multiplier()}], lowered(form.invariant));
+  }
+
+  /// Adding one may ask for more.
+  void add_readings() {
+    while (readings_added_ < instances_.readings().size()) {
+      const auto reading = instances_.readings()[readings_added_++];
+      lowering_.set_owner(Unknown::Of::Part, reading.part);
+      const Expr through = instances_.place(
+          reading.part, forms_[reading.part].coordinates[across_coordinate(reading.port)].equation);
+      workshop_.add_equation({{reading.unknown}},
+                             lowering_.for_equation(through) - workshop_.value(reading.unknown));
+    }
+  }
+
+  void add_outputs() {
+    MapBuilder outputs(dae_.probes, pool_, network_.curves);
+    if (options_.at_input) {
+      const auto [a, b] = network_.port(options_.input, 0);
+      outputs.add({{1}}, instances_.signal({Signal::Type::Across, a, b}));
+      outputs.add({{2}}, lowering_.for_output(
+                             instances_.signal({Signal::Type::Through, options_.input, 0})));
+      return;
+    }
+    for (std::uint32_t k = 0; k < network_.probes.size(); ++k) {
+      lowering_.set_owner(Unknown::Of::Probe, k);
+      const Expr placed = substitute(
+          pool_[network_.probes[k].expression], uses(Kind::Input),
+          [&](Expr input) { return instances_.signal(network_.signals[input.index()]); });
+      dae_.probes_read_totals = dae_.probes_read_totals || placed.has(uses(Kind::Mode));
+      outputs.add({{k + 1}}, lowering_.for_output(placed));
+    }
+  }
+
+  void add_energy(PartId part) {
+    static const std::vector<Combination> totals = {
+        {{total::stored + 1}}, {{total::loss_rate + 1}}, {{total::supply_rate + 1}}};
+    const Form& form = forms_[part];
+    const std::vector<Expr> rows = {form.stored, form.lost, form.supplied};
+    if (form.plain) {
+      auto*& stencil = stencils_[forms_.index(part)];
+      if (stencil == nullptr) stencil = &energy_.compile(rows, network_.variant(part).numbers);
+      find_variables(part);
+      for (std::uint32_t z = 0; z < form.coordinates.size(); ++z) {
+        const std::uint32_t rate = variable_index(z, Facet::Rate);
+        if (form.coordinates[z].active) instances_.variable(part, rate, variables_[rate]);
+      }
+      if (energy_.add(*stencil, totals, variables_, network_.numbers_of(part))) return;
+    }
+    lowering_.set_owner(Unknown::Of::Part, part);
+    for (std::size_t k = 0; k < rows.size(); ++k)
+      energy_.add(totals[k], lowering_.for_output(instances_.place(part, rows[k])));
+  }
+
+  /// Restates perfectly coupled coils in their independent fluxes. Their inductance matrix is
+  /// singular, and rounding it would leave a tiny leakage, which may even be negative.
+  void use_modes(const CoupledCoils& group) {
+    std::vector<std::uint32_t> currents;
+    for (const PartId coil : group.inductors) {
+      currents.push_back(
+          instances_.variable(coil, through_coordinate(0), Facet::Rate).front().plus);
+    }
+    SparseMap& equations = dae_.equations;
+    std::erase_if(equations.rate_stamps, [&](const Stamp& stamp) {
+      return std::ranges::binary_search(currents, stamp.row.plus);
+    });
+    for (const auto& mode : group.modes) {
+      const std::uint32_t flux =
+          workshop_.add_unknown({.of = Unknown::Of::Part, .subject = group.couplings.front()});
+      equations.stamps.push_back({{flux}, {flux}, -1});
+      for (std::size_t k = 0; k < currents.size(); ++k) {
+        equations.stamps.push_back({{flux}, {currents[k]}, mode[k]});
+        equations.rate_stamps.push_back({{currents[k]}, {flux}, mode[k]});
+        mode_shares_.emplace_back(flux, Load{{currents[k]}, mode[k]});
+      }
+    }
+  }
+
+  const Network& network_;
+  const AssemblyOptions& options_;
+  Dae& dae_;
+  Graph graph_;
+  Forms forms_;
+  Pool& pool_;
+  NodeBasis basis_;
+  Workshop workshop_;
+  Instances instances_;
+  Lowering lowering_;
+  MapBuilder invariants_;
+  MapBuilder energy_;
+  std::vector<MapBuilder::Stencil*> stencils_;  // of each plain form
+  std::vector<Combination> rows_;
+  std::vector<Combination> variables_;
+  std::vector<std::pair<std::uint32_t, Load>> mode_shares_;  // of each current in each mode's flux
+  std::size_t readings_added_ = 0;
+};
+
+}  // namespace
+
+Dae assemble(const Network& network, const AssemblyOptions& options) {
+  Dae dae{.network = &network, .unknowns = {Unknown{}}};
+  Assembler(network, options, dae).run();
+  return dae;
+}
+
+}  // namespace galvo

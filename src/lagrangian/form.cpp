@@ -1,0 +1,282 @@
+#include "lagrangian/form.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "expr/derivative.hpp"
+#include "expr/rewrite.hpp"
+
+namespace galvo {
+namespace {
+
+constexpr Uses motion = uses(Kind::Displacement, Kind::Rate);
+constexpr Uses outside = uses(Kind::Time, Kind::Input) | calculus;
+
+class VariantSymbols : public Symbols {
+ public:
+  VariantSymbols(const Variant& variant, Pool& pool, bool probed, bool driven)
+      : variant_(variant), pool_(pool), probed_(probed), driven_(driven) {}
+
+  [[nodiscard]] Expr variable(Variable which, std::size_t port) const override {
+    const bool across = which == Variable::Across || which == Variable::AcrossIntegral;
+    const bool rate = which == Variable::Across || which == Variable::Through;
+    return pool_.symbol(rate ? Kind::Rate : Kind::Displacement,
+                        across ? across_coordinate(port) : through_coordinate(port));
+  }
+
+  [[nodiscard]] bool has(std::string_view attribute) const override {
+    return variant_.shapes.at(variant_.type->find(attribute)) != absent;
+  }
+
+  [[nodiscard]] Expr operator[](std::string_view attribute) const override {
+    if (!has(attribute)) return pool_.constant(0);
+    const auto k = static_cast<std::uint32_t>(variant_.type->find(attribute));
+    const Role role = variant_.type->attributes[k].role;
+    if (role == Role::Value) return pool_.symbol(Kind::Value, k);
+    const Expr shape = pool_[variant_.shapes[k]];
+    return role == Role::Drive && driven_ ? shape + pool_.symbol(Kind::Input, variant_.inputs)
+                                          : shape;
+  }
+
+  [[nodiscard]] bool invertible(std::string_view attribute) const override {
+    return (variant_.invertible >> variant_.type->find(attribute) & 1U) != 0;
+  }
+
+  [[nodiscard]] bool prefers_through() const override { return probed_; }
+
+  [[nodiscard]] Expr linked_value(std::size_t port) const override {
+    return pool_.symbol(
+        Kind::Slot, static_cast<std::uint32_t>(variant_.numbers - variant_.ports.size() + port));
+  }
+
+ private:
+  const Variant& variant_;
+  Pool& pool_;
+  bool probed_;
+  bool driven_;
+};
+
+/// Applies Lagrange's equations to one variant's energies.
+class Derivation {
+ public:
+  Derivation(const Variant& variant, Pool& pool, const Energies& energies)
+      : variant_(variant),
+        pool_(pool),
+        zero_(pool.constant(0)),
+        kinetic_(or_zero(energies.kinetic)),
+        potential_(or_zero(energies.potential)),
+        coupling_(or_zero(energies.coupling)),
+        dissipation_(or_zero(energies.dissipation)),
+        constraint_(or_zero(energies.constraint)),
+        energies_(energies) {}
+
+  Form run() {
+    const std::size_t ports = variant_.ports.size();
+    form_.coordinates.resize(2 * ports + 1);
+    find_coordinates();
+    // A port that is stated in its charge joins a network of fluxes through the term q p'. The node
+    // fluxes are then the multipliers that enforce Kirchhoff's current law on that charge.
+    Expr joints = zero_;
+    for (std::size_t port = 0; port < ports; ++port) {
+      form_.ties.push_back(tie(port));
+      if (variant_.ports[port].linked || !form_.coordinates[through_coordinate(port)].active)
+        continue;
+      joints += displacement(through_coordinate(port)) * rate(across_coordinate(port));
+    }
+    for (std::uint32_t z = 0; z < form_.multiplier(); ++z) {
+      if (form_.coordinates[z].active) derive_equation(z, joints);
+    }
+    if (!constraint_.is(0)) {
+      form_.invariant = finish(constraint_);
+      form_.coordinates.back() = {.active = true,
+                                  .equation = finish(total_rate(constraint_)),
+                                  .momentum = zero_,
+                                  .linkage = zero_};
+    }
+    derive_energies();
+    for (const auto& [quantity, value] : energies_.initial)
+      form_.initial.emplace_back(finish(quantity), finish(value));
+    summarise();
+    return std::move(form_);
+  }
+
+ private:
+  [[nodiscard]] Expr or_zero(Expr e) const { return e ? e : zero_; }
+  [[nodiscard]] Expr rate(std::uint32_t z) const { return pool_.symbol(Kind::Rate, z); }
+  [[nodiscard]] Expr displacement(std::uint32_t z) const {
+    return pool_.symbol(Kind::Displacement, z);
+  }
+  [[nodiscard]] Expr multiplier() const { return rate(form_.multiplier()); }
+
+  static bool mentions(Expr e, Expr symbol) {
+    const auto symbols = symbols_of(e, uses(symbol.kind()));
+    return std::ranges::find(symbols, symbol) != symbols.end();
+  }
+
+  void find_coordinates() {
+    std::vector<Expr> terms = {kinetic_, potential_, coupling_, dissipation_, constraint_};
+    for (const auto& force : energies_.forces) terms.push_back(force.first);
+    for (const Expr term : terms) {
+      for (const Expr symbol : symbols_of(term, motion))
+        form_.coordinates[symbol.index()].active = true;
+    }
+    for (std::size_t port = 0; port < variant_.ports.size(); ++port) {
+      form_.coordinates[across_coordinate(port)].active = !variant_.ports[port].linked;
+    }
+  }
+
+  [[nodiscard]] Tie tie(std::size_t port) const {
+    const auto live = [&](Expr term, Expr symbol) {
+      const Expr left = substitute(term, uses(Kind::Value), [&](Expr value) {
+        const bool constant = pool_[variant_.shapes[value.index()]].is(Kind::Slot);
+        return constant && (variant_.invertible >> value.index() & 1U) == 0 ? zero_ : value;
+      });
+      return mentions(left, symbol);
+    };
+    const bool in_charge = form_.coordinates[through_coordinate(port)].active;
+    const std::uint32_t z = in_charge ? through_coordinate(port) : across_coordinate(port);
+    if (live(kinetic_, rate(z))) return in_charge ? Tie::Inductive : Tie::Capacitive;
+    if (live(dissipation_, rate(z))) return Tie::Resistive;
+    if (live(coupling_, rate(z)) || live(coupling_, displacement(z))) return Tie::Coupled;
+    if (live(potential_, displacement(z))) return in_charge ? Tie::Capacitive : Tie::Inductive;
+    if (live(constraint_, displacement(z)))
+      return variant_.ports.size() == 1 ? Tie::Rigid : Tie::Coupled;
+    return in_charge ? Tie::Rigid : Tie::Open;
+  }
+
+  /// The time derivative, by the chain rule, of an expression in displacements.
+  [[nodiscard]] Expr total_rate(Expr e) const {
+    return differentiate(e, motion | outside, [&](Expr leaf) {
+      if (leaf.is(Kind::Displacement)) return rate(leaf.index());
+      return leaf.is(Kind::Time) ? pool_.symbol(Kind::Clock) : apply(Op::Der, leaf);
+    });
+  }
+
+  /// Puts in the attributes that were held, and names the variables.
+  [[nodiscard]] Expr finish(Expr e) const {
+    return substitute(e, motion | uses(Kind::Value), [&](Expr symbol) {
+      if (symbol.is(Kind::Value)) return pool_[variant_.shapes[symbol.index()]];
+      return pool_.symbol(
+          Kind::Variable,
+          variable_index(symbol.index(),
+                         symbol.is(Kind::Rate) ? Facet::Rate : Facet::Displacement));
+    });
+  }
+
+  /// The rate of a momentum that is linear with constant coefficients, or nothing.
+  [[nodiscard]] Expr linear_rate(Expr momentum) const {
+    if (momentum.has(outside | switching | uses(Kind::Clock))) return {};
+    Expr sum = zero_;
+    for (const Expr symbol : symbols_of(momentum, uses(Kind::Variable))) {
+      const Expr coefficient = partial(momentum, symbol);
+      if (coefficient.has(uses(Kind::Variable))) return {};
+      sum += coefficient * pool_.symbol(Kind::VariableRate, symbol.index());
+    }
+    return sum;
+  }
+
+  void derive_equation(std::uint32_t z, Expr joints) {
+    Form::Coordinate& coordinate = form_.coordinates[z];
+    Expr momentum = partial(kinetic_, rate(z));
+    Expr rest = total_rate(partial(joints, rate(z))) -
+                partial(kinetic_ - potential_ + coupling_ + joints, displacement(z)) +
+                partial(dissipation_, rate(z)) +
+                multiplier() * partial(constraint_, displacement(z));
+    for (const auto& [on, force] : energies_.forces) {
+      if (on == displacement(z)) rest -= force;
+    }
+    // The chain rule frees a coupling of its displacements, but would miss a jump from outside.
+    const Expr linked = partial(coupling_, rate(z));
+    coordinate.linkage = finish(momentum + linked);
+    if (linked.has(outside)) {
+      momentum += linked;
+    } else {
+      rest += total_rate(linked);
+    }
+    coordinate.momentum = finish(momentum);
+    Expr change = linear_rate(coordinate.momentum);
+    coordinate.own_momentum = !change;
+    if (!change) change = pool_.symbol(Kind::VariableRate, variable_index(z, Facet::Momentum));
+    coordinate.equation = change + finish(rest);
+  }
+
+  void derive_energies() {
+    Expr stored = potential_ - kinetic_;
+    Expr lost = zero_;
+    Expr supplied = zero_;
+    for (std::uint32_t z = 0; z < form_.multiplier(); ++z) {
+      stored += rate(z) * partial(kinetic_, rate(z));
+      lost += rate(z) * partial(dissipation_, rate(z));
+      supplied -= multiplier() * partial(constraint_, displacement(z)) * rate(z);
+    }
+    for (const auto& [on, force] : energies_.forces) supplied += force * rate(on.index());
+    // Whatever varies a store, or a coil's field, does work on the model.
+    const auto pumping = [&](Expr term) {
+      return differentiate(term, outside, [&](Expr leaf) {
+        return leaf.is(Kind::Time) ? pool_.symbol(Kind::Clock) : apply(Op::Der, leaf);
+      });
+    };
+    form_.stored = finish(stored);
+    form_.lost = finish(lost);
+    form_.supplied = finish(supplied - pumping(coupling_)) - pumping(finish(kinetic_ - potential_));
+  }
+
+  void summarise() {
+    std::set<std::uint32_t> variables;
+    for (const auto& coordinate : form_.coordinates) {
+      if (!coordinate.active) continue;
+      for (const Expr e : {coordinate.equation, coordinate.momentum}) {
+        for (const Expr symbol : symbols_of(e, uses(Kind::Variable, Kind::VariableRate)))
+          variables.insert(symbol.index());
+        form_.plain = form_.plain && !e.has(outside | switching | uses(Kind::Clock));
+        form_.controlled = form_.controlled || e.has(uses(Kind::Input));
+      }
+    }
+    form_.plain = form_.plain && !form_.invariant;
+    form_.variables.assign(variables.begin(), variables.end());
+  }
+
+  const Variant& variant_;
+  Pool& pool_;
+  Expr zero_;
+  Expr kinetic_;
+  Expr potential_;
+  Expr coupling_;
+  Expr dissipation_;
+  Expr constraint_;
+  const Energies& energies_;
+  Form form_;
+};
+
+}  // namespace
+
+Form derive(const Variant& variant, Pool& pool, bool probed, bool driven) {
+  const Energies energies = variant.type->energies(VariantSymbols(variant, pool, probed, driven));
+  return Derivation(variant, pool, energies).run();
+}
+
+Forms::Forms(const Network& network, PartId driven) : pool_(network.pool) {
+  // A small resistance's current is lost in the difference of its node voltages, but exact as an
+  // unknown.
+  std::vector<bool> probed(network.parts.size());
+  for (const Signal& signal : network.signals) {
+    const auto type = signal.type;
+    if (type == Signal::Type::Through || type == Signal::Type::ThroughIntegral ||
+        type == Signal::Type::Power) {
+      probed[signal.a] = true;
+    }
+  }
+  std::vector<std::uint32_t> known(4 * network.variants.size(), absent);
+  indices_.reserve(network.parts.size());
+  for (PartId part = 0; part < network.part_count(); ++part) {
+    auto& index = known[4 * std::size_t{network.parts[part].variant} + (probed[part] ? 1 : 0) +
+                        (part == driven ? 2 : 0)];
+    if (index == absent) {
+      index = static_cast<std::uint32_t>(forms_.size());
+      forms_.push_back(derive(network.variant(part), pool_, probed[part], part == driven));
+    }
+    indices_.push_back(index);
+  }
+}
+
+}  // namespace galvo

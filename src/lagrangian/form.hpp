@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "network/graph.hpp"
+#include "network/network.hpp"
+
+namespace galvo {
+
+/// How a port ties its two nodes together, from the firmest to the loosest at high frequency.
+/// It follows from which derivatives the energies have, never from the tag.
+enum class Tie : std::uint8_t { Rigid, Capacitive, Resistive, Coupled, Inductive, Open };
+
+/// A part's coordinates are numbered: for port k, 2k is its flux or displacement and 2k + 1 its
+/// charge; after the ports comes the multiplier of its constraint.
+[[nodiscard]] constexpr std::uint32_t across_coordinate(std::size_t port) {
+  return static_cast<std::uint32_t>(2 * port);
+}
+[[nodiscard]] constexpr std::uint32_t through_coordinate(std::size_t port) {
+  return across_coordinate(port) + 1;
+}
+
+/// Each coordinate has three variables, which are `Variable` symbols in a form.
+enum class Facet : std::uint8_t { Rate, Displacement, Momentum };
+constexpr std::uint32_t facets = 3;
+
+[[nodiscard]] constexpr std::uint32_t variable_index(std::uint32_t coordinate, Facet facet) {
+  return facets * coordinate + static_cast<std::uint32_t>(facet);
+}
+
+/// Lagrange's equations for one variant, in its own variables, slots and inputs.
+struct Form {
+  struct Coordinate {
+    bool active = false;
+    /// d/dt dL/dz' - dL/dz + dD/dz' - Q. For an across coordinate this is the port's through
+    /// variable, and the network sums it at the nodes.
+    Expr equation;
+    Expr momentum;  ///< The part of dL/dz' that a jump must conserve.
+    /// If the momentum is not linear with constant coefficients, it is an unknown of its own.
+    bool own_momentum = false;
+    Expr linkage;  ///< All of dL/dz' that the part itself has.
+  };
+
+  std::vector<Coordinate> coordinates;
+  std::vector<Tie> ties;
+  Expr invariant;  ///< The constraint, whose rate is the multiplier's equation.
+  Expr stored;
+  Expr lost;      ///< Power.
+  Expr supplied;  ///< Power.
+  std::vector<std::pair<Expr, Expr>> initial;
+  std::vector<std::uint32_t> variables;  ///< Those that the equations use.
+  /// Whether it is free of signals, time and switches, so that instances differ only in numbers.
+  bool plain = true;
+  bool controlled = false;  ///< Whether it reads signals.
+
+  [[nodiscard]] std::uint32_t multiplier() const {
+    return static_cast<std::uint32_t>(coordinates.size() - 1);
+  }
+};
+
+/// Derives a form in `pool`, which must be a copy of the network's. If `probed`, a law that has
+/// both forms is stated in the through variable. If `driven`, a source gains an input after its
+/// last.
+[[nodiscard]] Form derive(const Variant& variant, Pool& pool, bool probed, bool driven);
+
+/// The form of each part of a network.
+class Forms {
+ public:
+  /// `driven` is the source that gains an input, if any.
+  explicit Forms(const Network& network, PartId driven = absent);
+  Forms(const Forms&) = delete;
+  Forms& operator=(const Forms&) = delete;
+  ~Forms() = default;
+
+  [[nodiscard]] Pool& pool() { return pool_; }
+  [[nodiscard]] std::size_t count() const { return forms_.size(); }
+  [[nodiscard]] std::size_t index(PartId part) const { return indices_[part]; }
+  [[nodiscard]] const Form& operator[](PartId part) const { return forms_[indices_[part]]; }
+  [[nodiscard]] Tie tie(Branch branch) const { return (*this)[branch.part].ties[branch.port]; }
+
+ private:
+  Pool pool_;
+  std::deque<Form> forms_;
+  std::vector<std::uint32_t> indices_;
+};
+
+}  // namespace galvo

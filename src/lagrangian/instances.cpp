@@ -1,0 +1,208 @@
+#include "lagrangian/instances.hpp"
+
+#include <algorithm>
+
+#include "expr/rewrite.hpp"
+
+namespace galvo {
+namespace {
+
+std::uint64_t key(std::uint32_t a, std::uint32_t b) { return std::uint64_t{a} << 32U | b; }
+
+/// Visits the variables of a form that are unknowns of the part's own, in their order.
+template <class Visit>
+void for_each_own(const Form& form, const Variant& variant, const Visit& visit) {
+  for (std::uint32_t z = 0; z < form.coordinates.size(); ++z) {
+    if (!form.coordinates[z].active) continue;
+    const bool own_rate = z == form.multiplier() || (z % 2 == 1 && !variant.ports[z / 2].linked);
+    if (own_rate) visit(z, Facet::Rate);
+    if (form.coordinates[z].own_momentum) visit(z, Facet::Momentum);
+  }
+}
+
+}  // namespace
+
+Instances::Instances(const Forms& forms, const NodeBasis& basis, Workshop& workshop)
+    : network_(*workshop.dae.network),
+      forms_(forms),
+      basis_(basis),
+      workshop_(workshop),
+      pool_(workshop.pool) {
+  first_unknowns_.reserve(network_.parts.size());
+  for (PartId part = 0; part < network_.part_count(); ++part) {
+    const Variant& variant = network_.variant(part);
+    first_unknowns_.push_back(static_cast<std::uint32_t>(workshop.dae.size()));
+    for_each_own(forms[part], variant, [&](std::uint32_t z, Facet facet) {
+      const Variable momentum = z % 2 == 1 ? Variable::AcrossIntegral : Variable::ThroughIntegral;
+      workshop.add_unknown(meaning(part, z == forms[part].multiplier() ? 0 : z / 2,
+                                   facet == Facet::Rate ? Variable::Through : momentum));
+    });
+    for (std::uint32_t port = 0; port < variant.ports.size(); ++port) {
+      if (variant.ports[port].linked)
+        links_.emplace(network_.port(part, port).first, Branch{part, port});
+    }
+  }
+}
+
+Unknown Instances::meaning(PartId part, std::size_t port, Variable variable) const {
+  return {Unknown::Of::Part, Unknown::Role::Variable, network_.variant(part).ports[port].domain,
+          variable, part};
+}
+
+std::uint32_t Instances::own_unknown(PartId part, std::uint32_t coordinate, Facet facet) const {
+  std::uint32_t next = first_unknowns_[part];
+  std::uint32_t found = 0;
+  for_each_own(forms_[part], network_.variant(part), [&](std::uint32_t z, Facet each) {
+    if (z == coordinate && each == facet) found = next;
+    ++next;
+  });
+  return found;
+}
+
+std::uint32_t Instances::gap(NodeId a, NodeId b, Unknown meaning) {
+  auto& state = gaps_[key(a, b)];
+  if (state == 0) {
+    state = workshop_.add_state(meaning, basis_.across(a, b),
+                                network_.position(a) - network_.position(b));
+    workshop_.dae.gaps.push_back({state, a, b});
+  }
+  return state;
+}
+
+std::uint32_t Instances::displacement(PartId part, std::uint32_t coordinate) {
+  const std::size_t port = coordinate / 2;
+  const bool across = coordinate % 2 == 0;
+  const Unknown what =
+      meaning(part, port, across ? Variable::AcrossIntegral : Variable::ThroughIntegral);
+  // Mechanical parts between the same nodes share a displacement; a flux starts where its part
+  // says.
+  if (across && what.domain != Domain::Electrical) {
+    return gap(network_.port(part, port).first, network_.port(part, port).second, what);
+  }
+  auto& state = displacements_[key(part, coordinate)];
+  if (state == 0) state = workshop_.add_state(what, variable(part, coordinate, Facet::Rate), 0);
+  return state;
+}
+
+void Instances::variable(PartId part, std::uint32_t index, Combination& out) {
+  const std::uint32_t z = index / facets;
+  const auto facet = static_cast<Facet>(index % facets);
+  if (z == forms_[part].multiplier() || facet == Facet::Momentum)
+    return out.assign(1, {own_unknown(part, z, facet)});
+  const auto [a, b] = network_.port(part, z / 2);
+  if (network_.variant(part).ports[z / 2].linked)
+    return variable(a, variable_index(z % 2, facet), out);
+  if (facet == Facet::Displacement) return out.assign(1, {displacement(part, z)});
+  if (z % 2 == 1) return out.assign(1, {own_unknown(part, z, facet)});
+  basis_.across(a, b, out);
+}
+
+Combination Instances::variable(PartId part, std::uint32_t coordinate, Facet facet) {
+  Combination result;
+  variable(part, variable_index(coordinate, facet), result);
+  return result;
+}
+
+Expr Instances::place(PartId part, Expr e, const std::function<Expr(Expr)>& fixed) {
+  const auto numbers = network_.numbers_of(part);
+  return substitute(
+      e, uses(Kind::Slot, Kind::Input, Kind::Variable, Kind::VariableRate), [&](Expr symbol) {
+        const std::uint32_t k = symbol.index();
+        if (symbol.is(Kind::Slot)) return pool_.constant(numbers[k]);
+        if (symbol.is(Kind::Input)) {
+          if (k == network_.variant(part).inputs) return workshop_.value(workshop_.dae.input);
+          return signal(network_.signals[network_.inputs[network_.parts[part].inputs + k]]);
+        }
+        if (const Expr other = fixed ? fixed(symbol) : Expr()) return other;
+        Combination sum;
+        variable(part, k, sum);
+        return workshop_.value(sum, symbol.is(Kind::Variable) ? Kind::Unknown : Kind::UnknownRate);
+      });
+}
+
+Expr Instances::through(PartId part, std::uint32_t port) {
+  const Expr equation = forms_[part].coordinates[across_coordinate(port)].equation;
+  // A part that reads signals gets an unknown, since those signals may lead back to it.
+  if (!equation.has(uses(Kind::VariableRate, Kind::Input))) return place(part, equation);
+  auto& unknown = reading_unknowns_[key(part, port)];
+  if (unknown == 0) {
+    Unknown what = meaning(part, port, Variable::Through);
+    what.watched_only = probing_;
+    unknown = workshop_.add_unknown(what);
+    readings_.push_back({part, port, unknown});
+  }
+  return workshop_.value(unknown);
+}
+
+Expr Instances::through_integral(PartId part, std::uint32_t port) {
+  const Form& form = forms_[part];
+  const std::uint32_t z = across_coordinate(port);
+  if (form.coordinates[z + 1].active)
+    return workshop_.value(variable(part, z + 1, Facet::Displacement));
+  if (form.coordinates[z].own_momentum) return workshop_.value(variable(part, z, Facet::Momentum));
+  if (!form.coordinates[z].momentum.is(0)) return place(part, form.coordinates[z].momentum);
+  return apply(Op::Integral, through(part, port), pool_.constant(0));
+}
+
+Expr Instances::linkage(PartId part, std::uint32_t port) {
+  const std::uint32_t z = through_coordinate(port);
+  const Form::Coordinate& own = forms_[part].coordinates[z];
+  if (!own.active || own.linkage.is(0) ||
+      (own.linkage.has(uses(Kind::Input)) && !own.own_momentum)) {
+    return workshop_.value(variable(part, across_coordinate(port), Facet::Displacement));
+  }
+  Expr total = own.own_momentum ? workshop_.value(variable(part, z, Facet::Momentum))
+                                : place(part, own.linkage);
+  const auto [first, last] = links_.equal_range(part);
+  for (auto link = first; link != last; ++link) {
+    const Branch other = link->second;
+    total +=
+        place(other.part, forms_[other.part].coordinates[through_coordinate(other.port)].linkage);
+  }
+  return total;
+}
+
+Expr Instances::power(PartId part, std::uint32_t port) {
+  Expr total = pool_.constant(0);
+  const auto& ports = network_.variant(part).ports;
+  for (std::uint32_t k = 0; k < ports.size(); ++k) {
+    if (ports[k].linked || (port != absent && port != k)) continue;
+    const Expr across = workshop_.value(variable(part, across_coordinate(k), Facet::Rate));
+    total += across * through(part, k);
+  }
+  return total;
+}
+
+Expr Instances::signal(const Signal& signal) {
+  const auto [type, a, b] = signal;
+  switch (type) {
+    case Signal::Type::Across: return workshop_.value(basis_.across(a, b));
+    case Signal::Type::AcrossIntegral: {
+      const NodeId node = a == ground ? b : a;
+      if (a == b) return pool_.constant(0);
+      return workshop_.value(gap(a, b,
+                                 {Unknown::Of::Node, Unknown::Role::Variable,
+                                  network_.domains[node], Variable::AcrossIntegral, node}));
+    }
+    case Signal::Type::Through: return through(a, b);
+    case Signal::Type::ThroughIntegral: return through_integral(a, b);
+    case Signal::Type::Linkage: return linkage(a, b);
+    case Signal::Type::Power: return power(a, b);
+    case Signal::Type::Stored: break;
+    case Signal::Type::TotalStored: return pool_.symbol(Kind::Mode, total::stored);
+    case Signal::Type::TotalDissipated: return pool_.symbol(Kind::Mode, total::dissipated);
+    case Signal::Type::TotalSupplied: return pool_.symbol(Kind::Mode, total::supplied);
+  }
+  if (std::ranges::find(storing_, a) != storing_.end()) {
+    throw InputError(
+        {network_.sources.diagnostic(Severity::Error, network_.span(a),
+                                     network_.describe(a) + " depends on its own stored energy",
+                                     "write its law in its own variable instead")});
+  }
+  storing_.push_back(a);
+  const Expr stored = place(a, forms_[a].stored);
+  storing_.pop_back();
+  return stored;
+}
+
+}  // namespace galvo

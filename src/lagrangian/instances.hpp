@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include "lagrangian/form.hpp"
+#include "lagrangian/node_basis.hpp"
+#include "lagrangian/workshop.hpp"
+
+namespace galvo {
+
+/// Places each part's form among the unknowns of the whole network.
+///
+/// This is where Lagrange's equations are reduced. The unknowns are rates, so Kirchhoff's laws hold
+/// on the rates, and a displacement that no equation holds is never made. One that is held becomes
+/// a state of its own, so a shaft's twist is not the difference of two angles that grow for hours.
+class Instances {
+ public:
+  /// Adds every part's own unknowns.
+  Instances(const Forms& forms, const NodeBasis& basis, Workshop& workshop);
+
+  /// The unknowns that make one of a form's variables. A displacement is made when first asked for.
+  void variable(PartId part, std::uint32_t index, Combination& out);
+  [[nodiscard]] Combination variable(PartId part, std::uint32_t coordinate, Facet facet);
+
+  /// An expression of a part's form, in the network's unknowns. It has not been lowered.
+  /// `fixed` may put something else in a variable's place.
+  [[nodiscard]] Expr place(PartId part, Expr e, const std::function<Expr(Expr)>& fixed = {});
+  [[nodiscard]] Expr signal(const Signal& signal);
+
+  /// An unknown that stands for a port's through variable, whose equation is still to be added.
+  struct Reading {
+    PartId part;
+    std::uint32_t port;
+    std::uint32_t unknown;
+  };
+  [[nodiscard]] const std::vector<Reading>& readings() const { return readings_; }
+  /// From now on, only probes ask for signals.
+  void begin_probes() { probing_ = true; }
+
+ private:
+  [[nodiscard]] std::uint32_t own_unknown(PartId part, std::uint32_t coordinate, Facet facet) const;
+  std::uint32_t gap(NodeId a, NodeId b, Unknown meaning);
+  std::uint32_t displacement(PartId part, std::uint32_t coordinate);
+  Expr through(PartId part, std::uint32_t port);
+  Expr through_integral(PartId part, std::uint32_t port);
+  Expr linkage(PartId part, std::uint32_t port);
+  Expr power(PartId part, std::uint32_t port);
+  [[nodiscard]] Unknown meaning(PartId part, std::size_t port, Variable variable) const;
+
+  const Network& network_;
+  const Forms& forms_;
+  const NodeBasis& basis_;
+  Workshop& workshop_;
+  Pool& pool_;
+  std::vector<std::uint32_t> first_unknowns_;
+  std::unordered_map<std::uint64_t, std::uint32_t> gaps_;           // by their two nodes
+  std::unordered_map<std::uint64_t, std::uint32_t> displacements_;  // by part and coordinate
+  std::multimap<PartId, Branch> links_;                             // to the ports that link a part
+  std::vector<Reading> readings_;
+  std::unordered_map<std::uint64_t, std::uint32_t> reading_unknowns_;
+  std::vector<PartId> storing_;  // the parts whose stored energy is being placed
+  bool probing_ = false;
+};
+
+}  // namespace galvo

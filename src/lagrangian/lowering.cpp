@@ -1,0 +1,180 @@
+#include "lagrangian/lowering.hpp"
+
+#include <algorithm>
+
+#include "expr/derivative.hpp"
+#include "lagrangian/pace.hpp"
+
+namespace galvo {
+namespace {
+
+constexpr Uses state = uses(Kind::Unknown, Kind::Dummy) | calculus;
+
+/// `curve`, of a ramp, as a curve in time.
+Curve in_time(Curve curve, Ramp ramp) {
+  for (Wide& x : curve.x) x = (x - ramp.offset) / ramp.slope;
+  if (ramp.slope < 0) {
+    std::ranges::reverse(curve.x);
+    std::ranges::reverse(curve.y);
+  }
+  return curve;
+}
+
+bool is_flat(const Curve& curve) {
+  for (std::int64_t piece = 1; piece < std::ssize(curve.x); ++piece) {
+    if (curve.slope(piece) != 0) return false;
+  }
+  return true;
+}
+
+bool is_root(Expr e) {
+  return e.op() == Op::Sqrt ||
+         (e.op() == Op::Pow && e[1].is_constant() && e[1].value() != std::floor(e[1].value()));
+}
+
+}  // namespace
+
+Lowering::Lowering(Workshop& workshop)
+    : workshop_(workshop),
+      pool_(workshop.pool),
+      equation_(switching | calculus,
+                [this](Expr e) { return lower(e, Purpose::Equation, equation_); }),
+      guarded_(everything, [this](Expr e) { return lower(e, Purpose::Guarded, guarded_); }),
+      output_(switching | calculus, [this](Expr e) { return lower(e, Purpose::Output, output_); }) {
+}
+
+void Lowering::set_owner(Unknown::Of of, std::uint32_t subject) {
+  owner_ = {.of = of, .subject = subject};
+}
+
+Expr Lowering::lower(Expr e, Purpose purpose, Rewriter& self) {
+  const bool solved = purpose != Purpose::Output;
+  const auto switches_with_state = [](Expr operand) {
+    return operand.has(switching) && operand.has(state);
+  };
+  switch (e.op()) {
+    case Op::Abs: return self(select(apply(Op::Step, e[0]), e[0], -e[0]));
+    case Op::Min: return self(select(apply(Op::Step, e[0] - e[1]), e[1], e[0]));
+    case Op::Max: return self(select(apply(Op::Step, e[0] - e[1]), e[0], e[1]));
+    case Op::Step:
+    case Op::Positive:
+    case Op::Curve:
+    case Op::CurveSlope: return lower_switch(e, purpose, self);
+    case Op::Der: return lower_rate(e, purpose, self);
+    case Op::Integral: return lower_integral(e);
+    case Op::Select:
+      if (solved && e[0].has(switching) && !as_ramp(e[0][0])) {
+        const Expr condition = self(e[0]);
+        const Expr yes = guarded_(e[1]);
+        return select(condition, yes, guarded_(e[2]));
+      }
+      return {};
+    default:
+      if (solved && is_root(e) && (purpose == Purpose::Guarded || switches_with_state(e[0]))) {
+        return apply(Op::OddPow, self(e[0]), e.op() == Op::Sqrt ? pool_.constant(0.5) : e[1]);
+      }
+      return {};
+  }
+}
+
+std::uint32_t Lowering::unknown_for(Expr e, Unknown::Role role) {
+  if (const auto known = helpers_.find(e.id()); known != helpers_.end()) return known->second;
+  const Expr lowered = equation_(e);
+  Unknown meaning = owner_;
+  meaning.role = role;
+  const std::uint32_t helper = workshop_.add_unknown(meaning);
+  workshop_.add_equation({{helper}}, workshop_.value(helper) - lowered);
+  helpers_.emplace(e.id(), helper);
+  definitions_.emplace_back(helper, e);
+  return helper;
+}
+
+Expr Lowering::add_switch(Switch next, Op op, double ramp_slope) {
+  Dae& dae = workshop_.dae;
+  next.mode = static_cast<std::uint32_t>(dae.modes);
+  dae.modes += 3;
+  const Expr level = pool_.symbol(Kind::Mode, next.mode);
+  const Expr slope =
+      is_flat(next.curve) ? pool_.constant(0) : pool_.symbol(Kind::Mode, next.mode + 1);
+  const Expr distance =
+      next.argument == 0 ? pool_.symbol(Kind::Elapsed)
+                         : workshop_.value(next.argument) - pool_.symbol(Kind::Mode, next.mode + 2);
+  dae.switches.push_back(std::move(next));
+  return op == Op::CurveSlope ? slope / ramp_slope : level + slope * distance;
+}
+
+Expr Lowering::lower_switch(Expr e, Purpose purpose, Rewriter& self) {
+  const bool tabled = arity(e.op()) == 2;
+  const Expr argument = e[tabled ? 1 : 0];
+  const auto ramp = as_ramp(argument);
+  if (ramp && ramp->slope == 0) return pool_.constant(workshop_.at_start(e));
+  if (!ramp && purpose == Purpose::Output) {
+    return tabled ? apply(e.op(), e[0], self(argument)) : apply(e.op(), self(argument));
+  }
+  if (const auto known = made_.find(e.id()); known != made_.end()) return known->second;
+  Switch next{.curve = tabled
+                           ? workshop_.dae.network->curves[static_cast<std::size_t>(e[0].value())]
+                           : Curve{.x = {0, 0}, .y = {0, 1}},
+              .strict = e.op() == Op::Positive};
+  if (ramp) {
+    next.curve = in_time(std::move(next.curve), *ramp);
+  } else {
+    next.argument = unknown_for(argument, Unknown::Role::Condition);
+  }
+  return made_[e.id()] = add_switch(std::move(next), e.op(), ramp ? ramp->slope : 1);
+}
+
+Expr Lowering::rate_unknown(Expr leaf, bool watched_only) {
+  const Expr key = apply(Op::Der, leaf);
+  auto known = made_.find(key.id());
+  if (known == made_.end()) {
+    Unknown meaning = owner_;
+    meaning.role = Unknown::Role::Rate;
+    meaning.watched_only = true;
+    const std::uint32_t rate = workshop_.add_unknown(meaning);
+    workshop_.add_equation(
+        {{rate}},
+        workshop_.value(rate) - pool_.symbol(Kind::UnknownRate, leaf.index(), leaf.second_index()));
+    known = made_.emplace(key.id(), workshop_.value(rate)).first;
+  }
+  if (!watched_only) workshop_.dae.unknowns[known->second.index()].watched_only = false;
+  return known->second;
+}
+
+Expr Lowering::lower_rate(Expr e, Purpose purpose, Rewriter& self) {
+  // The chain rule would lose the impulse at a jump, which the rate of an unknown keeps.
+  if (purpose != Purpose::Output && e[0].has(switching)) {
+    return rate_unknown(workshop_.value(unknown_for(e[0], Unknown::Role::Helper)), false);
+  }
+  const auto rate_of = [&](Expr leaf) -> Expr {
+    if (leaf.is(Kind::Time) || leaf.is(Kind::Elapsed)) return pool_.symbol(Kind::Clock);
+    if (leaf.is(Kind::Mode)) {
+      const Expr loss = pool_.symbol(Kind::Mode, total::loss_rate);
+      const Expr supply = pool_.symbol(Kind::Mode, total::supply_rate);
+      if (leaf.index() == total::stored) return supply - loss;
+      if (leaf.index() == total::dissipated) return loss;
+      return leaf.index() == total::supplied ? supply : pool_.constant(0);
+    }
+    if (const Expr known = workshop_.rate_of(leaf.index())) return known;
+    return rate_unknown(leaf, purpose == Purpose::Output);
+  };
+  return differentiate(self(e[0]), uses(Kind::Time, Kind::Elapsed, Kind::Mode, Kind::Unknown),
+                       rate_of);
+}
+
+Expr Lowering::lower_integral(Expr e) {
+  if (const auto known = made_.find(e.id()); known != made_.end()) return known->second;
+  Unknown meaning = owner_;
+  meaning.role = Unknown::Role::Integral;
+  const Expr rate = equation_(e[0]);
+  return made_[e.id()] = workshop_.value(workshop_.add_state(meaning, rate, e[1].value()));
+}
+
+void Lowering::finish_start() {
+  for (const auto& [helper, definition] : definitions_) {
+    const double value = workshop_.at_start(definition);
+    workshop_.dae.start[helper] = std::isfinite(value) ? value : 0;
+  }
+}
+
+}  // namespace galvo

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "expr/rewrite.hpp"
+#include "lagrangian/workshop.hpp"
+
+namespace galvo {
+
+/// Turns an expression in the unknowns into one that is smooth between events and has no memory.
+/// Each jump or corner becomes a switch, and each rate or integral an unknown. Equal ones are
+/// shared.
+class Lowering {
+ public:
+  explicit Lowering(Workshop& workshop);
+
+  /// The unknowns that are made from now on belong to this part or probe.
+  void set_owner(Unknown::Of of, std::uint32_t subject);
+
+  [[nodiscard]] Expr for_equation(Expr e) { return equation_(e); }
+  /// A jump that depends on the unknowns stays as it is, for nothing need be integrated across it.
+  [[nodiscard]] Expr for_output(Expr e) { return output_(e); }
+
+  /// Sets the start of the unknowns that were made here, once all the others have theirs.
+  void finish_start();
+
+ private:
+  enum class Purpose : std::uint8_t { Equation, Guarded, Output };
+
+  Expr lower(Expr e, Purpose purpose, Rewriter& self);
+  Expr lower_switch(Expr e, Purpose purpose, Rewriter& self);
+  Expr lower_rate(Expr e, Purpose purpose, Rewriter& self);
+  Expr lower_integral(Expr e);
+  Expr rate_unknown(Expr leaf, bool watched_only);
+  std::uint32_t unknown_for(Expr e, Unknown::Role role);
+  Expr add_switch(Switch next, Op op, double ramp_slope);
+
+  Workshop& workshop_;
+  Pool& pool_;
+  Unknown owner_;
+  Rewriter equation_;
+  /// For a branch that a step may run a little past the end of, where a root must not fail.
+  Rewriter guarded_;
+  Rewriter output_;
+  std::unordered_map<std::uint32_t, Expr> made_;  // by the id of the switch, rate or integral
+  std::unordered_map<std::uint32_t, std::uint32_t> helpers_;
+  std::vector<std::pair<std::uint32_t, Expr>> definitions_;
+};
+
+}  // namespace galvo

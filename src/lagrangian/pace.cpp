@@ -1,0 +1,80 @@
+#include "lagrangian/pace.hpp"
+
+#include <cmath>
+
+#include "expr/derivative.hpp"
+#include "expr/rewrite.hpp"
+
+namespace galvo {
+namespace {
+
+constexpr Uses time = uses(Kind::Time);
+
+Expr larger(Expr a, Expr b) {
+  if (a.is(0) || a == b) return b;
+  return b.is(0) ? a : apply(Op::Max, a, b);
+}
+
+/// The operand, if any, that `e` can turn from a gentle curve into a spike.
+Expr sharpened(Expr e) {
+  switch (e.op()) {
+    case Op::Exp:
+    case Op::Tanh:
+    case Op::Atan:
+    case Op::Cosh:
+    case Op::Sinh: return e[0];
+    case Op::Div: return e[1];
+    case Op::Pow:
+    case Op::OddPow:
+      if (e[1].has(time)) return e[1];
+      return e[1].is_constant() && e[1].value() > 0 && e[1].value() <= 4 ? Expr() : e[0];
+    default: return {};
+  }
+}
+
+}  // namespace
+
+std::optional<Ramp> as_ramp(Expr e) {
+  if (e.has(everything & ~time)) return std::nullopt;
+  const Expr slope = partial(e, e.pool().symbol(Kind::Time));
+  const Expr offset = substitute(e, time, [&](Expr) { return e.pool().constant(0); });
+  if (!slope.is_constant() || !offset.is_constant()) return std::nullopt;
+  return Ramp{slope.value(), offset.value()};
+}
+
+Expr pace_of(Expr e) {
+  Pool& pool = e.pool();
+  const Expr zero = pool.constant(0);
+  if (!e.has(time)) return zero;
+  const auto over_operands = [&](Expr node, Rewriter& pace) {
+    const auto gate = [](Expr factor) {
+      return factor.has(uses(Kind::Mode)) && !factor.has(any_symbol & ~uses(Kind::Mode));
+    };
+    if (node.op() == Op::Select && gate(node[0]))
+      return select(node[0], pace(node[1]), pace(node[2]));
+    if (node.op() == Op::Mul && gate(node[0])) return select(node[0], pace(node[1]), zero);
+    if (node.op() == Op::Mul && gate(node[1])) return select(node[1], pace(node[0]), zero);
+    Expr most = zero;
+    for (int k = 0; k < arity(node.op()); ++k) most = larger(most, pace(node[k]));
+    return most;
+  };
+  Rewriter inner(pool, [&](Expr node) {
+    if (!node.has(time)) return zero;
+    if (const auto ramp = as_ramp(node)) {
+      return ramp->slope == 0
+                 ? zero
+                 : 2 / apply(Op::Abs, pool.symbol(Kind::Time) + ramp->offset / ramp->slope);
+    }
+    const auto phase =
+        node.op() == Op::Sin || node.op() == Op::Cos ? as_ramp(node[0]) : std::nullopt;
+    return phase ? pool.constant(8 * std::abs(phase->slope)) : over_operands(node, inner);
+  });
+  Rewriter outer(pool, [&](Expr node) {
+    if (!node.has(time)) return zero;
+    const Expr operand = sharpened(node);
+    return larger(over_operands(node, outer), operand ? inner(operand) : zero);
+  });
+  return outer(e);
+}
+
+}  // namespace galvo

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "expr/expr.hpp"
+
+namespace galvo {
+
+/// slope * t + offset
+struct Ramp {
+  double slope = 0;
+  double offset = 0;
+};
+
+/// Empty unless `e` is a straight line in time.
+[[nodiscard]] std::optional<Ramp> as_ramp(Expr e);
+
+/// One over the longest step that cannot hide a feature of `e`, as an expression in time and modes.
+/// Error control sees only what the steps land on, so exp(-((t - 5)/1e-3)^2) needs steps that
+/// shorten towards t = 5, and sin(t)^100 needs several in each cycle.
+[[nodiscard]] Expr pace_of(Expr e);
+
+}  // namespace galvo

@@ -1,0 +1,185 @@
+#include "lagrangian/start.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <map>
+
+#include "expr/rewrite.hpp"
+
+namespace galvo {
+namespace {
+
+/// The root of `f` that is nearest to zero in order of magnitude, if it has one.
+std::optional<double> find_root(const std::function<double(double)>& f) {
+  const double at_zero = f(0);
+  if (at_zero == 0) return 0;
+  for (int doubling = -200; doubling < 200; ++doubling) {
+    for (const double sign : {1, -1}) {
+      double outer = std::ldexp(sign, doubling);
+      double inner = doubling == -200 ? 0 : outer / 2;
+      // Where a law's range ends between two trials, the root may lie just inside it.
+      const auto past = [&](double x) { return !(f(x) * at_zero > 0); };
+      if (!past(outer) || past(inner)) continue;
+      for (int halving = 0; halving < 60; ++halving)
+        (past((inner + outer) / 2) ? outer : inner) = (inner + outer) / 2;
+      if (std::abs(f(outer)) < 1e-6 * std::abs(at_zero)) return outer;
+    }
+  }
+  return std::nullopt;
+}
+
+class Starter {
+ public:
+  Starter(const Forms& forms, Instances& instances, Workshop& workshop)
+      : forms_(forms),
+        instances_(instances),
+        workshop_(workshop),
+        dae_(workshop.dae),
+        network_(*dae_.network) {}
+
+  void read_initial_values() {
+    for (PartId part = 0; part < network_.part_count(); ++part) {
+      for (const auto& [quantity, value] : forms_[part].initial) read(part, quantity, value);
+    }
+  }
+
+  /// Gives the nodes the stores' values along a spanning forest; conflicts are left to impulses.
+  void set_nodes(const Graph& graph, const NodeBasis& basis) {
+    if (across_.empty()) return;
+    std::vector<double> potentials(network_.node_names.size());
+    graph.span([&](Branch branch) { return stores_across(branch); },
+               [&](Branch branch, NodeId from, NodeId to) {
+                 const bool forward = network_.port(branch.part, branch.port).first == to;
+                 potentials[to] = potentials[from] + (forward ? 1 : -1) * given(branch);
+               });
+    basis.assign(potentials, dae_.start);
+  }
+
+  void set_momenta() {
+    std::multimap<PartId, Instances::Reading> readings;
+    for (const auto& reading : instances_.readings()) readings.emplace(reading.part, reading);
+    for (PartId part = 0; part < network_.part_count(); ++part) {
+      const Form& form = forms_[part];
+      const bool conflict = conflicts(part);
+      for (std::uint32_t z = 0; z < form.multiplier(); ++z) {
+        const auto& coordinate = form.coordinates[z];
+        if (coordinate.own_momentum) {
+          const auto unknown = instances_.variable(part, z, Facet::Momentum).front().plus;
+          dae_.start[unknown] = as_given(part, coordinate.momentum);
+        } else if (coordinate.active && conflict) {
+          Combination rows = instances_.variable(part, z, Facet::Rate);
+          for (auto [at, end] = readings.equal_range(part); at != end; ++at) {
+            if (across_coordinate(at->second.port) == z) rows.push_back({at->second.unknown});
+          }
+          const double impulse = surplus(part, coordinate.momentum);
+          for (const Pair row : rows) dae_.start_impulses.push_back({row, impulse});
+        }
+      }
+      if (conflict) dae_.start_surplus += surplus(part, form.stored);
+    }
+  }
+
+  void list_stores() {
+    for_each_branch(network_, [&](Branch branch) {
+      const Tie tie = forms_.tie(branch);
+      if (tie != Tie::Capacitive && tie != Tie::Inductive) return;
+      const Form& form = forms_[branch.part];
+      const bool in_charge = form.coordinates[through_coordinate(branch.port)].active;
+      const bool in_rate = in_charge == (tie == Tie::Inductive);
+      const std::uint32_t z =
+          in_charge ? through_coordinate(branch.port) : across_coordinate(branch.port);
+      Store store{branch.part,
+                  instances_.variable(branch.part, z, in_rate ? Facet::Rate : Facet::Displacement)};
+      store.initial = stores_across(branch) ? given(branch) : value_of(store.variable, dae_.start);
+      store.given = !form.initial.empty();
+      store.domain = network_.variant(branch.part).ports[branch.port].domain;
+      store.quantity = static_cast<Variable>((in_charge ? 1 : 0) + (in_rate ? 0 : 2));
+      dae_.stores.push_back(std::move(store));
+    });
+  }
+
+ private:
+  [[nodiscard]] bool stores_across(Branch branch) const {
+    const Form& form = forms_[branch.part];
+    return form.ties[branch.port] == Tie::Capacitive &&
+           !form.coordinates[through_coordinate(branch.port)].active;
+  }
+
+  [[nodiscard]] double given(Branch branch) const {
+    const auto found = across_.find({branch.part, branch.port});
+    return found == across_.end() ? 0 : found->second;
+  }
+
+  bool conflicts(PartId part) {
+    if (across_.empty()) return false;
+    for (std::uint32_t port = 0; port < forms_[part].ties.size(); ++port) {
+      if (!stores_across({part, port})) continue;
+      if (value_of(instances_.variable(part, across_coordinate(port), Facet::Rate), dae_.start) !=
+          given({part, port}))
+        return true;
+    }
+    return false;
+  }
+
+  /// An expression of the part, with the part's own initial values in place of the nodes'.
+  double as_given(PartId part, Expr e) {
+    return workshop_.at_start(instances_.place(part, e, [&](Expr variable) {
+      const Branch branch{part, variable.index() / (2 * facets)};
+      const bool own = variable.index() % (2 * facets) == 0 &&
+                       branch.port < forms_[part].ties.size() && stores_across(branch);
+      return own ? workshop_.pool.constant(given(branch)) : Expr();
+    }));
+  }
+
+  double surplus(PartId part, Expr e) {
+    return as_given(part, e) - workshop_.at_start(instances_.place(part, e));
+  }
+
+  void read(PartId part, Expr quantity, Expr value) {
+    const Expr variable = symbols_of(quantity, uses(Kind::Variable)).front();
+    double result = workshop_.at_start(instances_.place(part, value));
+    if (quantity != variable) result = invert(part, quantity, result);
+    Combination unknowns;
+    instances_.variable(part, variable.index(), unknowns);
+    if (variable.index() % (2 * facets) == 0) {
+      across_[{part, variable.index() / (2 * facets)}] = result;
+    } else {
+      dae_.start[unknowns.front().plus] = result;
+    }
+  }
+
+  double invert(PartId part, Expr quantity, double target) {
+    const auto root = find_root([&](double x) {
+      return workshop_.at_start(instances_.place(part, quantity, [&](Expr) {
+        return workshop_.pool.constant(x);
+      })) - target;
+    });
+    if (root) return *root;
+    throw InputError({network_.sources.diagnostic(
+        Severity::Error, network_.span(part),
+        fmt::format("the law of {} never reaches its initial value of {:g}",
+                    network_.describe(part), target),
+        "start it at a value that the law can give")});
+  }
+
+  const Forms& forms_;
+  Instances& instances_;
+  Workshop& workshop_;
+  Dae& dae_;
+  const Network& network_;
+  std::map<std::pair<PartId, std::uint32_t>, double> across_;  // by part and port
+};
+
+}  // namespace
+
+void set_start(const Graph& graph, const Forms& forms, const NodeBasis& basis, Instances& instances,
+               Workshop& workshop, bool list_stores) {
+  Starter starter(forms, instances, workshop);
+  starter.read_initial_values();
+  starter.set_nodes(graph, basis);
+  starter.set_momenta();
+  if (list_stores) starter.list_stores();
+}
+
+}  // namespace galvo

@@ -1,0 +1,187 @@
+#include "lagrangian/topology.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.hpp"
+#include "lagrangian/form.hpp"
+#include "network/coupled_coils.hpp"
+
+namespace galvo {
+namespace {
+
+constexpr std::size_t most_reports = 10;
+
+class Inspector {
+ public:
+  Inspector(Network& network, Report& report)
+      : network_(network), report_(report), graph_(network), forms_(network) {}
+
+  void run() {
+    const auto islands = graph_.groups([](Branch) { return true; });
+    reference_islands(islands);
+    check_loops();
+    check_cut_sets(islands);
+    check_coils();
+    if (!report_.failed()) check_loose_ends();
+  }
+
+ private:
+  [[nodiscard]] bool is_electrical(Branch branch) const {
+    return network_.variant(branch.part).ports[branch.port].domain == Domain::Electrical;
+  }
+  [[nodiscard]] std::string node_name(NodeId node) const {
+    return quote(network_.node_names[node]);
+  }
+
+  /// A controlled source may act as a resistor, so only the matrix can judge it.
+  [[nodiscard]] bool imposes(Branch branch, Tie tie) const {
+    return forms_.tie(branch) == tie && !forms_[branch.part].controlled;
+  }
+
+  void reference_islands(const std::vector<NodeId>& islands) {
+    for (NodeId node = 1; node < islands.size(); ++node) {
+      if (islands[node] == node) network_.references.push_back(node);
+    }
+    for (std::size_t k = 0; k < std::min(network_.references.size(), most_reports); ++k) {
+      const NodeId node = network_.references[k];
+      const auto branches = graph_.branches_at(node);
+      const Span where = branches.empty() ? Span{} : network_.span(branches.front().part);
+      const bool circuit = network_.domains[node] == Domain::Electrical;
+      report_.note(
+          where,
+          fmt::format(
+              "no branch joins node {} to {}, so it is the reference for the nodes around it",
+              node_name(node), circuit ? "ground" : "the frame"),
+          "to choose the reference yourself, call one of those nodes 0");
+    }
+  }
+
+  void check_loops() {
+    for (const auto& loop :
+         graph_.loops([&](Branch branch) { return imposes(branch, Tie::Rigid); }, most_reports)) {
+      std::vector<PartId> parts;
+      parts.reserve(loop.size());
+      for (const Branch branch : loop) parts.push_back(branch.part);
+      std::ranges::sort(parts);
+      const bool circuit = is_electrical(loop.front());
+      const Span where = network_.span(parts.back());
+      if (parts.size() == 1) {
+        report_.error(where, network_.describe(parts.front()) + " has both ends on the same node",
+                      "join it to two different nodes");
+      } else if (circuit) {
+        report_.error(
+            where,
+            network_.list(parts) +
+                " form a loop of voltage sources and short circuits, so no single current fits",
+            "remove one of them, or put a resistor in the loop");
+      } else {
+        report_.error(where,
+                      network_.list(parts) +
+                          " impose the same motion more than once, so no single force fits",
+                      "remove one of them, or put a spring or a damper between them");
+      }
+    }
+  }
+
+  void check_cut_sets(const std::vector<NodeId>& islands) {
+    const auto groups = graph_.groups([&](Branch branch) { return !imposes(branch, Tie::Open); });
+    std::map<NodeId, std::vector<PartId>> cuts;
+    for_each_branch(network_, [&](Branch branch) {
+      const auto [a, b] = network_.port(branch.part, branch.port);
+      for (const NodeId node : {a, b}) {
+        if (groups[a] != groups[b] && groups[node] != islands[node])
+          cuts[groups[node]].push_back(branch.part);
+      }
+    });
+    for (const auto& [node, parts] : cuts) {
+      const bool circuit = network_.domains[node] == Domain::Electrical;
+      const bool driven =
+          std::ranges::any_of(parts, [&](PartId part) { return network_.type(part).is_source(); });
+      const Span where = network_.span(parts.back());
+      const std::string list = network_.list(parts);
+      if (!driven) {
+        report_.error(
+            where, fmt::format("only parts of zero value reach node {}: {}", node_name(node), list),
+            "give one of them a value, or remove them with the node");
+      } else if (circuit) {
+        report_.error(where,
+                      fmt::format("the current of {} has no path from node {} but through current "
+                                  "sources and open circuits",
+                                  list, node_name(node)),
+                      "close the circuit, or put a resistor across a source; check the spelling of "
+                      "the nodes");
+      } else {
+        report_.error(
+            where,
+            fmt::format("the force of {} acts on nothing: no mass, spring or damper holds node {}",
+                        list, node_name(node)),
+            "put a mass or an inertia there, or join the node to one; check the spelling of the "
+            "nodes");
+      }
+    }
+  }
+
+  void check_coils() {
+    for (const CoupledCoils& group : find_coupled_coils(network_)) {
+      if (group.passive) continue;
+      report_.error(network_.span(group.couplings.back()),
+                    fmt::format("coupled by {}, the inductors {} are not passive: some currents "
+                                "would store negative energy",
+                                network_.list(group.couplings), network_.list(group.inductors)),
+                    group.couplings.size() == 1
+                        ? "keep k between -1 and 1"
+                        : "coils that are tightly coupled to one coil are also coupled to each "
+                          "other: give each pair one k, or lower these");
+    }
+  }
+
+  void check_loose_ends() {
+    std::vector<std::uint32_t> degrees(network_.node_names.size());
+    for_each_branch(network_, [&](Branch branch) {
+      const auto [a, b] = network_.port(branch.part, branch.port);
+      ++degrees[a];
+      ++degrees[b];
+      if (a == b) {
+        report_.warning(network_.span(branch.part),
+                        fmt::format("{} has both ends on node {}", network_.describe(branch.part),
+                                    node_name(a)),
+                        "it does nothing there; join it to two different nodes");
+      }
+    });
+    // An open end that is read, such as an unloaded secondary, is meant to be open.
+    for (const Signal& signal : network_.signals) {
+      if (signal.type > Signal::Type::AcrossIntegral || network_.probes_are_default) continue;
+      ++degrees[signal.a];
+      ++degrees[signal.b];
+    }
+    std::size_t reported = 0;
+    for (NodeId node = 1; node < degrees.size() && reported < most_reports; ++node) {
+      if (degrees[node] != 1) continue;
+      const PartId part = graph_.branches_at(node).front().part;
+      Suggestion suggestion(network_.node_names[node]);
+      for (NodeId other = 0; other < degrees.size(); ++other) {
+        if (other != node && network_.domains[other] == network_.domains[node])
+          suggestion.consider(network_.node_names[other]);
+      }
+      report_.warning(network_.span(part),
+                      fmt::format("node {} dangles: only {} is joined to it", node_name(node),
+                                  network_.describe(part)),
+                      suggestion.help("join it to another part, or check its spelling"));
+      ++reported;
+    }
+  }
+
+  Network& network_;
+  Report& report_;
+  Graph graph_;
+  Forms forms_;
+};
+
+}  // namespace
+
+void check_topology(Network& network, Report& report) { Inspector(network, report).run(); }
+
+}  // namespace galvo

@@ -1,0 +1,259 @@
+#include "netlist/data_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+#include "netlist/cells.hpp"
+#include "netlist/heading.hpp"
+
+namespace galvo {
+namespace {
+
+using Cells = std::vector<Excerpt>;
+
+bool is_blank(const Excerpt& cell) { return cell.text.empty(); }
+bool is_number(const Excerpt& cell) { return read_number_cell(cell.text).has_value(); }
+
+std::size_t filled(const Cells& cells) {
+  return cells.size() - static_cast<std::size_t>(std::ranges::count_if(cells, is_blank));
+}
+
+bool is_data(const Cells& cells) {
+  return filled(cells) >= 2 && std::ranges::all_of(cells, [](const Excerpt& cell) {
+           return is_blank(cell) || is_number(cell);
+         });
+}
+
+std::size_t comment_mark(std::string_view line) {
+  if (line.starts_with("//")) return 2;
+  return line.find_first_of("#*%!") == 0 ? 1 : 0;
+}
+
+std::vector<Excerpt> lines_with_content(Excerpt text) {
+  std::vector<Excerpt> lines;
+  for (std::size_t at = 0; at < text.text.size();) {
+    const std::size_t end = std::min(text.text.find('\n', at), text.text.size());
+    const auto line = text.text.substr(at, end - at);
+    if (trim(line).find_first_not_of(",;|\t \"") != std::string_view::npos)
+      lines.push_back(text.sub(line));
+    at = end + 1;
+  }
+  return lines;
+}
+
+/// The separator that makes data of the most lines.
+char choose_separator(const std::vector<Excerpt>& lines) {
+  const std::size_t stride = lines.size() / 500 + 1;
+  char best = ',';
+  std::size_t most = 0;
+  for (const char separator : {';', '\t', '|', ',', ' '}) {
+    std::size_t count = 0;
+    for (std::size_t k = 0; k < lines.size(); k += stride) {
+      count += is_data(split_cells(lines[k], separator)) ? 1U : 0U;
+    }
+    if (count > most) best = separator;
+    most = std::max(most, count);
+  }
+  return best;
+}
+
+class DataReader {
+ public:
+  DataReader(Excerpt text, Report& report)
+      : text_(text),
+        report_(report),
+        lines_(lines_with_content(text)),
+        separator_(choose_separator(lines_)) {}
+
+  DataFile read() {
+    find_rows();
+    read_header();
+    const char mark = decimal_mark();
+    for (const Excerpt& line : rows_) read_row(line, mark);
+    return std::move(file_);
+  }
+
+ private:
+  [[nodiscard]] Cells cells(Excerpt line) const { return split_cells(line, separator_); }
+
+  [[nodiscard]] Mistake damaged(Excerpt line) const {
+    for (const Excerpt& cell : cells(line)) {
+      if (is_blank(cell) || is_number(cell)) continue;
+      return {cell.span(), quote(cell.text) + " is not a number",
+              "mend the cell, or start the line with '#' to leave it out"};
+    }
+    return {
+        line.span(), fmt::format("this row does not have the table's {} numbers", places_.size()),
+        "fill the gap or remove the row; with commas between columns, write decimals with points"};
+  }
+
+  /// Whether a line that is not data was meant to be: it starts like a number.
+  [[nodiscard]] bool starts_like_data(Excerpt line) const {
+    const Cells all = cells(line);
+    const auto first = std::ranges::find_if_not(all, is_blank)->text;
+    return is_number({first}) || (first.size() > 1 && first.find_first_of("0123456789") < 2);
+  }
+
+  void find_rows() {
+    const auto data = [&](Excerpt line) { return is_data(cells(line)); };
+    const auto first = std::ranges::find_if(lines_, data);
+    if (first == lines_.end()) {
+      throw Mistake{lines_.empty() ? Span{text_.start, 1} : lines_.back().span(),
+                    "the file has no row of two or more numbers",
+                    "write one row a line, with commas, semicolons or tabs between the columns"};
+    }
+    const auto end = std::find_if(lines_.rbegin(), lines_.rend(), data).base();
+    const Cells model = cells(*first);
+    for (std::size_t k = 0; k < model.size(); ++k) {
+      if (!is_blank(model[k])) places_.push_back(k);
+    }
+    header_.assign(lines_.begin(), first);
+    if (!header_.empty() && std::ranges::any_of(cells(header_.back()), is_number) &&
+        starts_like_data(header_.back())) {
+      throw damaged(header_.back());
+    }
+    for (auto line = first; line != lines_.end(); ++line) {
+      if (comment_mark(trim(line->text)) > 0 && !line->text.ends_with('!')) continue;
+      if (line < end || starts_like_data(*line)) {
+        rows_.push_back(*line);
+      } else {
+        report_.note(line->span(), "this line after the table's last row is left out");
+      }
+    }
+  }
+
+  /// The cells of a header line that stand over the columns, if there is one for each.
+  [[nodiscard]] Cells headings(Excerpt line) const {
+    const auto text = trim(line.text);
+    if (const auto mark = comment_mark(text)) line = line.sub(text.substr(mark));
+    const Cells all = cells(line);
+    if (all.size() <= places_.back() || filled(all) > places_.size()) return {};
+    Cells over;
+    for (const std::size_t place : places_) over.push_back(all[place]);
+    return filled(over) + 1 >= places_.size() && filled(over) >= 2 ? over : Cells();
+  }
+
+  void read_header() {
+    file_.columns.resize(places_.size());
+    units_.resize(places_.size());
+    if (header_.empty()) return;
+    Cells names = headings(header_.back());
+    if (names.empty()) return warn_of_unread_units();
+    const auto is_unit = [](const Excerpt& cell) { return read_unit_cell(cell.text).has_value(); };
+    const Cells above = header_.size() > 1 ? headings(header_[header_.size() - 2]) : Cells();
+    const auto scales = [](const Excerpt& cell) { return read_unit_cell(cell.text)->size() != 1; };
+    if (std::ranges::all_of(names, is_unit) &&
+        (!above.empty() || std::ranges::any_of(names, scales))) {
+      for (std::size_t k = 0; k < names.size(); ++k) units_[k] = read_unit_cell(names[k].text);
+      names = above;
+    }
+    for (std::size_t k = 0; k < names.size(); ++k) {
+      const Heading heading = read_heading(names[k].text);
+      file_.columns[k].name = heading.name;
+      if (heading.unit && !units_[k]) units_[k] = heading.unit;
+      if (!heading.unknown_unit.empty() && !units_[k]) {
+        report_.warning(
+            names[k].span(),
+            quote(heading.unknown_unit) + " is not a unit, so this column is read as SI",
+            "write the unit as in 'Time [ms]'");
+      }
+    }
+    // A first column with no name numbers the rows, as pandas writes it.
+    row_numbers_ = names.size() > 2 && is_blank(names.front());
+    if (row_numbers_) {
+      file_.columns.erase(file_.columns.begin());
+      units_.erase(units_.begin());
+    }
+  }
+
+  void warn_of_unread_units() const {
+    const Excerpt line = header_.back();
+    for (const auto word : split_list(line.text)) {
+      if (const auto unit = read_heading(word).unit; unit && unit->size() != 1) {
+        throw Mistake{line.sub(word).span(),
+                      "the header has a unit, but not one title for each column",
+                      "separate the titles in the same way as the numbers"};
+      }
+    }
+  }
+
+  [[nodiscard]] std::vector<std::pair<Excerpt, NumberCell>> numbers(Excerpt line) const {
+    const Cells all = cells(line);
+    if (all.size() <= places_.back() || filled(all) != places_.size()) throw damaged(line);
+    std::vector<std::pair<Excerpt, NumberCell>> found;
+    for (const std::size_t place : places_) {
+      auto number = read_number_cell(all[place].text);
+      if (!number) throw damaged(line);
+      found.emplace_back(all[place], std::move(*number));
+    }
+    if (row_numbers_) found.erase(found.begin());
+    return found;
+  }
+
+  /// Any number that reads only one way decides for the whole file.
+  [[nodiscard]] char decimal_mark() const {
+    Excerpt undecided;
+    for (const Excerpt& line : rows_) {
+      for (const auto& [cell, number] : numbers(line)) {
+        const bool point = number.value('.', {}).has_value();
+        if (point != number.value(',', {}).has_value()) return point ? '.' : ',';
+        if (undecided.text.empty() && number.digits.find(',') != std::string_view::npos)
+          undecided = cell;
+      }
+    }
+    if (undecided.text.empty()) return '.';
+    throw Mistake{undecided.span(),
+                  "the comma in " + quote(undecided.text) +
+                      " may mark decimals or thousands, and no other number shows which",
+                  "save the table with decimal points and no thousands separators"};
+  }
+
+  void read_row(Excerpt line, char mark) {
+    std::size_t k = 0;
+    for (const auto& [cell, number] : numbers(line)) {
+      DataColumn& column = file_.columns[k];
+      const auto unit = number.unit ? number.unit : units_[k];
+      const auto value = number.value(mark, unit.value_or(Unit{}));
+      if (!value) {
+        throw Mistake{cell.span(),
+                      fmt::format("{} does not have the decimal mark '{}' of the numbers before it",
+                                  quote(cell.text), mark),
+                      "use one decimal mark in the whole table"};
+      }
+      if (!std::isfinite(*value))
+        throw Mistake{cell.span(), quote(cell.text) + " is too large", {}};
+      if (unit && !unit->prefix_only) {
+        if (column.dimension && *column.dimension != unit->dimension) {
+          throw Mistake{cell.span(),
+                        fmt::format("{} is {}, but its column is {}", quote(cell.text),
+                                    describe(unit->dimension), describe(*column.dimension)),
+                        "keep to one kind of quantity in a column"};
+        }
+        column.dimension = unit->dimension;
+      }
+      column.values.push_back(*value);
+      ++k;
+    }
+    file_.rows.push_back(line.span());
+  }
+
+  Excerpt text_;
+  Report& report_;
+  std::vector<Excerpt> lines_;
+  char separator_;
+  std::vector<Excerpt> header_;
+  std::vector<Excerpt> rows_;
+  std::vector<std::size_t> places_;  // of the cells that hold numbers
+  std::vector<std::optional<Unit>> units_;
+  bool row_numbers_ = false;
+  DataFile file_;
+};
+
+}  // namespace
+
+DataFile read_data(Excerpt text, Report& report) { return DataReader(text, report).read(); }
+
+}  // namespace galvo

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/report.hpp"
+#include "base/units.hpp"
+
+namespace galvo {
+
+struct DataColumn {
+  std::string name;                    ///< From the header, without its unit; may be empty.
+  std::optional<Dimension> dimension;  ///< Set if the header or the cells give a unit.
+  std::vector<double> values;          ///< In SI.
+};
+
+struct DataFile {
+  std::vector<DataColumn> columns;
+  std::vector<Span> rows;  ///< Where each row is written.
+};
+
+/// Reads columns of numbers as spreadsheets and instruments save them: with any common separator,
+/// decimal points or commas, title rows, blank rows, and units in the header or in the cells.
+/// @throws Mistake if a row is damaged or a number reads two ways.
+[[nodiscard]] DataFile read_data(Excerpt text, Report& report);
+
+}  // namespace galvo

@@ -1,0 +1,165 @@
+#include "network/attributes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "network/signals.hpp"
+
+namespace galvo {
+namespace {
+
+class AttributeBinder {
+ public:
+  AttributeBinder(Netlist::Id element, PartId part, Scope& scope, const Layout& layout)
+      : element_(element),
+        part_(part),
+        scope_(scope),
+        layout_(layout),
+        context_(scope.context()),
+        network_(context_.network),
+        type_(*layout.types[part]) {}
+
+  Attributes run() {
+    for (const auto& spec : type_.attributes)
+      texts_.push_back(context_.netlist.find(element_, spec.name));
+    for (Override& set : context_.overrides) apply_override(set);
+    Attributes values(texts_.size());
+    for (std::size_t k = 0; k < texts_.size(); ++k) {
+      const auto& text = texts_[k];
+      if (!text) continue;
+      try {
+        values[k] = bind(type_.attributes[k], *text);
+      } catch (const Mistake& mistake) {
+        if (!mistake.message.empty())
+          context_.report.error(mistake.where, title() + ": " + mistake.message, mistake.help);
+      }
+    }
+    check_needs(values);
+    return values;
+  }
+
+ private:
+  [[nodiscard]] std::string title() const {
+    return fmt::format("{} {}", type_.tag, quote(network_.part_names[part_]));
+  }
+
+  /// The attribute that `--set PART=...` means: what a source imposes, or else the first.
+  [[nodiscard]] std::size_t main_attribute() const {
+    for (std::size_t k = 0; k < texts_.size(); ++k) {
+      if (texts_[k] && type_.attributes[k].role == Role::Drive) return k;
+    }
+    return 0;
+  }
+
+  void apply_override(Override& set) {
+    const auto name = network_.part_names[part_];
+    const auto key = set.name.text;
+    if (set.sets_parameter || !key.starts_with(name) || texts_.empty()) return;
+    std::size_t k = main_attribute();
+    if (key != name) {
+      if (key[name.size()] != '.' || network_.part_names.find(key)) return;
+      k = type_.find(key.substr(name.size() + 1));
+      if (k == texts_.size()) return;
+    }
+    const Need need = type_.attributes[k].need;
+    for (std::size_t other = 0; other < texts_.size(); ++other) {
+      if (need <= Need::AtMostOne && type_.attributes[other].need == need) texts_[other].reset();
+    }
+    texts_[k] = set.value;
+    set.used = true;
+  }
+
+  Expr bind(const AttributeSpec& spec, Excerpt text) {
+    const Dimension dimension =
+        spec.measure.in(layout_.domain(network_, part_, 0),
+                        layout_.domain(network_, part_, type_.ports.size() - 1));
+    if (spec.role == Role::Constant) return scope_.constant(text, dimension).value;
+    if (spec.role == Role::Position)
+      return set_position(scope_.constant(text, dimension).value, text);
+    SignalNames names(scope_, layout_);
+    if (spec.role == Role::Law) names.enter_law(part_, spec);
+    const Expr value = scope_.bind(text, dimension, names).value;
+    if (spec.role == Role::Value && !spec.signed_value && value.is_constant() &&
+        value.value() < 0) {
+      context_.report.warning(text.span(), fmt::format("{}: {} is negative", title(), spec.summary),
+                              "such a part gives out energy, and the model may be unstable");
+    }
+    return value;
+  }
+
+  Expr set_position(Expr value, Excerpt text) {
+    const NodeId node = network_.port(part_, 0).first;
+    const double earlier =
+        node == ground ? 0 : network_.positions.emplace(node, value.value()).first->second;
+    if (earlier != value.value()) {
+      throw Mistake{
+          text.span(),
+          fmt::format("node {} already starts at {:g}", quote(network_.node_names[node]), earlier),
+          "a node has one position: give 'x0' on only one of its parts"};
+    }
+    return value;
+  }
+
+  void check_needs(Attributes& values) {
+    std::size_t given = 0;
+    std::size_t choices = 0;
+    std::size_t starts = 0;
+    for (std::size_t k = 0; k < texts_.size(); ++k) {
+      const AttributeSpec& spec = type_.attributes[k];
+      if (spec.need == Need::Required && !texts_[k]) report_missing(spec, {});
+      if (const auto& text = texts_[k]; text && spec.need == Need::AtMostOne && ++starts == 2) {
+        context_.report.error(text->span(), title() + " has two initial values",
+                              "give only one: the other follows from it");
+      }
+      if (spec.need != Need::OneOf) continue;
+      ++choices;
+      if (const auto& text = texts_[k]; text && ++given == 2) {
+        context_.report.error(text->span(), title() + " has more than one law",
+                              "give only one of " + alternatives());
+      }
+    }
+    if (given > 0 || choices == 0) return;
+    if (!type_.is_source())
+      return report_missing(type_.attributes.front(), choices > 1 ? alternatives() : "");
+    values.front() = context_.scratch.constant(0);
+    network_.blanks.push_back(
+        {std::string(network_.part_names[part_]), context_.netlist.span(element_), true});
+  }
+
+  [[nodiscard]] std::string alternatives() const {
+    std::vector<std::string> names;
+    for (const auto& spec : type_.attributes) {
+      if (spec.need == Need::OneOf) names.push_back(quote(spec.name));
+    }
+    return join_words(names, "or");
+  }
+
+  void report_missing(const AttributeSpec& spec, const std::string& choices) {
+    const Netlist& netlist = context_.netlist;
+    std::size_t known = 2;
+    for (const auto& text : texts_) known += text ? 1U : 0U;
+    if (netlist.attribute_count(element_) > known) return;  // a misspelt one has been reported
+    context_.report.error(
+        netlist.span(element_),
+        fmt::format("{} has no {}", title(), choices.empty() ? quote(spec.name) : choices),
+        fmt::format("add {}=\"...\": {}", spec.name, spec.summary));
+  }
+
+  Netlist::Id element_;
+  PartId part_;
+  Scope& scope_;
+  const Layout& layout_;
+  Context& context_;
+  Network& network_;
+  const ComponentType& type_;
+  std::vector<std::optional<Excerpt>> texts_;
+};
+
+}  // namespace
+
+Attributes bind_attributes(Netlist::Id element, PartId part, Scope& scope, const Layout& layout) {
+  return AttributeBinder(element, part, scope, layout).run();
+}
+
+}  // namespace galvo

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "base/report.hpp"
+#include "expr/binder.hpp"
+#include "netlist/netlist.hpp"
+#include "network/network.hpp"
+
+namespace galvo {
+
+/// One `--set NAME=VALUE`.
+struct Override {
+  Excerpt name;
+  Excerpt value;
+  bool sets_parameter = false;
+  bool used = false;
+};
+
+/// The definitions that stand directly in the root, a subcircuit or a repeat.
+struct Block {
+  std::vector<Netlist::Id> parameters;
+  std::map<std::string, std::size_t, std::less<>> parameter_places;
+  std::map<std::string, Netlist::Id, std::less<>> subcircuits;
+  std::vector<Netlist::Id> numbered_parameters;  ///< Those with braces in their names.
+  std::vector<Netlist::Id> repeats;
+};
+
+/// What the stages of flattening share.
+struct Context {
+  const Netlist& netlist;
+  Network& network;
+  Report& report;
+  std::vector<Override> overrides;
+  Pool scratch;
+  std::map<std::string, TableFunction, std::less<>> tables;  ///< A curve is `absent` if unreadable.
+  std::unordered_map<Netlist::Id, Block> blocks;
+  std::unordered_map<Location, Syntax> parsed;  ///< Of values that are used many times.
+  std::vector<std::string> evaluating;          ///< Parameters, outermost first.
+};
+
+}  // namespace galvo

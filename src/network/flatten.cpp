@@ -1,0 +1,134 @@
+#include "network/flatten.hpp"
+
+#include <fmt/core.h>
+
+#include "base/limits.hpp"
+#include "network/part_store.hpp"
+#include "network/probes.hpp"
+#include "network/schema.hpp"
+#include "network/tables.hpp"
+#include "network/walk.hpp"
+
+namespace galvo {
+namespace {
+
+/// Makes an option a source of its own, so that a message can quote it.
+Override as_source(const char* option, const Assignment& assignment, Sources& sources) {
+  const Excerpt whole = sources.add(option, assignment.name + "=" + assignment.value);
+  return {whole.sub(trim(whole.text.substr(0, assignment.name.size()))),
+          whole.sub(trim(whole.text.substr(assignment.name.size() + 1)))};
+}
+
+void read_transient(Netlist::Id element, Scope& scope) {
+  const Netlist& netlist = scope.context().netlist;
+  Network& network = scope.context().network;
+  TransientSettings settings{.where = netlist.span(element)};
+  // The netlist's own run comes before that of a file which it includes.
+  if (const Location earlier = network.transient.where.start; earlier != 0) {
+    const auto in_main = [&](Location where) {
+      return network.sources.diagnostic(Severity::Note, {where}, {}).file ==
+             network.sources.main_name();
+    };
+    if (!in_main(settings.where.start)) return;
+    if (in_main(earlier)) {
+      throw Mistake{settings.where,
+                    "the netlist already has one, at " + network.sources.place(earlier),
+                    "remove one of them"};
+    }
+  }
+  network.transient = settings;
+  if (const auto stop = netlist.find(element, "stop")) {
+    settings.stop = scope.constant(*stop, si::second).value.value();
+    if (settings.stop <= 0)
+      throw Mistake{stop->span(), "the stop time must be above zero", "a run starts at t = 0"};
+  }
+  if (const auto points = netlist.find(element, "points")) {
+    const long long count = scope.integer(*points);
+    settings.points = static_cast<std::size_t>(count);
+    if (count < 2 || settings.points > limits::rows) {
+      throw Mistake{points->span(),
+                    fmt::format("'points' must be at least 2 and at most {}", limits::rows),
+                    "it is the number of rows, and has no effect on accuracy"};
+    }
+  }
+  if (const auto start = netlist.find(element, "start");
+      start && !equal_ignoring_case(start->text, "rest")) {
+    if (!equal_ignoring_case(start->text, "steady")) {
+      throw Mistake{start->span(), "'start' must be \"rest\" or \"steady\"",
+                    "it says how the stores begin; a run always starts at t = 0"};
+    }
+    settings.start = Start::Steady;
+  }
+  network.transient = settings;
+}
+
+void report_unused(const Override& set, Context& context, const Layout& layout, const Scope& top) {
+  const NameTable& parts = context.network.part_names;
+  const auto name = set.name.text;
+  Suggestion suggestion(name);
+  top.suggest_parameters(suggestion);
+  for (PartId part = 0; part < parts.size(); ++part) suggestion.consider(parts[part]);
+  std::string help = suggestion.help("write PARAMETER=VALUE, PART=VALUE or PART.ATTRIBUTE=VALUE");
+  if (const auto part = parts.find(name.substr(0, name.rfind('.')))) {
+    std::vector<std::string> known;
+    for (const auto& spec : layout.types[*part]->attributes) known.push_back(quote(spec.name));
+    help = fmt::format("the attributes of {} are {}", quote(parts[*part]), join_words(known));
+  }
+  context.report.error(set.name.span(), "there is no parameter, part or attribute " + quote(name),
+                       help);
+}
+
+}  // namespace
+
+void flatten(const Netlist& netlist, const LoadOptions& options, Network& network, Report& report) {
+  Context context{netlist, network, report};
+  for (const auto& set : options.set)
+    context.overrides.push_back(as_source("--set", set, network.sources));
+  network.title = netlist.find(0, "title").value_or(Excerpt{}).text;
+  check_schema(netlist, report);
+  load_tables(context);
+  check_size(context);
+  const Layout layout = lay_out(context);
+
+  PartStore parts(context, layout);
+  ProbeList probes(context, layout);
+  auto placed = layout.placed.begin();
+  PartId part = 0;
+  walk(context, [&](Netlist::Id element, Scope& scope) {
+    const auto tag = netlist.tag(element);
+    if (find_component(tag) != nullptr) {
+      if (*placed++) parts.add(element, part++, scope);
+    } else if (tag == "transient") {
+      read_transient(element, scope);
+    } else if (const auto value = netlist.find(element, "value");
+               tag == "probe" && value && options.probes.empty()) {
+      probes.add(netlist.find(element, "name"), *value, netlist.find(element, "unit"), scope);
+    }
+  });
+
+  const Frame top;
+  Scope scope(context, 0, nullptr, top);
+  for (const auto& probe : options.probes) {
+    const Override written = as_source("--probe", probe, network.sources);
+    try {
+      probes.add(written.name, written.value, std::nullopt, scope);
+    } catch (const Mistake& mistake) {
+      report.error(mistake);
+    }
+  }
+  for (const Override& set : context.overrides) {
+    if (!set.used && !layout.lost.contains(set.name.text))
+      report_unused(set, context, layout, scope);
+  }
+  if (network.parts.empty() && !report.failed()) {
+    report.error(netlist.span(0), "the netlist has no parts",
+                 "add some, such as <resistor name=\"R\" nodes=\"a 0\" value=\"1k\"/>; a "
+                 "subcircuit needs an <instance>");
+  }
+  report.throw_if_failed();
+  parts.finish();
+  report.throw_if_failed();
+  if (network.probes.empty()) probes.add_defaults();
+}
+
+}  // namespace galvo

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+
+#include "network/attributes.hpp"
+
+namespace galvo {
+
+/// Files each part's attributes in the network, as a shared variant and the part's own numbers.
+class PartStore {
+ public:
+  PartStore(Context& context, const Layout& layout) : context_(context), layout_(layout) {}
+
+  /// @throws Mistake
+  void add(Netlist::Id element, PartId part, Scope& scope);
+  /// Files the parts that had to wait for others.
+  void finish();
+
+ private:
+  void store(PartId part, const Attributes& attributes);
+  void link(Netlist::Id element, PartId part, Scope& scope);
+  void store_linked_values(PartId part);
+
+  Context& context_;
+  const Layout& layout_;
+  std::map<Variant, std::uint32_t> variants_;
+  std::vector<std::pair<PartId, Attributes>> waiting_;
+};
+
+}  // namespace galvo

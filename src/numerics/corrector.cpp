@@ -1,0 +1,117 @@
+#include "numerics/corrector.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "numerics/vector.hpp"
+
+namespace galvo {
+
+Corrector::Corrector(System& system, StepMatrix& matrix, Tolerances& tolerances)
+    : system_(system),
+      matrix_(matrix),
+      tolerances_(tolerances),
+      y_(system.size()),
+      rates_(system.size()),
+      update_(system.size()) {}
+
+void Corrector::begin(const Moment& moment) {
+  moment_ = moment;
+  factored_at_ = noise_at_ = 0;
+  matrix_.forget_pivots();
+}
+
+void Corrector::weigh(std::span<const double> y, std::span<double> weights) {
+  attempts_ = 0;
+  ++steps_since_noise_;
+  tolerances_.update(y.data());
+  tolerances_.write_weights(weights.data());
+}
+
+bool Corrector::factor(const StepEquation& equation, const double* y) {
+  system_.equations.linearise(y, moment_.after(equation.time));
+  factored_at_ = matrix_.factor(equation.s, tolerances_.allowed()) ? equation.s : 0;
+  return factored_at_ != 0;
+}
+
+/// One Newton update from kernels that have been computed at `y`. Returns its weighted size.
+double Corrector::iterate(const StepEquation& equation, const double* y, const double* rates) {
+  std::ranges::fill(update_, 0);
+  system_.equations.add_values(y, update_.data());
+  system_.add_storage(rates, update_.data());
+  matrix_.solve(update_.data());
+  const std::size_t n = update_.size();
+  for (std::size_t k = 0; k < n; ++k) equation.correction[k] -= update_[k];
+  if (!system_.linear || tolerances_.lacks_scale()) {
+    for (std::size_t k = 0; k < n; ++k) {
+      y_[k] = equation.y[k] + equation.correction[k];
+      rates_[k] = equation.rates[k] + equation.s * equation.correction[k];
+    }
+    tolerances_.admit_newcomers(y_.data(), equation.weights.data());
+  }
+  return weighted_norm(update_, equation.weights.data());
+}
+
+bool Corrector::solve(const StepEquation& equation) {
+  const Moment moment = moment_.after(equation.time);
+  const double s = equation.s;
+  const bool noise_due = steps_since_noise_ >= (noise_at_ == s ? 32 : 8) || s > 4 * noise_at_ ||
+                         16 * s < noise_at_ || attempts_ > 2;
+  if (!system_.linear || s != factored_at_) {
+    if (!factor(equation, equation.y.data())) return false;
+  } else if (noise_due) {
+    system_.equations.linearise(equation.y.data(), moment);
+  } else {
+    system_.equations.compute(equation.y.data(), moment);
+  }
+  if (noise_due) {
+    tolerances_.estimate_noise(matrix_, s, equation.y.data(), equation.rates.data(), moment.time());
+    tolerances_.write_weights(equation.weights.data());
+    noise_at_ = s;
+    steps_since_noise_ = 0;
+  }
+
+  double size = iterate(equation, equation.y.data(), equation.rates.data());
+  if (system_.linear || !std::isfinite(size)) return std::isfinite(size);
+  for (int iteration = 1; iteration < 10; ++iteration) {
+    if (iteration == 3) matrix_.forget_pivots();
+    if (iteration == 1) {
+      system_.equations.compute(y_.data(), moment);
+    } else if (!factor(equation, y_.data())) {
+      return false;
+    }
+    size = iterate(equation, y_.data(), rates_.data());
+    if (size < 0.1) return true;
+    if (!std::isfinite(size)) break;
+  }
+  return size < 0.5;
+}
+
+bool Corrector::correct(const StepEquation& equation) {
+  ++attempts_;
+  last_correction_ = equation.correction;
+  undefined_ = 0;
+  if (solve(equation)) return true;
+  for (const Load& load : system_.equations.values()) {
+    if (!std::isfinite(load.value)) undefined_ = std::max(load.row.plus, load.row.minus);
+  }
+  matrix_.forget_pivots();
+  factored_at_ = 0;
+  return false;
+}
+
+std::size_t Corrector::culprit() const {
+  if (undefined_ != 0) return undefined_;
+  std::size_t worst = 1;
+  double most = 0;
+  for (std::size_t k = 1; k < last_correction_.size(); ++k) {
+    const double size = std::abs(last_correction_[k]) / tolerances_.allowed()[k];
+    if (size > most) {
+      worst = k;
+      most = size;
+    }
+  }
+  return worst;
+}
+
+}  // namespace galvo

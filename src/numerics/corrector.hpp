@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "numerics/ida.hpp"
+#include "numerics/tolerances.hpp"
+
+namespace galvo {
+
+/// Solves each step's equation by Newton's method with a Jacobian that is always current. IDA's own
+/// method reuses an old one, which silently spoils index-2 unknowns and stalls on a diode.
+class Corrector : public Ida::Client {
+ public:
+  Corrector(System& system, StepMatrix& matrix, Tolerances& tolerances);
+
+  /// Starts a stretch between events.
+  void begin(const Moment& moment);
+
+  void weigh(std::span<const double> y, std::span<double> weights) override;
+  bool correct(const StepEquation& equation) override;
+
+  /// The unknown that the last attempt had the most trouble with.
+  [[nodiscard]] std::size_t culprit() const;
+  /// Whether that attempt failed because a law gave no finite value.
+  [[nodiscard]] bool met_undefined() const { return undefined_ != 0; }
+
+ private:
+  bool factor(const StepEquation& equation, const double* y);
+  double iterate(const StepEquation& equation, const double* y, const double* rates);
+  bool solve(const StepEquation& equation);
+
+  System& system_;
+  StepMatrix& matrix_;
+  Tolerances& tolerances_;
+  Moment moment_;
+  std::vector<double> y_;
+  std::vector<double> rates_;
+  std::vector<double> update_;
+  double factored_at_ = 0;
+  double noise_at_ = 0;
+  int steps_since_noise_ = 0;
+  int attempts_ = 0;
+  std::size_t undefined_ = 0;
+  std::span<const double> last_correction_;
+};
+
+}  // namespace galvo

@@ -1,0 +1,198 @@
+#include "numerics/equilibrium.hpp"
+
+#include <algorithm>
+#include <boost/multiprecision/cpp_bin_float.hpp>
+#include <exception>
+#include <utility>
+
+#include "numerics/integrator.hpp"
+
+namespace galvo {
+namespace {
+
+using Long = boost::multiprecision::cpp_bin_float_100;
+
+/// A step must dwarf every time constant, and yet leave the stores a trace in the matrix.
+struct Reach {
+  double step;
+  double rounding;  // as a fraction of the largest unknown
+};
+
+/// Takes backward Euler steps that are far longer than any time constant. Each is a Newton step
+/// towards equilibrium that also keeps what is conserved. Whatever still changes has no steady
+/// value.
+template <class Real>
+class Leaps {
+ public:
+  Leaps(System& system, Equilibrium& state, Reach reach)
+      : system_(system),
+        state_(state),
+        reach_(reach),
+        lu_(system.pattern),
+        y_(state.y.begin(), state.y.end()),
+        largest_(y_.size()),
+        last_(y_.size()) {}
+
+  /// False if Newton's method did not converge.
+  bool run(std::span<const Load> impulses) {
+    const Moment moment{.held = true, .modes = state_.modes.data()};
+    bool done = false;
+    for (int leap = 0; leap < 60 && !done; ++leap) {
+      system_.equations.linearise(state_.y.data(), moment);
+      if ((leap == 0 || !system_.linear) && !lu_.factor(system_.matrix(Real(1.0) / reach_.step)))
+        return false;
+      std::vector<Real> change(y_.size(), Real(0.0));
+      if (leap == 0) change = system_.impulses<Real>(impulses, state_.y.data(), moment);
+      for (Real& value : change) value = -value / reach_.step;
+      add_residual(change);
+      lu_.solve(change);
+      for (std::size_t k = 1; k < y_.size(); ++k) {
+        y_[k] -= change[k];
+        state_.y[k] = static_cast<double>(y_[k]);
+        if (!std::isfinite(state_.y[k])) return false;
+      }
+      done = judge(change) && leap >= 3;
+    }
+    for (std::size_t k = 1; k < y_.size(); ++k) {
+      if (std::abs(state_.y[k]) <= std::max(1e-15 * largest_[k], rounding_)) state_.y[k] = 0;
+    }
+    return done;
+  }
+
+  /// The determinant changes sign at each real pole, so this finds an odd number of unstable ones.
+  bool has_real_unstable_pole() {
+    const bool slow = lu_.determinant_is_negative();
+    return lu_.factor(system_.matrix(Real(reach_.step))) && lu_.determinant_is_negative() != slow;
+  }
+
+ private:
+  void add_residual(std::vector<Real>& out) const {
+    const MapRun& kernels = system_.equations;
+    std::vector<Real> rest = y_;  // what the kernels, which saw only doubles, have missed
+    for (std::size_t k = 0; k < rest.size(); ++k) rest[k] -= state_.y[k];
+    add_product<Real>(system_.dae.equations.stamps, y_.data(), out.data());
+    add_product<Real>(kernels.slopes(), rest.data(), out.data());
+    add_loads<Real>(system_.dae.equations.loads, out.data());
+    add_loads<Real>(kernels.values(), out.data());
+    out[0] = 0;
+  }
+
+  /// Sets the drifts. True once each unknown either stands still or goes on at an even or rising
+  /// pace.
+  bool judge(const std::vector<Real>& change) {
+    rounding_ = reach_.rounding * std::abs(std::ranges::max(state_.y, {}, magnitude<double>));
+    std::vector<double> still = state_.y;
+    for (std::size_t k = 1; k < y_.size(); ++k) still[k] = state_.drift[k] == 0 ? still[k] : 0;
+    const auto kinds = system_.largest_by_kind(still);
+    bool clear = true;
+    for (std::size_t k = 1; k < y_.size(); ++k) {
+      const double step = -static_cast<double>(change[k]);
+      largest_[k] = std::max(largest_[k], std::abs(state_.y[k]));
+      const double noise = system_.linear ? 0 : 1e-13 * kinds[system_.dae.unknowns[k].kind()];
+      const bool moves = std::abs(step) > std::max({1e-12 * largest_[k], noise, rounding_});
+      state_.drift[k] = moves ? step / reach_.step : 0;
+      clear = clear && (!moves || step / last_[k] > 0.999);
+      last_[k] = step;
+    }
+    return clear;
+  }
+
+  System& system_;
+  Equilibrium& state_;
+  Reach reach_;
+  SparseLu<Real> lu_;
+  std::vector<Real> y_;
+  std::vector<double> largest_;
+  std::vector<double> last_;
+  double rounding_ = 0;
+};
+
+bool leap(System& system, Equilibrium& state, std::span<const Load> impulses) {
+  state.drift.assign(system.size(), 0);
+  if (system.size() > 2000) return Leaps<Wide>(system, state, {1e11, 1e-26}).run(impulses);
+  Leaps<Long> leaps(system, state, {1e24, 1e-70});
+  if (!leaps.run(impulses)) return false;
+  state.unstable = leaps.has_real_unstable_pole();
+  return true;
+}
+
+/// Integrates with the sources held. The true motion decides between equilibria; if it does not die
+/// down, backward Euler's own damping ends it.
+void relax(System& system, Equilibrium& state, const ProgressCallback& progress) {
+  std::span<const Load> impulses = system.dae.start_impulses;
+  std::size_t budget = std::clamp<std::size_t>(20'000'000 / system.size(), 500, 40'000);
+  bool damped = false;
+  for (double horizon = 1e-6; horizon < 2e9;) {
+    Integrator run(system, {horizon, damped ? 1e-3 : 1e-7, true, damped ? 1 : 5}, state.y,
+                   std::exchange(impulses, {}));
+    for (; !run.finished() && budget > 0; --budget) {
+      state.y.assign(run.state().begin(), run.state().end());
+      state.modes = run.modes();
+      run.step();
+      if (run.at_break()) run.cross();
+      if (progress && !progress({})) throw Cancelled();
+    }
+    state.y.assign(run.state().begin(), run.state().end());
+    if (budget > 0) {
+      horizon *= 1e3;
+    } else if (std::exchange(damped, true)) {
+      return;
+    } else {
+      budget = 40'000;
+    }
+  }
+}
+
+/// Leaps until the switches agree with where it lands.
+bool leap_and_switch(System& system, Equilibrium& state, std::span<const Load> impulses) {
+  for (int round = 0; round < 20; ++round) {
+    const std::vector<double> before = state.y;
+    if (!leap(system, state, round == 0 ? impulses : std::span<const Load>())) return false;
+    const std::vector<double> modes = Switchboard(system.dae, state.y).modes();
+    if (modes == state.modes || (round > 0 && before == state.y)) return true;
+    state.modes = modes;
+  }
+  return false;
+}
+
+}  // namespace
+
+Equilibrium find_equilibrium(System& system, const ProgressCallback& progress) {
+  const Dae& dae = system.dae;
+  Equilibrium state{.y = dae.start, .modes = Switchboard(dae, dae.start).modes()};
+  const bool straight = system.linear && std::ranges::all_of(dae.switches, [](const Switch& each) {
+                          return each.argument == 0;
+                        });
+  std::exception_ptr stall;
+  try {
+    if (!straight) relax(system, state, progress);
+  } catch (const SolverError&) {
+    stall = std::current_exception();
+  }
+  const std::vector<double> before = state.y;
+  const bool converged =
+      leap_and_switch(system, state, straight ? dae.start_impulses : std::span<const Load>());
+
+  // After a stall, only a short way on can be trusted: Newton's method may have left the laws'
+  // range.
+  const auto kinds = system.largest_by_kind(before);
+  std::size_t worst = 1;
+  double farthest = 0;
+  for (std::size_t k = 1; k < before.size(); ++k) {
+    const double size = kinds[dae.unknowns[k].kind()];
+    const double way =
+        size > 0 && state.drift[k] == 0 ? std::abs(state.y[k] - before[k]) / size : 0;
+    if (!(way <= farthest)) {
+      worst = k;
+      farthest = way;
+    }
+  }
+  if (stall && !(converged && farthest < 1e-3)) std::rethrow_exception(stall);
+  if (converged) return state;
+  throw SolverError(
+      {dae.about(worst, Severity::Error,
+                 "no steady state was found: " + dae.describe(worst) + " does not settle",
+                 "the model may oscillate or run away; run 'galvo simulate' to see what it does")});
+}
+
+}  // namespace galvo

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "galvo/progress.hpp"
+#include "numerics/system.hpp"
+
+namespace galvo {
+
+/// Where a model ends up with its sources held.
+struct Equilibrium {
+  std::vector<double> y;
+  std::vector<double> modes;
+  /// How fast each unknown still changes; 0 for one that has come to rest. Those that change have
+  /// no meaningful value in `y`.
+  std::vector<double> drift;
+  bool unstable = false;  ///< True only where that is certain.
+};
+
+/// Follows the model from its initial values, so that it finds the equilibrium that they lead to,
+/// and conserves whatever charge or momentum has nowhere to go.
+/// @throws SolverError if a nonlinear model reaches none.
+[[nodiscard]] Equilibrium find_equilibrium(System& system, const ProgressCallback& progress);
+
+}  // namespace galvo

@@ -1,0 +1,210 @@
+#include "numerics/integrator.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "galvo/quantity.hpp"
+
+namespace galvo {
+
+Integrator::Integrator(System& system, const IntegratorOptions& options, std::vector<double> y,
+                       std::span<const Load> impulses)
+    : system_(system),
+      options_(options),
+      y_(std::move(y)),
+      switches_(system.dae, y_),
+      settler_(system, options.horizon),
+      matrix_(system),
+      tolerances_(system, options.rtol),
+      corrector_(system, matrix_, tolerances_),
+      ida_(system.size(), options.highest_order, corrector_),
+      pace_(system.dae.pace),
+      paces_(system.dae.paces + 1) {
+  settle(impulses);
+  begin_stretch();
+}
+
+void Integrator::settle(std::span<const Load> impulses) {
+  // Each try starts from the state before the break, so that a wrong mode leaves no mark on it.
+  const std::vector<double> before = y_;
+  const std::size_t most_tries = 20 + 4 * system_.dae.switches.size();
+  for (std::size_t tries = 0;; ++tries) {
+    const auto outcome = settler_.settle(y_, moment(0), impulses, tolerances_.peaks());
+    if (outcome != Settler::Outcome::Settled) fail_to_settle(outcome);
+    const std::uint32_t moved =
+        switches_.review(y_, settler_.rates(), options_.horizon, tolerances_, tries >= 8);
+    if (moved == 0) break;
+    if (tries == most_tries) {
+      fail(moved, "has no consistent outcome: each choice leads to the other",
+           "add the capacitance, inertia or delay that the real thing has, or smooth the law with "
+           "tanh()");
+    }
+    y_ = before;
+  }
+  rates_ = settler_.rates();
+}
+
+void Integrator::begin_stretch() {
+  from_ = to_ = 0;
+  break_ = Break::None;
+  const double horizon = options_.horizon;
+  const auto indices = settler_.indices(y_, moment(0), tolerances_.peaks());
+  if (const auto high = std::ranges::max_element(indices); *high > 2) {
+    delicate_ = static_cast<std::size_t>(high - indices.begin());
+    settler_.refine(y_, moment(0));
+  }
+  finished_ = origin_ >= horizon - instant(horizon);
+  if (finished_) return;
+  end_ = options_.held ? horizon : std::min(switches_.next_corner(), Wide(horizon));
+  const auto length = static_cast<double>(end_ - origin_);
+
+  for (std::size_t k = 0; k < y_.size(); ++k) rates_[k] = indices[k] == 1 ? rates_[k] : 0;
+  tolerances_.update(y_.data());
+  tolerances_.set_indices(indices);
+  tolerances_.clear_noise();
+  if (tolerances_.lacks_scale() || steps_ == 0) seed_scales(length);
+  switches_.begin(y_, rates_);
+  corrector_.begin(moment(0));
+  ida_.restart(y_, rates_, first_step(length), length);
+}
+
+/// Guesses how large each unknown will grow, from single steps of every length. Without that, one
+/// that starts at zero would be held to a fraction of almost nothing.
+void Integrator::seed_scales(double length) {
+  const std::size_t n = y_.size();
+  std::vector<double> sizes(n);
+  std::vector<double> change(n);
+  system_.equations.linearise(y_.data(), moment(0));
+  for (int rung = 0; rung < 8; ++rung) {
+    const double step = 0.7 * length * std::pow(0.02, rung);
+    matrix_.forget_pivots();
+    if (!matrix_.factor(1 / step, {})) continue;
+    system_.equations.evaluate(y_.data(), moment(step), change);
+    matrix_.solve(change.data());
+    for (std::size_t k = 1; k < n; ++k) {
+      if (std::isfinite(change[k])) sizes[k] = std::max(sizes[k], 0.01 * std::abs(change[k]));
+    }
+  }
+  tolerances_.seed(sizes);
+  seeded_at_ = steps_;
+}
+
+double Integrator::first_step(double length) const {
+  // No round fraction, so that doubling it does not keep step with a periodic source.
+  double step = 0.7313e-4 * std::min(length, 1e-2 * options_.horizon);
+  const double reach = 0.1 / std::sqrt(options_.rtol);
+  for (std::size_t k = 1; k < y_.size(); ++k) {
+    const double allowed = tolerances_.allowed()[k];
+    if (allowed > 1e-90 && std::abs(rates_[k]) * step > reach * allowed)
+      step = reach * allowed / std::abs(rates_[k]);
+  }
+  return std::max(step, 1e-24 * length);
+}
+
+double Integrator::longest_step() {
+  if (system_.dae.paces == 0 || options_.held) return 0;
+  pace_.evaluate(y_.data(), moment(to_), paces_);
+  const double pace = std::ranges::max(paces_);
+  return pace > 0 ? std::max(1 / pace, 1e-10 * options_.horizon) : 0;
+}
+
+void Integrator::step() {
+  if (!ida_.step(longest_step())) fail_to_step();
+  from_ = to_;
+  to_ = ida_.time();
+  blur_ = 0;
+  // A guess from straight lines can be far too large for a model that bends or switches.
+  if (++steps_ == seeded_at_ + 50 && !(system_.linear && system_.dae.switches.empty()))
+    tolerances_.limit_seeds();
+  check_progress();
+
+  if (const auto event = switches_.find_event(ida_, from_, tolerances_)) {
+    to_ = event->time;
+    blur_ = event->blur;
+    break_ = Break::Event;
+  } else if (ida_.stopped()) {
+    const double horizon = options_.horizon;
+    // An event may fall on the very end, and the last row shows what follows it.
+    finished_ = options_.held ||
+                (switches_.next_corner() > horizon + instant(horizon) && !switches_.watches());
+    if (!finished_) break_ = Break::Corner;
+  } else if (to_ - from_ < 1e-11 * to_) {
+    break_ = Break::Clock;  // the clock has too few digits left for steps this short
+  }
+  if (at_break()) {
+    const auto reached = break_ == Break::Event ? ida_.interpolate(to_) : ida_.state();
+    y_.assign(reached.begin(), reached.end());
+  }
+}
+
+void Integrator::cross() {
+  clock_restarts_ = break_ == Break::Clock && to_ < instant(time()) ? clock_restarts_ + 1 : 0;
+  if (clock_restarts_ > 3) fail_to_step();
+  origin_ = break_ == Break::Corner ? end_ : origin_ + to_;
+  to_ = 0;
+  if (break_ == Break::Event) note_event(switches_.take_event(tolerances_));
+  if (!options_.held) switches_.advance_to(origin_);
+  tolerances_.update(y_.data());
+  settle({});
+  begin_stretch();
+}
+
+void Integrator::note_event(std::uint32_t hovering) {
+  if (hovering == 0 || time() - hovering_since_ > 1e-3 * options_.horizon) {
+    hovering_events_ = 0;
+    hovering_since_ = time();
+  } else if (++hovering_events_ > 500) {
+    fail(hovering, "chatters: it switches back and forth without end",
+         "give it hysteresis, or smooth it with tanh(); for dry friction, use <friction>");
+  }
+}
+
+void Integrator::check_progress() {
+  constexpr std::size_t window = 2'000'000;
+  if (steps_ % window != 0) return;
+  const double pace = (time() - checked_time_) / window;
+  checked_time_ = time();
+  if (options_.horizon - time() < 2e10 * pace) return;
+  fail(corrector_.culprit(),
+       fmt::format("needs steps of {}, so the run would not end in any useful time",
+                   format_quantity(pace, "s", 2)),
+       "shorten the run, or damp or remove what moves so fast");
+}
+
+void Integrator::fail_to_settle(Settler::Outcome outcome) const {
+  const std::size_t culprit = settler_.culprit();
+  if (outcome == Settler::Outcome::Singular) {
+    fail(culprit, "is not fixed by any equation",
+         "give it a path through a resistor, a spring or a damper that is not zero");
+  }
+  if (outcome == Settler::Outcome::NotFinite) {
+    fail(culprit, "has no finite value",
+         "look for a division by zero, an overflow, or the root or logarithm of a negative number");
+  }
+  fail(culprit, "has no value that satisfies the laws around it",
+       "check that each law can reach what the sources and initial values ask of it");
+}
+
+void Integrator::fail_to_step() const {
+  const std::size_t culprit = corrector_.culprit();
+  if (corrector_.met_undefined()) {
+    fail(culprit, "has no finite value beyond this",
+         "look for a value that runs away, a division by zero, or the root or logarithm of a "
+         "negative number");
+  }
+  fail(culprit, "changes faster than any step can follow",
+       "it may be running away to infinity, or reaching the end of a law's range; check the signs "
+       "of feedback and of the laws");
+}
+
+void Integrator::fail(std::size_t unknown, const std::string& what, std::string help) const {
+  const std::string when =
+      options_.held ? "on the way to the steady state" : "at t = " + format_quantity(time(), "s");
+  throw SolverError({system_.dae.about(
+      unknown, Severity::Error, fmt::format("{}, {} {}", when, system_.dae.describe(unknown), what),
+      std::move(help))});
+}
+
+}  // namespace galvo

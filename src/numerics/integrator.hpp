@@ -1,0 +1,105 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "numerics/corrector.hpp"
+#include "numerics/settler.hpp"
+#include "numerics/switchboard.hpp"
+
+namespace galvo {
+
+struct IntegratorOptions {
+  double horizon = 0;  ///< The run goes from 0 to here.
+  double rtol = 0;
+  bool held = false;  ///< Whether the sources stay at their values for t = 0.
+  int highest_order = 5;
+};
+
+/// Steps a DAE through time. The run is cut into stretches at every corner of a waveform and every
+/// event; each starts from settled values and has its own clock, from zero.
+///
+/// Every failure is a `SolverError` that names the time and the signal.
+class Integrator {
+ public:
+  /// Settles `y` under `impulses`, at t = 0.
+  Integrator(System& system, const IntegratorOptions& options, std::vector<double> y,
+             std::span<const Load> impulses);
+
+  [[nodiscard]] bool finished() const { return finished_; }
+
+  /// Takes one step. If it ends at a break, `cross` must come before the next.
+  void step();
+  [[nodiscard]] bool at_break() const { return break_ != Break::None; }
+  /// A time no farther than this from the break cannot be told from it.
+  [[nodiscard]] double blur() const { return blur_ + instant(time()); }
+  /// Passes the break, and settles what follows it.
+  void cross();
+
+  /// The last step, on the stretch's clock. After a break both are 0.
+  [[nodiscard]] double from() const { return from_; }
+  [[nodiscard]] double to() const { return to_; }
+  /// The state at `to()`.
+  [[nodiscard]] std::span<const double> state() const {
+    return to_ > 0 && !at_break() ? ida_.state() : y_;
+  }
+  /// The state within the last step, valid until the next call.
+  [[nodiscard]] std::span<const double> sample(double elapsed) { return ida_.interpolate(elapsed); }
+  [[nodiscard]] Moment moment(double elapsed) {
+    return {origin_, elapsed, options_.held, switches_.modes().data()};
+  }
+  [[nodiscard]] double time() const { return static_cast<double>(origin_ + to_); }
+
+  [[nodiscard]] std::vector<double>& modes() { return switches_.modes(); }
+  /// The integral of each unknown across the last break.
+  [[nodiscard]] const std::vector<double>& kicks() const { return settler_.kicks(); }
+  [[nodiscard]] const Tolerances& tolerances() const { return tolerances_; }
+  [[nodiscard]] std::size_t steps() const { return steps_; }
+  /// An unknown that has had an index above 2, or 0.
+  [[nodiscard]] std::size_t delicate() const { return delicate_; }
+
+ private:
+  enum class Break : std::uint8_t { None, Corner, Event, Clock };
+
+  void settle(std::span<const Load> impulses);
+  void begin_stretch();
+  void seed_scales(double length);
+  [[nodiscard]] double first_step(double length) const;
+  [[nodiscard]] double longest_step();
+  void check_progress();
+  void note_event(std::uint32_t hovering);
+  [[noreturn]] void fail_to_settle(Settler::Outcome outcome) const;
+  [[noreturn]] void fail_to_step() const;
+  [[noreturn]] void fail(std::size_t unknown, const std::string& what, std::string help) const;
+
+  System& system_;
+  IntegratorOptions options_;
+  std::vector<double> y_;
+  std::vector<double> rates_;
+  Switchboard switches_;
+  Settler settler_;
+  StepMatrix matrix_;
+  Tolerances tolerances_;
+  Corrector corrector_;
+  Ida ida_;
+  MapRun pace_;
+  std::vector<double> paces_;
+
+  Wide origin_;
+  Wide end_;  // of this stretch
+  double from_ = 0;
+  double to_ = 0;
+  double blur_ = 0;
+  Break break_ = Break::None;
+  bool finished_ = false;
+  std::size_t delicate_ = 0;
+  std::size_t steps_ = 0;
+  std::size_t seeded_at_ = 0;
+  double checked_time_ = 0;
+  int hovering_events_ = 0;
+  double hovering_since_ = 0;
+  int clock_restarts_ = 0;
+};
+
+}  // namespace galvo

@@ -1,0 +1,80 @@
+#include "numerics/small_signal.hpp"
+
+namespace galvo {
+
+SmallSignal::SmallSignal(System& system, const double* y, const Moment& moment, std::size_t outputs)
+    : system_(system),
+      probes_(system.dae.probes),
+      outputs_(outputs),
+      storage_(system.pattern.rows.size()),
+      values_(storage_.size()),
+      klu_(system.pattern) {
+  system.equations.linearise(y, moment);
+  probes_.linearise(y, moment);
+  fixed_ = system.matrix(0.0);
+  system.pattern.add(system.dae.equations.rate_stamps, 1.0, storage_);
+}
+
+std::vector<SmallSignal::Complex> SmallSignal::outputs_of(const std::vector<Complex>& x) const {
+  std::vector<Complex> outputs(outputs_ + 1);
+  add_product<Complex>(probes_.map().stamps, x.data(), outputs.data());
+  add_product<Complex>(probes_.slopes(), x.data(), outputs.data());
+  return outputs;
+}
+
+/// Refines against the unmerged terms, which undoes the rounding of summing them into a matrix.
+std::optional<std::vector<SmallSignal::Complex>> SmallSignal::solve(
+    Complex s, const std::vector<Complex>& right) {
+  const std::size_t n = right.size();
+  std::vector<Complex> x = right;
+  klu_.solve(x.data());
+  std::vector<Complex> residual(n);
+  std::vector<double> sizes(n);
+  double worst = 0;
+  for (int pass = 0; pass < 12; ++pass) {
+    std::ranges::fill(residual, 0);
+    system_.add_storage(x.data(), residual.data());
+    for (std::size_t k = 0; k < n; ++k) residual[k] = s * residual[k] - right[k];
+    add_product<Complex>(system_.dae.equations.stamps, x.data(), residual.data());
+    add_product<Complex>(system_.equations.slopes(), x.data(), residual.data());
+    residual[0] = 0;
+    klu_.solve(residual.data());
+    for (std::size_t k = 0; k < n; ++k) {
+      x[k] -= residual[k];
+      sizes[k] = std::abs(x[k].real()) + std::abs(x[k].imag());
+    }
+    // A kind that is nothing but rounding never settles, so the largest unknown sets a floor.
+    const auto kinds = system_.largest_by_kind(sizes);
+    const double floor = 1e-12 * std::ranges::max(sizes);
+    worst = 0;
+    for (std::size_t k = 1; k < n; ++k) {
+      const double change = std::abs(residual[k].real()) + std::abs(residual[k].imag());
+      const double size = std::max({sizes[k], 1e-3 * kinds[system_.dae.unknowns[k].kind()], floor});
+      if (!std::isfinite(change)) return std::nullopt;
+      if (change > 0) worst = std::max(worst, change / size);
+    }
+    if (worst < 1e-9) break;
+  }
+  return worst < 1e-2 ? std::optional(std::move(x)) : std::nullopt;
+}
+
+std::optional<SmallSignal::Response> SmallSignal::at(Complex s, bool with_slopes) {
+  for (std::size_t k = 0; k < values_.size(); ++k) values_[k] = fixed_[k] + s * storage_[k];
+  if (!klu_.factor(values_)) return std::nullopt;
+  std::vector<Complex> right(system_.size());
+  right[system_.dae.input] = 1;
+  const auto x = solve(s, right);
+  if (!x) return std::nullopt;
+  Response response{outputs_of(*x)};
+  if (!with_slopes) return response;
+
+  std::ranges::fill(right, 0);
+  system_.add_storage(x->data(), right.data());
+  const auto opposite = solve(s, right);
+  if (!opposite) return std::nullopt;
+  response.slopes = outputs_of(*opposite);
+  for (Complex& slope : response.slopes) slope = -slope;
+  return response;
+}
+
+}  // namespace galvo

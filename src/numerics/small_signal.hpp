@@ -1,0 +1,40 @@
+#pragma once
+
+#include <complex>
+#include <optional>
+#include <vector>
+
+#include "numerics/klu.hpp"
+#include "numerics/system.hpp"
+
+namespace galvo {
+
+/// The response of a DAE's outputs to its `input`, linearised at one point.
+class SmallSignal {
+ public:
+  using Complex = std::complex<double>;
+
+  struct Response {
+    std::vector<Complex> values;  ///< Of the outputs, from 1.
+    std::vector<Complex> slopes;  ///< Their derivatives by s, if asked for.
+  };
+
+  SmallSignal(System& system, const double* y, const Moment& moment, std::size_t outputs);
+
+  /// Empty if `s` is a pole.
+  [[nodiscard]] std::optional<Response> at(Complex s, bool with_slopes);
+
+ private:
+  std::optional<std::vector<Complex>> solve(Complex s, const std::vector<Complex>& right);
+  [[nodiscard]] std::vector<Complex> outputs_of(const std::vector<Complex>& x) const;
+
+  const System& system_;
+  MapRun probes_;
+  std::size_t outputs_;
+  std::vector<double> fixed_;
+  std::vector<double> storage_;
+  std::vector<Complex> values_;
+  Klu<Complex> klu_;
+};
+
+}  // namespace galvo

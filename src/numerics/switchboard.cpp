@@ -1,0 +1,204 @@
+#include "numerics/switchboard.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+namespace galvo {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// An argument over one step, by its Taylor coefficients at the step's end.
+struct Path {
+  std::array<double, 6> coefficients{};
+  double end = 0;
+
+  double operator()(double time) const {
+    double value = 0;
+    for (auto c = coefficients.rbegin(); c != coefficients.rend(); ++c)
+      value = value * (time - end) + *c;
+    return value;
+  }
+};
+
+/// The time at which `margin` turns negative on its way to below `-slack`, if it gets there.
+template <class Margin>
+std::optional<double> find_crossing(const Margin& margin, double from, double to, double slack) {
+  constexpr int samples = 32;
+  const double stride = (to - from) / samples;
+  double inside = from;
+  double before = margin(from);
+  double now = before;
+  for (int k = 1; k <= samples; ++k) {
+    double outside = k == samples ? to : from + k * stride;
+    const double next = margin(outside);
+    // Between three samples there may be a dip that none of them is in.
+    if (const double bend = before - 2 * now + next;
+        k > 1 && now < before && now <= next && next >= -slack) {
+      const double lowest = outside - stride - stride * (next - before) / (2 * bend);
+      if (margin(lowest) < -slack) {
+        outside = lowest;
+        inside = std::min(inside, from + (k - 2) * stride);
+      }
+    }
+    if (margin(outside) < -slack) {
+      for (int halving = 0; halving < 60; ++halving) {
+        const double middle = (inside + outside) / 2;
+        (margin(middle) < 0 ? outside : inside) = middle;
+      }
+      return outside;
+    }
+    if (next >= 0) inside = outside;
+    before = now;
+    now = next;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+double instant(double time) { return 8 * std::numeric_limits<double>::epsilon() * std::abs(time); }
+
+Switchboard::Switchboard(const Dae& dae, std::span<const double> y) : modes_(dae.modes) {
+  for (const Switch& each : dae.switches) {
+    if (each.argument == 0) {
+      timed_.push_back({&each, each.curve.piece_at(0)});
+    } else {
+      place_beside(watched_.emplace_back(Watch{&each}), y[each.argument], each.strict ? -1 : 1);
+    }
+  }
+  advance_to(0);
+}
+
+Wide Switchboard::next_corner() const {
+  Wide next = infinity;
+  for (const Watch& watch : timed_) next = std::min(next, watch.of->curve.corner(watch.piece));
+  return next;
+}
+
+void Switchboard::advance_to(Wide time) {
+  const Wide reach = time + instant(static_cast<double>(time));
+  for (Watch& watch : timed_) {
+    const Curve& curve = watch.of->curve;
+    while (curve.corner(watch.piece) <= reach) ++watch.piece;
+    modes_[watch.of->mode] =
+        curve.value(watch.piece, std::max(time, curve.corner(watch.piece - 1)));
+    modes_[watch.of->mode + 1] = curve.slope(watch.piece);
+  }
+}
+
+void Switchboard::place(Watch& watch, std::int64_t piece) {
+  const Curve& curve = watch.of->curve;
+  watch.piece = piece;
+  watch.low = static_cast<double>(curve.corner(piece - 1));
+  watch.high = static_cast<double>(curve.corner(piece));
+  const double anchor = std::isfinite(watch.low) ? watch.low : watch.high;
+  modes_[watch.of->mode] = curve.value(piece, anchor);
+  modes_[watch.of->mode + 1] = curve.slope(piece);
+  modes_[watch.of->mode + 2] = anchor;
+}
+
+void Switchboard::place_beside(Watch& watch, double corner, int side) {
+  place(watch, watch.of->curve.piece_at(side > 0 ? corner : std::nextafter(corner, -infinity)));
+}
+
+std::uint32_t Switchboard::review(std::span<const double> y, std::span<const double> rates,
+                                  double span, const Tolerances& tolerances, bool cautious) {
+  std::uint32_t moved = 0;
+  for (Watch& watch : watched_) {
+    const std::uint32_t k = watch.of->argument;
+    const double slack = tolerances.resolution(k);
+    const double margin = std::min(y[k] - watch.low, watch.high - y[k]);
+    const std::int64_t piece = watch.piece;
+    if (margin < -slack) {
+      place_beside(watch, y[k], watch.of->strict ? -1 : 1);
+    } else if (margin <= slack && !watch.decided) {
+      const double corner = y[k] - watch.low < watch.high - y[k] ? watch.low : watch.high;
+      const bool upward = std::abs(rates[k]) * span > slack ? rates[k] > 0 : !watch.of->strict;
+      place_beside(watch, corner, upward ? 1 : -1);
+      watch.decided = true;
+    }
+    if (watch.piece != piece) moved = k;
+    if (moved != 0 && cautious) break;
+  }
+  return moved;
+}
+
+void Switchboard::begin(std::span<const double> y, std::span<const double> rates) {
+  for (Watch& watch : watched_) {
+    watch.value = y[watch.of->argument];
+    watch.rate = rates[watch.of->argument];
+    watch.decided = false;
+  }
+}
+
+std::optional<Switchboard::Event> Switchboard::find_event(Ida& ida, double from,
+                                                          const Tolerances& tolerances) {
+  const double to = ida.time();
+  std::vector<std::pair<Watch*, Path>> suspects;
+  for (Watch& watch : watched_) {
+    const double value = ida.state()[watch.of->argument];
+    const double rate = ida.rates()[watch.of->argument];
+    const double chord = value - watch.value;
+    const double bulge =
+        std::abs(watch.rate * (to - from) - chord) + std::abs(rate * (to - from) - chord);
+    const auto [least, most] = std::minmax(value, watch.value);
+    if (least - bulge < watch.low || most + bulge > watch.high)
+      suspects.emplace_back(&watch, Path{{value}, to});
+    watch.clearance = std::max(watch.clearance, std::min(value - watch.low, watch.high - value));
+    watch.value = value;
+    watch.rate = rate;
+    watch.direction = 0;
+  }
+  if (suspects.empty()) return std::nullopt;
+  double factorial = 1;
+  for (int order = 1; order <= ida.order(); ++order) {
+    const auto derivatives = ida.interpolate(to, order);
+    factorial *= order;
+    for (auto& [watch, path] : suspects)
+      path.coefficients[order] = derivatives[watch->of->argument] / factorial;
+  }
+
+  double first = infinity;
+  for (const auto& suspect : suspects) {
+    Watch& watch = *suspect.first;
+    const Path& path = suspect.second;
+    const auto margin = [&](double time) {
+      return std::min(path(time) - watch.low, watch.high - path(time));
+    };
+    if (const auto crossing =
+            find_crossing(margin, from, to, tolerances.resolution(watch.of->argument))) {
+      watch.crossing = *crossing;
+      watch.direction = path(*crossing) - watch.low < watch.high - path(*crossing) ? -1 : 1;
+      first = std::min(first, *crossing);
+    }
+  }
+  if (first == infinity) return std::nullopt;
+  const double near = 1e-3 * (to - from);
+  Event event{first, 0};
+  for (const auto& [watch, path] : suspects) {
+    if (watch->crossing > first + 1e-12 * (to - from)) watch->direction = 0;
+    if (watch->direction == 0) continue;
+    const double change = std::abs(path(first) - path(first - near));
+    event.blur = near * std::min(1.0, tolerances.allowed()[watch->of->argument] / change);
+  }
+  return event;
+}
+
+std::uint32_t Switchboard::take_event(const Tolerances& tolerances) {
+  std::uint32_t hovering = 0;
+  for (Watch& watch : watched_) {
+    if (watch.direction == 0) continue;
+    place_beside(watch, watch.direction > 0 ? watch.high : watch.low, watch.direction);
+    if (watch.clearance < 1000 * tolerances.resolution(watch.of->argument))
+      hovering = watch.of->argument;
+    watch.clearance = 0;
+    watch.direction = 0;
+    watch.decided = true;
+  }
+  return hovering;
+}
+
+}  // namespace galvo

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "dae/dae.hpp"
+#include "numerics/ida.hpp"
+#include "numerics/tolerances.hpp"
+
+namespace galvo {
+
+/// Times that differ by no more than this are one instant: sums of rounded delays and periods
+/// should meet where the user means them to.
+[[nodiscard]] double instant(double time);
+
+/// Which piece of its curve each switch is on, and when that must change.
+class Switchboard {
+ public:
+  /// Starts at t = 0, with the arguments that `y` has.
+  Switchboard(const Dae& dae, std::span<const double> y);
+
+  [[nodiscard]] std::vector<double>& modes() { return modes_; }
+
+  [[nodiscard]] bool watches() const { return !watched_.empty(); }
+
+  /// The time of the next corner in any waveform; infinite if there is none.
+  [[nodiscard]] Wide next_corner() const;
+  /// Moves the waveforms to `time`, and starts their local clock there.
+  void advance_to(Wide time);
+
+  /// After a restart has settled, moves the switches whose arguments have left their pieces or rest
+  /// on a corner. It moves only one if `cautious`. Returns an argument that did so, or 0.
+  /// `span` is the time over which a rate must matter.
+  std::uint32_t review(std::span<const double> y, std::span<const double> rates, double span,
+                       const Tolerances& tolerances, bool cautious);
+
+  /// Notes where the arguments stand at the start of a stretch.
+  void begin(std::span<const double> y, std::span<const double> rates);
+  struct Event {
+    double time;
+    double blur;  ///< How far the errors in its argument may have moved it.
+  };
+  /// The first time at which an argument leaves its piece, in the step from `from` that IDA has
+  /// just taken.
+  [[nodiscard]] std::optional<Event> find_event(Ida& ida, double from,
+                                                const Tolerances& tolerances);
+  /// Moves the switches that made that event. Returns the argument of one that has not been clear
+  /// of its corner since its last event, or 0.
+  std::uint32_t take_event(const Tolerances& tolerances);
+
+ private:
+  struct Watch {
+    const Switch* of = nullptr;
+    std::int64_t piece = 0;
+    double low = 0;
+    double high = 0;
+    double value = 0;  // the argument and its rate, at the last step's end
+    double rate = 0;
+    double clearance = 0;  // the farthest that it has been inside this piece
+    bool decided = false;  // whether resting on a corner may no longer move it at this restart
+    double crossing = 0;
+    int direction = 0;
+  };
+
+  void place(Watch& watch, std::int64_t piece);
+  void place_beside(Watch& watch, double corner, int side);
+
+  std::vector<double> modes_;
+  std::vector<Watch> timed_;
+  std::vector<Watch> watched_;
+};
+
+}  // namespace galvo

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "dae/dae.hpp"
+#include "dae/map_run.hpp"
+#include "numerics/pattern.hpp"
+#include "numerics/sparse_lu.hpp"
+
+namespace galvo {
+
+/// A DAE with what one thread needs to solve it.
+struct System {
+  explicit System(const Dae& problem)
+      : dae(problem),
+        equations(dae.equations),
+        invariants(dae.invariants),
+        pattern(dae.size(), {dae.equations.stamps, dae.equations.rate_stamps, equations.slopes()}),
+        linear(dae.equations.linear()) {}
+
+  [[nodiscard]] std::size_t size() const { return dae.size(); }
+
+  /// The values of df/dy + s E, at the point where `equations` was last linearised.
+  template <class Real>
+  [[nodiscard]] std::vector<Real> matrix(const Real& s) const {
+    auto values = pattern.blank<Real>();
+    pattern.add(dae.equations.stamps, Real(1.0), values);
+    pattern.add(equations.slopes(), Real(1.0), values);
+    pattern.add(dae.equations.rate_stamps, s, values);
+    return values;
+  }
+
+  /// Adds E x.
+  template <class Real, class In>
+  void add_storage(const In* x, Real* out) const {
+    add_product<Real>(dae.equations.rate_stamps, x, out);
+    out[0] = 0;
+  }
+
+  /// The impulses on the equations at a restart: those that are given, and those that make up what
+  /// the constraints lack at `y`.
+  template <class Real>
+  [[nodiscard]] std::vector<Real> impulses(std::span<const Load> given, const double* y,
+                                           const Moment& moment) {
+    std::vector<Real> sum(size(), Real(0.0));
+    invariants.compute(y, moment);
+    invariants.add_values(y, sum.data());
+    for (Real& value : sum) value = -value;
+    add_loads<Real>(given, sum.data());
+    sum[0] = 0;
+    return sum;
+  }
+
+  /// The largest of `sizes` for each kind of unknown; 0 for the unknowns of no kind.
+  [[nodiscard]] std::array<double, Unknown::kinds> largest_by_kind(
+      std::span<const double> sizes) const {
+    std::array<double, Unknown::kinds> largest{};
+    for (std::size_t k = 0; k < sizes.size(); ++k) {
+      double& most = largest[dae.unknowns[k].kind()];
+      most = std::max(most, std::abs(sizes[k]));
+    }
+    largest[0] = 0;
+    return largest;
+  }
+
+  const Dae& dae;
+  MapRun equations;
+  MapRun invariants;
+  Pattern pattern;
+  bool linear;  ///< Between events.
+};
+
+/// Numbers that look random, and are the same in every run.
+class Dither {
+ public:
+  /// From 0.5 to 1 in size, of either sign.
+  double operator()() {
+    state_ = state_ * 6364136223846793005U + 1442695040888963407U;
+    const double size =
+        0.5 + static_cast<double>(static_cast<std::int64_t>(state_ >> 32U & 0x3FFFFFFFU)) * 0x1p-31;
+    return (state_ >> 63U) == 0 ? size : -size;
+  }
+
+ private:
+  std::uint64_t state_ = 1;
+};
+
+}  // namespace galvo

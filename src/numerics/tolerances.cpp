@@ -1,0 +1,125 @@
+#include "numerics/tolerances.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace galvo {
+namespace {
+
+constexpr double least = 1e-100;
+
+}  // namespace
+
+Tolerances::Tolerances(const System& system, double rtol)
+    : system_(system),
+      rtol_(rtol),
+      stored_(system.size()),
+      fractions_(system.size()),
+      peaks_(system.size()),
+      seeds_(system.size()),
+      noise_(system.size()),
+      floors_(system.size()),
+      allowed_(system.size()) {
+  for (const Stamp& stamp : system.dae.equations.rate_stamps)
+    stored_[stamp.column.plus] = stored_[stamp.column.minus] = true;
+}
+
+void Tolerances::set_indices(std::span<const std::uint8_t> indices) {
+  // Errors in the other unknowns do not add up from step to step, so they may be larger.
+  const double algebraic = std::max(rtol_, std::min(1e-4, std::pow(rtol_, 0.75)));
+  for (std::size_t k = 1; k < indices.size(); ++k) {
+    fractions_[k] = stored_[k] ? rtol_ : algebraic;
+    if (indices[k] > 1 || (system_.dae.unknowns[k].watched_only && !stored_[k])) fractions_[k] = 0;
+  }
+  refresh_floors();
+}
+
+void Tolerances::seed(std::span<const double> sizes) {
+  for (std::size_t k = 0; k < sizes.size(); ++k) seeds_[k] = std::max(seeds_[k], sizes[k]);
+  refresh_floors();
+}
+
+void Tolerances::limit_seeds() {
+  const auto kinds = system_.largest_by_kind(peaks_);
+  for (std::size_t k = 0; k < seeds_.size(); ++k) {
+    const double seen = std::max(peaks_[k], kinds[system_.dae.unknowns[k].kind()]);
+    if (seen > 0) seeds_[k] = std::min(seeds_[k], seen);
+  }
+  refresh_floors();
+}
+
+void Tolerances::refresh_floors() {
+  for (std::size_t k = 0; k < floors_.size(); ++k)
+    floors_[k] = fractions_[k] > 0 ? std::max(peaks_[k], seeds_[k]) : 0;
+  const auto kinds = system_.largest_by_kind(floors_);
+  unscaled_.clear();
+  for (std::uint32_t k = 0; k < floors_.size(); ++k) {
+    const double size = std::max(floors_[k], 1e-6 * kinds[system_.dae.unknowns[k].kind()]);
+    floors_[k] = fractions_[k] > 0 ? fractions_[k] * size + 100 * noise_[k] + least : unlimited;
+    allowed_[k] = floors_[k];
+    if (size == 0 && fractions_[k] > 0) unscaled_.push_back(k);
+  }
+}
+
+void Tolerances::update(const double* y) {
+  const std::size_t n = peaks_.size();
+  for (std::size_t k = 0; k < n; ++k) peaks_[k] = std::max(peaks_[k], std::abs(y[k]));
+  for (std::size_t k = 0; k < n; ++k) allowed_[k] = std::max(floors_[k], fractions_[k] * peaks_[k]);
+  std::erase_if(unscaled_, [&](std::uint32_t k) { return peaks_[k] > 0; });
+}
+
+void Tolerances::write_weights(double* weights) const {
+  for (std::size_t k = 0; k < allowed_.size(); ++k) weights[k] = 1 / allowed_[k];
+}
+
+void Tolerances::admit_newcomers(const double* y, double* weights) const {
+  for (const std::uint32_t k : unscaled_) weights[k] = 1 / (10 * std::abs(y[k]) + allowed_[k]);
+}
+
+void Tolerances::clear_noise() {
+  std::ranges::fill(noise_, 0);
+  refresh_floors();
+}
+
+void Tolerances::estimate_noise(StepMatrix& matrix, double s, const double* y, const double* rates,
+                                double time) {
+  const std::size_t n = noise_.size();
+  const SparseMap& map = system_.dae.equations;
+  const MapRun& kernels = system_.equations;
+  const auto size = [&](std::uint32_t k) {
+    return fractions_[k] > 0 ? std::max(peaks_[k], std::abs(y[k])) : std::abs(y[k]);
+  };
+  const auto both = [&](Pair pair) { return size(pair.plus) + size(pair.minus); };
+
+  // A term's own rounding goes into its two rows with opposite signs; that of summing does not.
+  std::vector<double> residual(n);
+  std::vector<double> summed(n);
+  const auto sum = [&](Pair row, double term) {
+    summed[row.plus] += std::abs(term);
+    summed[row.minus] += std::abs(term);
+  };
+  for (const Stamp& stamp : map.stamps)
+    sum(stamp.row, stamp.value * (y[stamp.column.plus] - y[stamp.column.minus]));
+  for (const Load& load : map.loads) sum(load.row, load.value);
+  for (const Load& load : kernels.values()) sum(load.row, load.value);
+  for (const Stamp& stamp : map.rate_stamps) {
+    sum(stamp.row, stamp.value * (rates[stamp.column.plus] - rates[stamp.column.minus]));
+    add_at(stamp.row, s * stamp.value * both(stamp.column) * dither_(), residual.data());
+  }
+  for (const Stamp& slope : kernels.slopes())
+    add_at(slope.row, slope.value * both(slope.column) * dither_(), residual.data());
+  for (const Load& drift : kernels.drifts())
+    add_at(drift.row, time * drift.value * dither_(), residual.data());
+  for (std::size_t k = 1; k < n; ++k) residual[k] += summed[k] * dither_();
+  residual[0] = 0;
+  matrix.solve(residual.data());
+
+  for (std::uint32_t k = 1; k < n; ++k) {
+    const double now = std::numeric_limits<double>::epsilon() * (std::abs(residual[k]) + size(k));
+    if (std::isfinite(now)) noise_[k] = std::max(now, 0.5 * noise_[k]);
+  }
+  refresh_floors();
+}
+
+}  // namespace galvo

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "numerics/step_matrix.hpp"
+
+namespace galvo {
+
+/// The error that a step may make in each unknown. There is no absolute tolerance, for none suits
+/// both picofarads and towers. Each unknown is held to a fraction of its own peak so far, but not
+/// below a millionth of the peak of its kind, nor below its rounding noise.
+class Tolerances {
+ public:
+  /// `allowed` is at least this for an unknown that is left out of the error test.
+  static constexpr double unlimited = 1e100;
+
+  Tolerances(const System& system, double rtol);
+
+  /// Unknowns of index 2 or more are left out: their error grows as the step shrinks.
+  void set_indices(std::span<const std::uint8_t> indices);
+  /// Whether some unknown has no size yet to measure its error by.
+  [[nodiscard]] bool lacks_scale() const { return !unscaled_.empty(); }
+  /// Lets each unknown be taken for at least this large, until `limit_seeds`.
+  void seed(std::span<const double> sizes);
+  /// Cuts the seeds down to the sizes that have really been seen.
+  void limit_seeds();
+
+  /// Takes in a state that has been accepted.
+  void update(const double* y);
+  /// Finds how far rounding moves each unknown, at the step that `matrix` was factored for.
+  void estimate_noise(StepMatrix& matrix, double s, const double* y, const double* rates,
+                      double time);
+  /// Forgets the noise of steps that are no guide to the next.
+  void clear_noise();
+
+  /// Writes one over the allowed errors.
+  void write_weights(double* weights) const;
+  /// An unknown that leaves zero with no scale has nothing but its new value to be measured by.
+  void admit_newcomers(const double* y, double* weights) const;
+
+  [[nodiscard]] const std::vector<double>& allowed() const { return allowed_; }
+  [[nodiscard]] const std::vector<double>& peaks() const { return peaks_; }
+  [[nodiscard]] const std::vector<double>& noise() const { return noise_; }
+  /// How closely an unknown's value can be told from a threshold.
+  [[nodiscard]] double resolution(std::size_t k) const {
+    return rtol_ * peaks_[k] + 100 * noise_[k] + 1e-100;
+  }
+
+ private:
+  void refresh_floors();
+
+  const System& system_;
+  double rtol_;
+  std::vector<bool> stored_;       // whether the unknown's rate is in the equations
+  std::vector<double> fractions_;  // of the peak that is allowed; 0 if it is left out
+  std::vector<double> peaks_;
+  std::vector<double> seeds_;
+  std::vector<double> noise_;
+  std::vector<double> floors_;
+  std::vector<double> allowed_;
+  std::vector<std::uint32_t> unscaled_;
+  Dither dither_;
+};
+
+}  // namespace galvo

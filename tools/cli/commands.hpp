@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "galvo/galvo.hpp"
+
+namespace galvo::cli {
+
+enum Status : int { Done = 0, SolverFailed = 1, BadInput = 2, NotSure = 3 };
+
+/// The command line as it was typed. Values stay text until a command reads them with their units.
+struct Arguments {
+  std::string file;
+  std::string output;
+  std::vector<std::string> set;
+  std::vector<std::string> probes;
+
+  std::optional<std::string> stop;
+  std::optional<std::string> points;
+  std::optional<std::string> rtol;
+  std::string start;
+  std::string method;
+  std::string formulation;
+
+  std::string input;
+  std::string impedance;
+  std::vector<std::string> at;
+  std::optional<std::string> from;
+  std::optional<std::string> to;
+  bool linear = false;
+  std::vector<std::string> columns;
+};
+
+Status run_simulate(const Arguments& arguments);
+Status run_steady(const Arguments& arguments);
+Status run_ac(const Arguments& arguments);
+
+/// Loads the model, prints its warnings, and makes sure that the output can be written.
+[[nodiscard]] Model open_model(const Arguments& arguments);
+
+/// Whether a table would go to a terminal, so that a summary should stand in for it.
+[[nodiscard]] bool wants_summary(const Arguments& arguments);
+
+/// Writes CSV to `-o`, or else to standard output unless that is a terminal.
+void write_table(const Table& table, const Arguments& arguments);
+
+void print(const std::vector<Diagnostic>& diagnostics);
+
+/// A whole number, which may be written as "1e6" or "10k". @throws InputError
+[[nodiscard]] std::size_t parse_count(const std::string& text, const char* option);
+
+}  // namespace galvo::cli

@@ -1,0 +1,94 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <iostream>
+
+#include "commands.hpp"
+#include "terminal.hpp"
+
+namespace galvo::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<Assignment> settings(const std::vector<std::string>& texts) {
+  std::vector<Assignment> result;
+  for (const auto& text : texts) {
+    const auto equals = text.find('=');
+    if (equals == std::string::npos || equals == 0) {
+      throw InputError("--set needs NAME=VALUE, but has '" + text + "'",
+                       "write it with no spaces, or in quotes: --set 'R=4.7 kOhm'");
+    }
+    result.push_back({text.substr(0, equals), text.substr(equals + 1)});
+  }
+  return result;
+}
+
+/// The name is optional, and the expression may itself hold "==" or "<=".
+Assignment probe(const std::string& text) {
+  const auto equals = text.find('=');
+  const bool named =
+      equals != std::string::npos && text[equals + 1] != '=' && text.find_first_of("<>!") > equals;
+  return named ? Assignment{text.substr(0, equals), text.substr(equals + 1)} : Assignment{"", text};
+}
+
+bool to_file(const Arguments& arguments) {
+  return !arguments.output.empty() && arguments.output != "-";
+}
+
+void check_output(const fs::path& output, const Model& model) {
+  for (const auto& input : model.files()) {
+    if (std::error_code missing; fs::equivalent(input, output, missing)) {
+      throw InputError("the output '" + output.string() + "' is one of the model's own files",
+                       "choose another name for it");
+    }
+  }
+  std::string extension = output.extension().string();
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  if (!extension.empty() && extension != ".csv" && extension != ".txt") {
+    throw InputError("this command cannot write a '" + extension + "' file",
+                     "end the output's name in .csv");
+  }
+  check_writable(output);
+}
+
+}  // namespace
+
+Model open_model(const Arguments& arguments) {
+  LoadOptions options{.set = settings(arguments.set)};
+  for (const auto& text : arguments.probes) options.probes.push_back(probe(text));
+  Model model = load(arguments.file, options);
+  print(model.diagnostics());
+  if (to_file(arguments)) check_output(arguments.output, model);
+  return model;
+}
+
+bool wants_summary(const Arguments& arguments) {
+  return arguments.output != "-" && isatty(STDOUT_FILENO) != 0;
+}
+
+void write_table(const Table& table, const Arguments& arguments) {
+  if (to_file(arguments)) {
+    const InterruptGuard guard;
+    write_csv(table, fs::path(arguments.output),
+              [&](const Progress&) { return !InterruptGuard::interrupted(); });
+  } else if (!wants_summary(arguments)) {
+    write_csv(table, std::cout);
+  }
+}
+
+void print(const std::vector<Diagnostic>& diagnostics) {
+  for (const auto& diagnostic : diagnostics) std::cerr << to_string(diagnostic);
+}
+
+std::size_t parse_count(const std::string& text, const char* option) {
+  const double value = parse_quantity(text, "", option);
+  if (value < 0 || value != std::floor(value))
+    throw InputError(std::string(option) + " needs a whole number, but has '" + text + "'");
+  return static_cast<std::size_t>(std::min(value, 1e18));
+}
+
+}  // namespace galvo::cli

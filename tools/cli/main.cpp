@@ -1,0 +1,166 @@
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <iostream>
+
+#include "commands.hpp"
+
+namespace galvo::cli {
+namespace {
+
+class Program {
+ public:
+  Program() {
+    app_.set_version_flag("--version", "galvo " + std::string(version()));
+    app_.require_subcommand(0, 1);
+    app_.footer(R"(Examples:
+  galvo simulate netlists/darsonval.xml
+  galvo steady netlists/dc-motor.xml --set U=24V
+  galvo ac netlists/ladder-filter.xml --from 100 --to 100k -o response.csv
+
+'galvo COMMAND --help' shows a command's options.
+Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written, but not sure.)");
+    add_simulate();
+    add_steady();
+    add_ac();
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& done) {
+      return app_.exit(done);
+    } catch (const CLI::ParseError& error) {
+      if (app_.get_subcommands().empty()) throw unknown_command(argv[1]);
+      throw InputError(error.what(), "'galvo " + app_.get_subcommands().front()->get_name() +
+                                         " --help' shows the options");
+    }
+    if (chosen_ != nullptr) return chosen_(arguments_);
+    std::cerr << app_.help();
+    return BadInput;
+  }
+
+ private:
+  using Command = Status (*)(const Arguments&);
+
+  InputError unknown_command(const std::string& word) {
+    std::string names;
+    for (const CLI::App* each : app_.get_subcommands({}))
+      names += (names.empty() ? "" : ", ") + each->get_name();
+    return InputError("'" + word + "' is not a command",
+                      "write 'galvo COMMAND FILE', with one of " + names);
+  }
+
+  CLI::App& add(const char* name, const char* summary, Command command, const char* examples) {
+    CLI::App& sub = *app_.add_subcommand(name, summary);
+    sub.callback([this, command] { chosen_ = command; });
+    sub.footer(std::string("Examples:\n") + examples);
+    sub.add_option("FILE", arguments_.file, "The netlist")->required()->type_name("");
+    sub.add_option("-o,--output", arguments_.output,
+                   "Where to write; the extension picks the format, and - is standard output")
+        ->type_name("FILE");
+    sub.add_option("--set", arguments_.set,
+                   "Set a parameter, a part's value, or PART.ATTRIBUTE; may repeat")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
+    sub.add_option("--probe", arguments_.probes,
+                   "Record this in place of the file's probes; may repeat")
+        ->type_name("NAME=EXPRESSION")
+        ->allow_extra_args(false);
+    return sub;
+  }
+
+  static CLI::Option* text(CLI::App& sub, const char* flag, std::optional<std::string>& value,
+                           const char* type, const char* summary) {
+    return sub
+        .add_option_function<std::string>(
+            flag, [&value](const std::string& given) { value = given; }, summary)
+        ->type_name(type);
+  }
+
+  template <class Value>
+  static CLI::Option* choice(CLI::App& sub, const char* flag, Value& value,
+                             const std::vector<std::string>& names, const char* summary) {
+    return sub.add_option(flag, value, summary)
+        ->transform(CLI::IsMember(names, CLI::ignore_case))
+        ->type_name("");
+  }
+
+  void add_simulate() {
+    CLI::App& sub = add("simulate", "Waveforms in time", run_simulate,
+                        R"(  galvo simulate netlists/darsonval.xml
+  galvo simulate netlists/series-rlc.xml --stop 5ms --set R=100 -o out.csv
+  galvo simulate netlists/dc-motor.xml --probe 'heat=power(R)' | head)");
+    text(sub, "--stop", arguments_.stop, "TIME", "When the run ends, such as 3ms");
+    text(sub, "--points", arguments_.points, "N",
+         "Evenly spaced rows; this has no effect on accuracy");
+    choice(sub, "--start", arguments_.start, {"rest", "steady"}, "How the stores begin");
+    text(sub, "--rtol", arguments_.rtol, "NUMBER",
+         "Run once at this tolerance, with no estimate of the error");
+    choice(sub, "--method", arguments_.method, {"ida"}, "The integrator");
+    choice(sub, "--formulation", arguments_.formulation, {"mixed"}, "The coordinates to solve in");
+  }
+
+  void add_steady() {
+    add("steady", "The operating point, or static equilibrium", run_steady,
+        R"(  galvo steady netlists/darsonval.xml --set Is=25uA
+  galvo steady netlists/dc-motor.xml --probe 'speed=v(shaft)' -o point.csv)");
+  }
+
+  void add_ac() {
+    CLI::App& sub = add(
+        "ac", "Frequency response and impedance", run_ac,
+        R"(  galvo ac netlists/ladder-filter.xml --input Vs --from 100 --to 100k --columns db,phase,delay
+  galvo ac netlists/loudspeaker.xml --impedance amp --at 20,50,1k --columns re,im)");
+    auto* input =
+        sub.add_option("--input", arguments_.input, "The source to drive, if there are several")
+            ->type_name("SOURCE");
+    sub.add_option("--impedance", arguments_.impedance,
+                   "Give the impedance Z that this source sees")
+        ->type_name("SOURCE")
+        ->excludes(input);
+    auto* list = sub.add_option("--at", arguments_.at, "Frequencies in Hz")
+                     ->type_name("F1,F2,...")
+                     ->delimiter(',')
+                     ->allow_extra_args(false);
+    auto* from = text(sub, "--from", arguments_.from, "F", "The start of a range")->excludes(list);
+    from->needs(text(sub, "--to", arguments_.to, "F", "Its end")->needs(from));
+    text(sub, "--points", arguments_.points, "N", "How many frequencies it has")->needs(from);
+    sub.add_flag("--linear", arguments_.linear, "Space them evenly, not logarithmically")
+        ->needs(from);
+    choice(sub, "--columns", arguments_.columns, {"mag", "db", "phase", "re", "im", "delay"},
+           "What to give of each response (mag,phase)")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+  }
+
+  CLI::App app_{
+      "galvo simulates electrical, mechanical and electromechanical systems from a netlist.",
+      "galvo"};
+  Arguments arguments_;
+  Command chosen_ = nullptr;
+};
+
+}  // namespace
+}  // namespace galvo::cli
+
+int main(int argc, char** argv) {
+  using namespace galvo;
+  // Past a size limit, a write should fail with a message rather than end the program.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  try {
+    return cli::Program().run(argc, argv);
+  } catch (const SolverError& error) {
+    std::cerr << error.what();
+    return cli::SolverFailed;
+  } catch (const Error& error) {
+    std::cerr << error.what();
+    return cli::BadInput;
+  } catch (const std::bad_alloc&) {
+    std::cerr << "error: there is not enough memory for this model\nhelp: make it smaller, or "
+                 "allow galvo more\n";
+  } catch (const std::exception& error) {
+    std::cerr << "error: a fault in galvo itself: " << error.what()
+              << "\nhelp: please report it, with the netlist\n";
+  }
+  return cli::SolverFailed;
+}

@@ -1,0 +1,81 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+
+#include "commands.hpp"
+#include "terminal.hpp"
+
+namespace galvo::cli {
+namespace {
+
+/// Digits far below the largest value are the solver's, not the model's.
+std::string beside(double value, double largest, const std::string& unit) {
+  if (std::abs(value) < 1e-7 * largest || value == 0) return format_quantity(0, unit);
+  const int digits = 7 - static_cast<int>(std::log10(largest / std::abs(value)));
+  return format_quantity(value, unit, std::clamp(digits, 1, 5));
+}
+
+void print_energy(const EnergyBalance& energy) {
+  const double largest = std::max({std::abs(energy.initial), std::abs(energy.supplied),
+                                   std::abs(energy.final), std::abs(energy.dissipated)});
+  if (largest == 0 || !std::isfinite(largest)) return;
+  const auto joules = [&](double value) { return beside(value, largest, "J"); };
+  std::cout << fmt::format(
+      "Energy: {} at the start + {} supplied = {} stored + {} dissipated, to {:.0e}\n",
+      joules(energy.initial), joules(energy.supplied), joules(energy.final),
+      joules(energy.dissipated),
+      std::max(
+          1e-15,
+          std::abs(energy.initial + energy.supplied - energy.final - energy.dissipated) / largest));
+}
+
+void print_summary(const Model& model, const TransientResult& result, const Arguments& arguments) {
+  std::vector<std::vector<std::string>> rows = {{"probe", "minimum", "maximum", "final"}};
+  for (std::size_t k = 0; k < result.ranges.size(); ++k) {
+    const Column& column = result.table.columns()[k + 1];
+    const auto [minimum, maximum, last] = result.ranges[k];
+    const double peak = std::max(-minimum, maximum);
+    rows.push_back({column.name, beside(minimum, peak, column.unit),
+                    beside(maximum, peak, column.unit), beside(last, peak, column.unit)});
+  }
+  if (!model.title().empty()) std::cout << printable(model.title()) << "\n\n";
+  print_grid(rows);
+  std::cout << '\n';
+  if (result.energy) print_energy(*result.energy);
+  if (!result.error) {
+    std::cout << "Error:  not estimated, since --rtol was given\n";
+  } else if (result.sure) {
+    std::cout << fmt::format("Error:  at most about {:.0e} of each probe's peak\n",
+                             std::max(*result.error, 1e-15));
+  } else {
+    std::cout << "Error:  may be above the target of 1e-04 of a probe's peak\n";
+  }
+  std::cout << fmt::format("Rows:   {}{}\n", result.table.rows(),
+                           arguments.output.empty() ? "; add -o FILE.csv to save them"
+                                                    : ", in " + printable(arguments.output));
+}
+
+}  // namespace
+
+Status run_simulate(const Arguments& arguments) {
+  TransientOptions options{.energy_balance = wants_summary(arguments)};
+  if (arguments.stop) options.stop = parse_quantity(*arguments.stop, "s", "--stop");
+  if (arguments.points) options.points = parse_count(*arguments.points, "--points");
+  if (arguments.rtol) options.rtol = parse_quantity(*arguments.rtol, "", "--rtol");
+  if (!arguments.start.empty())
+    options.start = arguments.start == "steady" ? Start::Steady : Start::Rest;
+  const Model model = open_model(arguments);
+  const TransientResult result = [&] {
+    ProgressBar bar;
+    options.progress = bar.callback();
+    return simulate(model, options);
+  }();
+  print(result.diagnostics);
+  write_table(result.table, arguments);
+  if (wants_summary(arguments)) print_summary(model, result, arguments);
+  return result.sure ? Done : NotSure;
+}
+
+}  // namespace galvo::cli
