@@ -1,6 +1,7 @@
 #include "analysis/energy_meter.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace galvo {
 
@@ -28,6 +29,7 @@ void EnergyMeter::publish() {
 }
 
 void EnergyMeter::advance_to(double elapsed) {
+  if (std::exchange(step_, run_.steps()) != run_.steps()) elapsed_ = run_.from();
   const double half = (elapsed - elapsed_) / 2;
   if (half <= 0) return;
   const double offset = std::sqrt(0.6);
@@ -44,7 +46,6 @@ void EnergyMeter::advance_to(double elapsed) {
 }
 
 void EnergyMeter::cross() {
-  elapsed_ = 0;
   const auto y = run_.state();
   energy_.linearise(y.data(), run_.moment(0));
   std::array<double, 4> work{};

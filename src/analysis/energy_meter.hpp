@@ -30,7 +30,8 @@ class EnergyMeter {
   Integrator& run_;
   MapRun energy_;
   std::array<double, 4> values_{};
-  double elapsed_ = 0;
+  std::size_t step_ = 0;
+  double elapsed_ = 0;  // how far into that step the totals go
   EnergyBalance balance_;
 };
 

@@ -57,12 +57,13 @@ Verdict judge(const Recording& fine, const std::vector<Difference>& now,
     const auto& trace = fine.traces[k];
     const double difference = now[k].largest;
     if (difference == 0) continue;
-    double error = difference / std::max(trace.row_peak, (last ? 1 : 1e-2) * true_peak(trace));
+    double error = difference / std::max(trace.row_peak, 1e-6 * true_peak(trace));
     if (last && !earlier.empty() && error < 30 * target)
       error *= std::min(1.0, 3 * difference / earlier[k].largest);
     const bool no_digit_agrees = difference > 0.2 * trace.row_peak;
-    if (error > target / 2 && no_digit_agrees &&
-        trace.row_peak <= 30 * trace.noise + (last ? 1e-9 : 1e-14) * trace.context) {
+    const double rounding =
+        std::min(30 * trace.noise, 1e-6 * trace.company) + (last ? 1e-9 : 1e-14) * trace.context;
+    if (error > target / 2 && no_digit_agrees && trace.row_peak <= rounding) {
       verdict.zero.push_back(k);
       continue;
     }

@@ -81,11 +81,16 @@ class Recorder {
   void after_break(double reach) {
     while (row_ < plan_.points && (next_elapsed() <= reach || run_.finished()))
       add_row(run_.state(), 0);
-    for (Trail& trail : trails_) trail.length = 0;
+
     follow_peaks();
   }
 
   void evaluate(std::span<const double> y, double elapsed) {
+    if (!system_.idle.empty()) {
+      clean_.assign(y.begin(), y.end());
+      for (const std::uint32_t k : system_.idle) clean_[k] = 0;
+      y = clean_;
+    }
     probes_.evaluate(y.data(), run_.moment(elapsed), values_);
     for (std::size_t k = 1; k < values_.size(); ++k) values_[k] /= network_.probes[k - 1].scale;
   }
@@ -150,6 +155,7 @@ class Recorder {
     for (std::size_t k = 0; k < trails_.size(); ++k) {
       const double value = values_[k + 1];
       Trail& trail = trails_[k];
+      if (run_.from() == 0) trail.length = 0;  // the clock has started anew
       ProbeRange& range = result_.traces[k].range;
       for (const double candidate : {value, turning_value(trail, time, value)}) {
         if (!std::isfinite(candidate) || (candidate >= range.minimum && candidate <= range.maximum))
@@ -163,11 +169,36 @@ class Recorder {
     }
   }
 
+  /// The size at which each unknown would match the other terms of one of its equations.
+  [[nodiscard]] std::vector<double> company(const std::vector<double>& sizes) const {
+    const SparseMap& map = system_.dae.equations;
+    std::vector<double> rows(sizes.size());
+    std::vector<double> result(sizes.size());
+    const auto for_each_term = [&](const auto& visit) {
+      for (const auto* stamps : {&map.stamps, &system_.equations.slopes(), &map.rate_stamps}) {
+        for (const Stamp& stamp : *stamps) {
+          const double factor =
+              std::abs(stamp.value) / (stamps == &map.rate_stamps ? plan_.stop : 1);
+          if (factor > 0)
+            for_each_entry(stamp, [&](int row, int column, bool) { visit(row, column, factor); });
+        }
+      }
+    };
+    for_each_term([&](int row, int column, double factor) { rows[row] += factor * sizes[column]; });
+    for_each_term([&](int row, int column, double factor) {
+      result[column] = std::max(result[column], rows[row] / factor);
+    });
+    return result;
+  }
+
   void finish() {
     std::vector<double> sizes = run_.tolerances().peaks();
     const auto kinds = system_.largest_by_kind(sizes);
     for (std::size_t k = 1; k < sizes.size(); ++k)
       sizes[k] = std::max(sizes[k], kinds[system_.dae.unknowns[k].kind()]);
+    spread(run_.state(), run_.to(), company(sizes));
+    for (std::size_t k = 0; k < result_.traces.size(); ++k)
+      result_.traces[k].company = noise_[k + 1];
     spread(run_.state(), run_.to(), sizes);
     if (meter_) result_.energy = meter_->balance();
     for (std::size_t k = 0; k < result_.traces.size(); ++k) {
@@ -188,6 +219,7 @@ class Recorder {
   std::optional<EnergyMeter> meter_;
   std::vector<double> values_;
   std::vector<double> noise_;
+  std::vector<double> clean_;
   std::vector<Trail> trails_;
   std::size_t row_ = 0;
   double next_time_ = 0;

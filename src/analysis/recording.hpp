@@ -24,9 +24,9 @@ struct Recording {
   struct Trace {
     ProbeRange range;
     double row_peak = 0;
-    double noise = 0;  ///< The most that rounding may have moved a row.
-    double context =
-        0;  ///< The size that it would have if its terms were as large as any of their kinds.
+    double noise = 0;    ///< The most that rounding may have moved a row.
+    double context = 0;  ///< Its size if its terms were as large as any of their kinds.
+    double company = 0;  ///< Its size if they were as large as any in their equations.
   };
 
   std::shared_ptr<Spool> rows;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "expr/derivative.hpp"
 #include "lagrangian/instances.hpp"
 #include "lagrangian/lowering.hpp"
 #include "lagrangian/start.hpp"
@@ -97,8 +98,25 @@ class Assembler {
     for (std::size_t k = 0; k < rows.size(); ++k) {
       if (rows[k]) workshop_.add_equation(rows_[k], lowered(rows[k]));
     }
+    if (network_.type(part).is_source()) watch_drive(part);
     if (form.invariant)
       invariants_.add(rows_[2 * std::size_t{form.multiplier()}], lowered(form.invariant));
+  }
+
+  /// Puts a curved source's value in the error test. It may flow only into unknowns that are left
+  /// out of it, as a load's current does into a supply with a capacitor across it.
+  void watch_drive(PartId part) {
+    for (const std::uint32_t shape : network_.variant(part).shapes) {
+      if (shape == absent) continue;
+      const Expr drive = lowering_.for_equation(instances_.place(part, pool_[shape]));
+      constexpr Uses moving = uses(Kind::Time, Kind::Elapsed, Kind::Unknown);
+      const Expr slope = differentiate(drive, moving, [&](Expr leaf) {
+        return pool_.symbol(Kind::Slot, leaf.index(), leaf.second_index());
+      });
+      if (!slope.has(moving)) continue;
+      const std::uint32_t copy = workshop_.add_unknown({.of = Unknown::Of::Part, .subject = part});
+      workshop_.equations.add({{copy}}, workshop_.value(copy) - drive);
+    }
   }
 
   /// Adding one may ask for more.
@@ -165,12 +183,14 @@ class Assembler {
       return std::ranges::binary_search(currents, stamp.row.plus);
     });
     for (const auto& mode : group.modes) {
-      const std::uint32_t flux =
-          workshop_.add_unknown({.of = Unknown::Of::Part, .subject = group.couplings.front()});
-      equations.stamps.push_back({{flux}, {flux}, -1});
+      const Unknown meaning{.of = Unknown::Of::Part, .subject = group.couplings.front()};
+      const std::uint32_t flux = workshop_.add_unknown(meaning);
+      const std::uint32_t rate = workshop_.add_unknown(meaning);
+      equations.stamps.insert(equations.stamps.end(), {{{flux}, {flux}, -1}, {{rate}, {rate}, -1}});
+      equations.rate_stamps.push_back({{rate}, {flux}, 1});
       for (std::size_t k = 0; k < currents.size(); ++k) {
         equations.stamps.push_back({{flux}, {currents[k]}, mode[k]});
-        equations.rate_stamps.push_back({{currents[k]}, {flux}, mode[k]});
+        equations.stamps.push_back({{currents[k]}, {rate}, mode[k]});
         mode_shares_.emplace_back(flux, Load{{currents[k]}, mode[k]});
       }
     }

@@ -127,7 +127,7 @@ Expr Instances::through(PartId part, std::uint32_t port) {
   auto& unknown = reading_unknowns_[key(part, port)];
   if (unknown == 0) {
     Unknown what = meaning(part, port, Variable::Through);
-    what.watched_only = probing_;
+    what.watched_only = probing_ && equation.has(uses(Kind::VariableRate));
     unknown = workshop_.add_unknown(what);
     readings_.push_back({part, port, unknown});
   }

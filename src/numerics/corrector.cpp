@@ -17,14 +17,15 @@ Corrector::Corrector(System& system, StepMatrix& matrix, Tolerances& tolerances)
 
 void Corrector::begin(const Moment& moment) {
   moment_ = moment;
-  factored_at_ = noise_at_ = 0;
+  factored_at_ = noise_at_ = time_ = weighed_at_ = 0;
   matrix_.forget_pivots();
 }
 
 void Corrector::weigh(std::span<const double> y, std::span<double> weights) {
   attempts_ = 0;
   ++steps_since_noise_;
-  tolerances_.update(y.data());
+  tolerances_.update(y.data(), time_ - weighed_at_);
+  weighed_at_ = time_;
   tolerances_.write_weights(weights.data());
 }
 
@@ -89,6 +90,7 @@ bool Corrector::solve(const StepEquation& equation) {
 
 bool Corrector::correct(const StepEquation& equation) {
   ++attempts_;
+  time_ = equation.time;
   last_correction_ = equation.correction;
   undefined_ = 0;
   if (solve(equation)) return true;

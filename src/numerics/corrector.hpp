@@ -36,6 +36,8 @@ class Corrector : public Ida::Client {
   std::vector<double> y_;
   std::vector<double> rates_;
   std::vector<double> update_;
+  double time_ = 0;  // of the last attempt
+  double weighed_at_ = 0;
   double factored_at_ = 0;
   double noise_at_ = 0;
   int steps_since_noise_ = 0;

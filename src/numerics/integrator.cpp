@@ -15,9 +15,9 @@ Integrator::Integrator(System& system, const IntegratorOptions& options, std::ve
       options_(options),
       y_(std::move(y)),
       switches_(system.dae, y_),
-      settler_(system, options.horizon),
+      settler_(system, options.horizon, options.rtol),
       matrix_(system),
-      tolerances_(system, options.rtol),
+      tolerances_(system, options.rtol, options.horizon),
       corrector_(system, matrix_, tolerances_),
       ida_(system.size(), options.highest_order, corrector_),
       pace_(system.dae.pace),
@@ -51,10 +51,7 @@ void Integrator::begin_stretch() {
   break_ = Break::None;
   const double horizon = options_.horizon;
   const auto indices = settler_.indices(y_, moment(0), tolerances_.peaks());
-  if (const auto high = std::ranges::max_element(indices); *high > 2) {
-    delicate_ = static_cast<std::size_t>(high - indices.begin());
-    settler_.refine(y_, moment(0));
-  }
+  if (std::ranges::max(indices) > 2) settler_.refine(y_, moment(0));
   finished_ = origin_ >= horizon - instant(horizon);
   if (finished_) return;
   end_ = options_.held ? horizon : std::min(switches_.next_corner(), Wide(horizon));
@@ -62,8 +59,7 @@ void Integrator::begin_stretch() {
 
   for (std::size_t k = 0; k < y_.size(); ++k) rates_[k] = indices[k] == 1 ? rates_[k] : 0;
   tolerances_.update(y_.data());
-  tolerances_.set_indices(indices);
-  tolerances_.clear_noise();
+  tolerances_.begin(indices);
   if (tolerances_.lacks_scale() || steps_ == 0) seed_scales(length);
   switches_.begin(y_, rates_);
   corrector_.begin(moment(0));
@@ -84,7 +80,8 @@ void Integrator::seed_scales(double length) {
     system_.equations.evaluate(y_.data(), moment(step), change);
     matrix_.solve(change.data());
     for (std::size_t k = 1; k < n; ++k) {
-      if (std::isfinite(change[k])) sizes[k] = std::max(sizes[k], 0.01 * std::abs(change[k]));
+      const double size = std::min(0.01, 10 * step / length) * std::abs(y_[k] - change[k]);
+      if (std::isfinite(size)) sizes[k] = std::max(sizes[k], size);
     }
   }
   tolerances_.seed(sizes);
@@ -104,13 +101,31 @@ double Integrator::first_step(double length) const {
 }
 
 double Integrator::longest_step() {
-  if (system_.dae.paces == 0 || options_.held) return 0;
+  if (options_.held) return 0;
+  // Runs at two tolerances then differ even in what the error test cannot see.
+  const double longest = 0.3 * options_.horizon * std::pow(options_.rtol, 1.0 / 6);
+  if (system_.dae.paces == 0) return longest;
   pace_.evaluate(y_.data(), moment(to_), paces_);
-  const double pace = std::ranges::max(paces_);
-  return pace > 0 ? std::max(1 / pace, 1e-10 * options_.horizon) : 0;
+  return std::clamp(1 / std::max(std::ranges::max(paces_), 1e-300), 1e-10 * options_.horizon,
+                    longest);
+}
+
+/// Moves the clock's zero to now, when it has too few digits left for the steps.
+void Integrator::reset_clock() {
+  const double step = to_ - from_;
+  clock_resets_ = to_ < instant(time()) ? clock_resets_ + 1 : 0;
+  if (clock_resets_ > 2) fail_to_step();
+  y_.assign(ida_.state().begin(), ida_.state().end());
+  rates_.assign(ida_.rates().begin(), ida_.rates().end());
+  origin_ += to_;
+  to_ = 0;
+  if (!options_.held) switches_.advance_to(origin_, 0);
+  corrector_.begin(moment(0));
+  ida_.restart(y_, rates_, 1e-3 * step, static_cast<double>(end_ - origin_));
 }
 
 void Integrator::step() {
+  if (to_ - from_ < 1e-11 * to_) reset_clock();
   if (!ida_.step(longest_step())) fail_to_step();
   from_ = to_;
   to_ = ida_.time();
@@ -130,8 +145,6 @@ void Integrator::step() {
     finished_ = options_.held ||
                 (switches_.next_corner() > horizon + instant(horizon) && !switches_.watches());
     if (!finished_) break_ = Break::Corner;
-  } else if (to_ - from_ < 1e-11 * to_) {
-    break_ = Break::Clock;  // the clock has too few digits left for steps this short
   }
   if (at_break()) {
     const auto reached = break_ == Break::Event ? ida_.interpolate(to_) : ida_.state();
@@ -140,12 +153,10 @@ void Integrator::step() {
 }
 
 void Integrator::cross() {
-  clock_restarts_ = break_ == Break::Clock && to_ < instant(time()) ? clock_restarts_ + 1 : 0;
-  if (clock_restarts_ > 3) fail_to_step();
   origin_ = break_ == Break::Corner ? end_ : origin_ + to_;
   to_ = 0;
   if (break_ == Break::Event) note_event(switches_.take_event(tolerances_));
-  if (!options_.held) switches_.advance_to(origin_);
+  if (!options_.held) switches_.advance_to(origin_, instant(time()));
   tolerances_.update(y_.data());
   settle({});
   begin_stretch();

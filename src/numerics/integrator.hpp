@@ -56,14 +56,13 @@ class Integrator {
   [[nodiscard]] const std::vector<double>& kicks() const { return settler_.kicks(); }
   [[nodiscard]] const Tolerances& tolerances() const { return tolerances_; }
   [[nodiscard]] std::size_t steps() const { return steps_; }
-  /// An unknown that has had an index above 2, or 0.
-  [[nodiscard]] std::size_t delicate() const { return delicate_; }
 
  private:
-  enum class Break : std::uint8_t { None, Corner, Event, Clock };
+  enum class Break : std::uint8_t { None, Corner, Event };
 
   void settle(std::span<const Load> impulses);
   void begin_stretch();
+  void reset_clock();
   void seed_scales(double length);
   [[nodiscard]] double first_step(double length) const;
   [[nodiscard]] double longest_step();
@@ -93,13 +92,13 @@ class Integrator {
   double blur_ = 0;
   Break break_ = Break::None;
   bool finished_ = false;
-  std::size_t delicate_ = 0;
+
   std::size_t steps_ = 0;
   std::size_t seeded_at_ = 0;
   double checked_time_ = 0;
   int hovering_events_ = 0;
   double hovering_since_ = 0;
-  int clock_restarts_ = 0;
+  int clock_resets_ = 0;
 };
 
 }  // namespace galvo

@@ -10,7 +10,7 @@ namespace galvo {
 class Modular {
  public:
   Modular() = default;
-  explicit Modular(double value) {
+  Modular(double value) {  // NOLINT(google-explicit-constructor)
     int exponent = 0;
     const double fraction = std::frexp(std::abs(value), &exponent);
     // 2^61 is 1 here, so powers of two repeat.

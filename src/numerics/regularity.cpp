@@ -5,7 +5,33 @@
 
 namespace galvo {
 
-void require_regular(const System& system) {
+namespace {
+
+/// Drives every row that has a source or a nonlinear law, and sees which unknowns do not answer.
+void find_idle(System& system, SparseLu<Modular>& lu, Dither& dither) {
+  const Dae& dae = system.dae;
+  std::vector<Modular> x(system.size());
+  system.add_storage(dae.start.data(), x.data());
+  add_loads<Modular>(dae.start_impulses, x.data());
+  for (const auto* loads : {&dae.equations.loads, &dae.invariants.loads}) {
+    for (const Load& load : *loads) add_at(load.row, Modular(dither()), x.data());
+  }
+  for (const MapRun* map : {&system.equations, &system.invariants}) {
+    for (const Load& load : map->values()) add_at(load.row, Modular(dither()), x.data());
+  }
+  for (const Stamp& stamp : dae.invariants.stamps) {
+    if (dae.start[stamp.column.plus] != dae.start[stamp.column.minus])
+      add_at(stamp.row, Modular(dither()), x.data());
+  }
+  lu.solve(x);
+  for (std::uint32_t k = 1; k < x.size(); ++k) {
+    if (x[k] == Modular()) system.idle.push_back(k);
+  }
+}
+
+}  // namespace
+
+void require_regular(System& system) {
   const Dae& dae = system.dae;
   Dither dither;
   std::vector<Stamp> slopes = system.equations.slopes();
@@ -15,7 +41,7 @@ void require_regular(const System& system) {
   system.pattern.add(slopes, Modular(1), values);
   system.pattern.add(dae.equations.rate_stamps, Modular(dither()), values);
   SparseLu<Modular> lu(system.pattern);
-  if (lu.factor(values)) return;
+  if (lu.factor(values)) return find_idle(system, lu, dither);
 
   const auto free = lu.null_vector();
   std::vector<std::size_t> blamed;

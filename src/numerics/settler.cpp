@@ -22,8 +22,11 @@ std::vector<double> nudged(std::span<const double> y, std::span<const double> sc
 
 }  // namespace
 
-Settler::Settler(System& system, double horizon)
-    : system_(system), horizon_(horizon), step_(1e-20 * horizon), lu_(system.pattern) {
+Settler::Settler(System& system, double horizon, double rtol)
+    : system_(system),
+      horizon_(horizon),
+      step_(2e-18 * std::pow(rtol, 0.25) * horizon),
+      lu_(system.pattern) {
   if (system.linear) return;
   for (const Stamp& slope : system.equations.slopes())
     curved_.insert(curved_.end(), {slope.column.plus, slope.column.minus});

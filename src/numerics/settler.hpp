@@ -18,8 +18,9 @@ namespace galvo {
 /// short a step does not magnify rounding. Repeating that is Newton's method.
 class Settler {
  public:
-  /// `horizon` is the length of the run.
-  Settler(System& system, double horizon);
+  /// `horizon` is the length of the run. The step shrinks a little with `rtol`, so that two runs
+  /// that agree vouch for their starts too.
+  Settler(System& system, double horizon, double rtol);
 
   enum class Outcome : std::uint8_t { Settled, Singular, NotFinite, Diverged };
 

@@ -69,7 +69,7 @@ Switchboard::Switchboard(const Dae& dae, std::span<const double> y) : modes_(dae
       place_beside(watched_.emplace_back(Watch{&each}), y[each.argument], each.strict ? -1 : 1);
     }
   }
-  advance_to(0);
+  advance_to(0, 0);
 }
 
 Wide Switchboard::next_corner() const {
@@ -78,8 +78,8 @@ Wide Switchboard::next_corner() const {
   return next;
 }
 
-void Switchboard::advance_to(Wide time) {
-  const Wide reach = time + instant(static_cast<double>(time));
+void Switchboard::advance_to(Wide time, double slack) {
+  const Wide reach = time + slack;
   for (Watch& watch : timed_) {
     const Curve& curve = watch.of->curve;
     while (curve.corner(watch.piece) <= reach) ++watch.piece;

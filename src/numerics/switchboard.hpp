@@ -27,8 +27,9 @@ class Switchboard {
 
   /// The time of the next corner in any waveform; infinite if there is none.
   [[nodiscard]] Wide next_corner() const;
-  /// Moves the waveforms to `time`, and starts their local clock there.
-  void advance_to(Wide time);
+  /// Moves the waveforms to `time`, past any corner within `slack` of it, and starts their local
+  /// clock there.
+  void advance_to(Wide time, double slack);
 
   /// After a restart has settled, moves the switches whose arguments have left their pieces or rest
   /// on a corner. It moves only one if `cautious`. Returns an argument that did so, or 0.

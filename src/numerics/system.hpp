@@ -71,6 +71,9 @@ struct System {
   MapRun invariants;
   Pattern pattern;
   bool linear;  ///< Between events.
+  /// Unknowns that are exactly zero after t = 0, as behind two gears that lock each other. All that
+  /// is computed for them is rounding, which no tolerance could be met on.
+  std::vector<std::uint32_t> idle;
 };
 
 /// Numbers that look random, and are the same in every run.

@@ -4,19 +4,36 @@
 #include <cmath>
 #include <limits>
 
+#include "base/vectorised.hpp"
+
 namespace galvo {
 namespace {
 
 constexpr double least = 1e-100;
 
+GALVO_VECTORISED void absorb(const double* __restrict y, double fade, double share,
+                             double* __restrict peaks, double* __restrict recent,
+                             double* __restrict lasting, std::size_t n) {
+  for (std::size_t k = 0; k < n; ++k) {
+    const double now = std::abs(y[k]);
+    const double peak = std::max(peaks[k], now);
+    peaks[k] = peak;
+    recent[k] = std::max(now, fade * recent[k]);
+    lasting[k] = std::max(1e-12 * peak, std::min(peak, lasting[k] + share * now));
+  }
+}
+
 }  // namespace
 
-Tolerances::Tolerances(const System& system, double rtol)
+Tolerances::Tolerances(const System& system, double rtol, double horizon)
     : system_(system),
       rtol_(rtol),
+      long_time_(1e-3 * horizon),
       stored_(system.size()),
       fractions_(system.size()),
       peaks_(system.size()),
+      recent_(system.size()),
+      lasting_(system.size()),
       seeds_(system.size()),
       noise_(system.size()),
       floors_(system.size()),
@@ -25,13 +42,17 @@ Tolerances::Tolerances(const System& system, double rtol)
     stored_[stamp.column.plus] = stored_[stamp.column.minus] = true;
 }
 
-void Tolerances::set_indices(std::span<const std::uint8_t> indices) {
+void Tolerances::begin(std::span<const std::uint8_t> indices) {
+  std::ranges::fill(noise_, 0);
+  std::ranges::fill(seeds_, 0);
+  last_step_ = 0;
   // Errors in the other unknowns do not add up from step to step, so they may be larger.
   const double algebraic = std::max(rtol_, std::min(1e-4, std::pow(rtol_, 0.75)));
   for (std::size_t k = 1; k < indices.size(); ++k) {
     fractions_[k] = stored_[k] ? rtol_ : algebraic;
     if (indices[k] > 1 || (system_.dae.unknowns[k].watched_only && !stored_[k])) fractions_[k] = 0;
   }
+  for (const std::uint32_t k : system_.idle) fractions_[k] = 0;
   refresh_floors();
 }
 
@@ -51,21 +72,25 @@ void Tolerances::limit_seeds() {
 
 void Tolerances::refresh_floors() {
   for (std::size_t k = 0; k < floors_.size(); ++k)
-    floors_[k] = fractions_[k] > 0 ? std::max(peaks_[k], seeds_[k]) : 0;
+    floors_[k] = fractions_[k] > 0 ? std::max(size(k), seeds_[k]) : 0;
   const auto kinds = system_.largest_by_kind(floors_);
   unscaled_.clear();
   for (std::uint32_t k = 0; k < floors_.size(); ++k) {
-    const double size = std::max(floors_[k], 1e-6 * kinds[system_.dae.unknowns[k].kind()]);
-    floors_[k] = fractions_[k] > 0 ? fractions_[k] * size + 100 * noise_[k] + least : unlimited;
+    const double scale = std::max(floors_[k], 1e-6 * kinds[system_.dae.unknowns[k].kind()]);
+    floors_[k] = fractions_[k] > 0 ? fractions_[k] * scale + 100 * noise_[k] + least : unlimited;
     allowed_[k] = floors_[k];
-    if (size == 0 && fractions_[k] > 0) unscaled_.push_back(k);
+    if (scale == 0 && fractions_[k] > 0) unscaled_.push_back(k);
   }
 }
 
-void Tolerances::update(const double* y) {
-  const std::size_t n = peaks_.size();
-  for (std::size_t k = 0; k < n; ++k) peaks_[k] = std::max(peaks_[k], std::abs(y[k]));
-  for (std::size_t k = 0; k < n; ++k) allowed_[k] = std::max(floors_[k], fractions_[k] * peaks_[k]);
+void Tolerances::update(const double* y, double step) {
+  // A spike is over once the steps lengthen.
+  const double fade = step > last_step_ && last_step_ > 0 ? last_step_ / step : 1;
+  const double share = step / long_time_;
+  if (step > 0) last_step_ = step;
+  absorb(y, fade, share, peaks_.data(), recent_.data(), lasting_.data(), peaks_.size());
+  for (std::size_t k = 0; k < allowed_.size(); ++k)
+    allowed_[k] = std::max(floors_[k], fractions_[k] * size(k));
   std::erase_if(unscaled_, [&](std::uint32_t k) { return peaks_[k] > 0; });
 }
 
@@ -77,20 +102,15 @@ void Tolerances::admit_newcomers(const double* y, double* weights) const {
   for (const std::uint32_t k : unscaled_) weights[k] = 1 / (10 * std::abs(y[k]) + allowed_[k]);
 }
 
-void Tolerances::clear_noise() {
-  std::ranges::fill(noise_, 0);
-  refresh_floors();
-}
-
 void Tolerances::estimate_noise(StepMatrix& matrix, double s, const double* y, const double* rates,
                                 double time) {
   const std::size_t n = noise_.size();
   const SparseMap& map = system_.dae.equations;
   const MapRun& kernels = system_.equations;
-  const auto size = [&](std::uint32_t k) {
-    return fractions_[k] > 0 ? std::max(peaks_[k], std::abs(y[k])) : std::abs(y[k]);
+  const auto extent = [&](std::uint32_t k) {
+    return std::max(fractions_[k] > 0 ? size(k) : 0, std::abs(y[k]));
   };
-  const auto both = [&](Pair pair) { return size(pair.plus) + size(pair.minus); };
+  const auto both = [&](Pair pair) { return extent(pair.plus) + extent(pair.minus); };
 
   // A term's own rounding goes into its two rows with opposite signs; that of summing does not.
   std::vector<double> residual(n);
@@ -116,7 +136,7 @@ void Tolerances::estimate_noise(StepMatrix& matrix, double s, const double* y, c
   matrix.solve(residual.data());
 
   for (std::uint32_t k = 1; k < n; ++k) {
-    const double now = std::numeric_limits<double>::epsilon() * (std::abs(residual[k]) + size(k));
+    const double now = std::numeric_limits<double>::epsilon() * (std::abs(residual[k]) + extent(k));
     if (std::isfinite(now)) noise_[k] = std::max(now, 0.5 * noise_[k]);
   }
   refresh_floors();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -10,31 +10,31 @@
 namespace galvo {
 
 /// The error that a step may make in each unknown. There is no absolute tolerance, for none suits
-/// both picofarads and towers. Each unknown is held to a fraction of its own peak so far, but not
-/// below a millionth of the peak of its kind, nor below its rounding noise.
+/// both picofarads and towers. Each unknown is held to a fraction of its own size, but not below a
+/// millionth of the size of its kind, nor below its rounding noise. Its size is its peak so far,
+/// except that a brief spike fades, so that it does not blur all that follows.
 class Tolerances {
  public:
   /// `allowed` is at least this for an unknown that is left out of the error test.
   static constexpr double unlimited = 1e100;
 
-  Tolerances(const System& system, double rtol);
+  Tolerances(const System& system, double rtol, double horizon);
 
-  /// Unknowns of index 2 or more are left out: their error grows as the step shrinks.
-  void set_indices(std::span<const std::uint8_t> indices);
+  /// Starts a stretch between events. Unknowns of index 2 or more are left out of the error test,
+  /// for their error grows as the step shrinks.
+  void begin(std::span<const std::uint8_t> indices);
   /// Whether some unknown has no size yet to measure its error by.
   [[nodiscard]] bool lacks_scale() const { return !unscaled_.empty(); }
-  /// Lets each unknown be taken for at least this large, until `limit_seeds`.
+  /// Lets each unknown be taken for at least this large, until `limit_seeds` or `begin`.
   void seed(std::span<const double> sizes);
   /// Cuts the seeds down to the sizes that have really been seen.
   void limit_seeds();
 
-  /// Takes in a state that has been accepted.
-  void update(const double* y);
+  /// Takes in the state at the end of a step of this length, or of none.
+  void update(const double* y, double step = 0);
   /// Finds how far rounding moves each unknown, at the step that `matrix` was factored for.
   void estimate_noise(StepMatrix& matrix, double s, const double* y, const double* rates,
                       double time);
-  /// Forgets the noise of steps that are no guide to the next.
-  void clear_noise();
 
   /// Writes one over the allowed errors.
   void write_weights(double* weights) const;
@@ -46,17 +46,22 @@ class Tolerances {
   [[nodiscard]] const std::vector<double>& noise() const { return noise_; }
   /// How closely an unknown's value can be told from a threshold.
   [[nodiscard]] double resolution(std::size_t k) const {
-    return rtol_ * peaks_[k] + 100 * noise_[k] + 1e-100;
+    return rtol_ * size(k) + 100 * noise_[k] + 1e-100;
   }
 
  private:
+  [[nodiscard]] double size(std::size_t k) const { return std::max(recent_[k], lasting_[k]); }
   void refresh_floors();
 
   const System& system_;
   double rtol_;
+  double long_time_;  // a value that lasts this long counts in full for ever
+  double last_step_ = 0;
   std::vector<bool> stored_;       // whether the unknown's rate is in the equations
   std::vector<double> fractions_;  // of the peak that is allowed; 0 if it is left out
   std::vector<double> peaks_;
+  std::vector<double> recent_;
+  std::vector<double> lasting_;
   std::vector<double> seeds_;
   std::vector<double> noise_;
   std::vector<double> floors_;

@@ -8,13 +8,7 @@
 #include <new>
 #include <vector>
 
-// The loader picks the widest version that the processor has.
-#if defined(__x86_64__) && defined(__linux__) && defined(__GNUC__) && !defined(__clang__) && \
-    !defined(__SANITIZE_THREAD__)
-#define GALVO_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define GALVO_VECTORISED
-#endif
+#include "base/vectorised.hpp"
 
 namespace galvo {
 namespace {

@@ -1,0 +1,18 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(galvo_tests ${sources})
+galvo_configure(galvo_tests)
+target_include_directories(galvo_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(galvo_tests PRIVATE galvo::galvo Boost::headers fmt::fmt GTest::gmock_main)
+target_compile_definitions(galvo_tests PRIVATE
+  GALVO_ROOT="${PROJECT_SOURCE_DIR}" GALVO_PROGRAM="$<TARGET_FILE:galvo_cli>")
+add_dependencies(galvo_tests galvo_cli)
+
+# Optimising the tests' own code takes far longer than running it. The reference solver is the
+# exception.
+list(FILTER sources EXCLUDE REGEX "support/reference")
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)
+
+gtest_discover_tests(galvo_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
