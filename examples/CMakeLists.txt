@@ -7,6 +7,6 @@ foreach(source IN LISTS sources)
   add_test(NAME Examples.${name} COMMAND ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 endforeach()
 
-# (pi * zeta / sqrt(1 - zeta^2) gives the overshoot; see the example.)
+# The overshoot is exp(-pi z / sqrt(1 - z^2)), with z = (chi + Phi0^2 / R) / (2 sqrt(J kappa)).
 set_tests_properties(Examples.meter_overshoot PROPERTIES
-  PASS_REGULAR_EXPRESSION "2k: 0\\.9.*10k: 26\\.[0-9].*100k: ")
+  PASS_REGULAR_EXPRESSION "2k: 0\\.94.*10k: 25\\.1 .*100k: 36\\.3 ")

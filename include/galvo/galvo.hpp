@@ -3,8 +3,10 @@
 // The whole public API.
 
 #include "galvo/ac.hpp"
+#include "galvo/check.hpp"
 #include "galvo/diagnostic.hpp"
 #include "galvo/model.hpp"
+#include "galvo/output.hpp"
 #include "galvo/progress.hpp"
 #include "galvo/quantity.hpp"
 #include "galvo/simulate.hpp"

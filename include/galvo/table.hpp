@@ -1,16 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <functional>
-#include <iosfwd>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "galvo/progress.hpp"
 
 namespace galvo {
 
@@ -42,16 +38,5 @@ class Table {
   std::vector<Column> columns_;
   std::shared_ptr<const Spool> rows_;
 };
-
-/// Writes one header row, then numbers that read back exactly. @throws OutputError
-void write_csv(const Table& table, std::ostream& out, const ProgressCallback& progress = {});
-
-/// The same, to a file that is replaced only once the new one is whole. @throws OutputError
-void write_csv(const Table& table, const std::filesystem::path& file,
-               const ProgressCallback& progress = {});
-
-/// Fails now if `file` could not be written later, so that no long run is wasted.
-/// @throws OutputError
-void check_writable(const std::filesystem::path& file);
 
 }  // namespace galvo

@@ -72,9 +72,10 @@ class Sweep {
       done_ = static_cast<double>(rows.rows()) / static_cast<double>(options_.frequencies.size());
       const auto point = sample(frequency);
       if (!point) {
-        throw SolverError(fmt::format("the response is infinite at {}: the model has a pole there",
-                                      format_quantity(frequency, "Hz")),
-                          "leave that frequency out, or add some loss");
+        throw SolverError(
+            fmt::format("the model has a pole at {}, where its response is infinite or not unique",
+                        format_quantity(frequency, "Hz")),
+            "use a frequency a little to one side, or add some loss");
       }
       phases.resize(point->values.size());
       std::vector<double> turns(phases.size());
@@ -88,7 +89,7 @@ class Sweep {
             2 * pi *
                 (previous ? std::round((phases[k] + turns[k] - std::arg(value)) / (2 * pi)) : 0);
         for (const AcColumn part : options_.columns)
-          row.push_back(part_of(part, value, phases[k], point->delays[k]));
+          row.push_back(part_of(part, value, phases[k], -point->slopes[k].real()));
       }
       rows.append(row);
       previous = point;
@@ -104,8 +105,7 @@ class Sweep {
     for (std::size_t k = 1; k < response->values.size(); ++k) {
       const auto value = response->values[k];
       point.values.push_back(options_.impedance ? value : value / network_.probes[k - 1].scale);
-      point.delays.push_back(with_delay_ && value != 0.0 ? -(response->slopes[k] / value).real()
-                                                         : 0);
+      point.slopes.push_back(with_delay_ && value != 0.0 ? response->slopes[k] / value : 0.0);
     }
     if (!options_.impedance) return point;
     // The source's through variable enters it, so the rest of the network takes its negative.
@@ -113,7 +113,7 @@ class Sweep {
     if (point.values[1 - top] == 0.0) return std::nullopt;
     return FrequencyPoint{frequency,
                           {-point.values[top] / point.values[1 - top]},
-                          {point.delays[top] - point.delays[1 - top]}};
+                          {point.slopes[top] - point.slopes[1 - top]}};
   }
 
   const Network& network_;

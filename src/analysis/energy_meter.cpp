@@ -29,7 +29,7 @@ void EnergyMeter::publish() {
 }
 
 void EnergyMeter::advance_to(double elapsed) {
-  if (std::exchange(step_, run_.steps()) != run_.steps()) elapsed_ = run_.from();
+  if (std::exchange(step_, run_.steps()) != run_.steps() || elapsed == 0) elapsed_ = run_.from();
   const double half = (elapsed - elapsed_) / 2;
   if (half <= 0) return;
   const double offset = std::sqrt(0.6);

@@ -55,9 +55,7 @@ Equilibrium linearisation_point(System& system, const ProgressCallback& progress
         "leave out the probes of stored(), dissipated() and supplied(); --probe replaces the "
         "file's probes")});
   }
-  const bool linear =
-      system.linear && dae.probes.linear() &&
-      std::ranges::all_of(dae.switches, [](const Switch& each) { return each.argument == 0; });
+  const bool linear = system.linear && dae.probes.linear() && !dae.has_conditions();
   analysis::require_values(network, !linear);
   require_regular(system);
   if (!linear) return operating_point(system, progress, diagnostics);

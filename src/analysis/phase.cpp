@@ -19,16 +19,18 @@ struct Unwrapper {
     const double highest = std::max(a.frequency, b.frequency);
     const double width = std::abs(b.frequency - a.frequency);
     std::vector<double> steps(turns.size());
-    bool clear =
-        width <= 0.2 * highest || highest < 1e-6 * std::max(first.frequency, last.frequency);
+    const bool near_zero = highest < 1e-9 * std::max(first.frequency, last.frequency);
+    bool clear = width <= 0.2 * highest || near_zero;
     for (std::size_t k = 0; k < turns.size(); ++k) {
       if (a.values[k] == 0.0 || b.values[k] == 0.0) continue;
-      const double expected = -span * (a.delays[k] + b.delays[k]) / 2;
+      const double expected = span * (a.slopes[k] + b.slopes[k]).real() / 2;
       const double surprise =
           std::remainder(std::arg(b.values[k]) - std::arg(a.values[k]) - expected, 2 * pi);
       const bool even =
-          std::abs(span * (a.delays[k] - b.delays[k])) < 0.5 && std::abs(surprise) < 0.2;
-      steps[k] = even ? expected + surprise : std::remainder(expected + surprise, 2 * pi);
+          (std::abs(span * (a.slopes[k] - b.slopes[k])) < 0.5 && std::abs(surprise) < 1e-3) ||
+          near_zero;
+      steps[k] =
+          even && !near_zero ? expected + surprise : std::remainder(expected + surprise, 2 * pi);
       clear = clear && even;
     }
     if (!clear && width > 1e-7 * highest && budget-- > 0) {

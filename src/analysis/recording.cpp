@@ -192,7 +192,8 @@ class Recorder {
   }
 
   void finish() {
-    std::vector<double> sizes = run_.tolerances().peaks();
+    result_.peaks = run_.tolerances().peaks();
+    std::vector<double> sizes = result_.peaks;
     const auto kinds = system_.largest_by_kind(sizes);
     for (std::size_t k = 1; k < sizes.size(); ++k)
       sizes[k] = std::max(sizes[k], kinds[system_.dae.unknowns[k].kind()]);

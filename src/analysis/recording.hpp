@@ -32,6 +32,7 @@ struct Recording {
   std::shared_ptr<Spool> rows;
   std::vector<Trace> traces;
   std::optional<EnergyBalance> energy;
+  std::vector<double> peaks;  ///< Of the unknowns.
   std::vector<double> first;  ///< The state just after t = 0.
 };
 

@@ -47,16 +47,15 @@ void check_corners(const Dae& dae, double stop) {
   }
 }
 
-void note_jumps(const Dae& dae, const std::vector<double>& first,
-                std::vector<Diagnostic>& diagnostics) {
+void note_jumps(const Dae& dae, const Recording& recording, std::vector<Diagnostic>& diagnostics) {
   std::vector<std::string> changes;
   Span where;
   for (const Store& store : dae.stores) {
-    const double value = value_of(store.variable, first);
+    const double value = value_of(store.variable, recording.first);
     double size = std::abs(store.initial);
     for (const Pair pair : store.variable)
-      size += std::abs(first[pair.plus]) + std::abs(first[pair.minus]);
-    if (std::abs(value - store.initial) <= 1e-9 * size || size < 1e-25) continue;
+      size += recording.peaks[pair.plus] + recording.peaks[pair.minus];
+    if (std::abs(value - store.initial) <= 1e-5 * size || size < 1e-25) continue;
     const Quantity what = quantity(store.domain, store.quantity);
     changes.push_back(fmt::format(
         "the {} of {} from {} to {}", what.name, quote(dae.network->part_names[store.part]),
@@ -99,7 +98,7 @@ TransientResult simulate(const Network& network, const TransientOptions& options
   };
   Recording recording = options.rtol ? run(*options.rtol) : converge(network, run, result);
 
-  if (from_rest) note_jumps(dae, recording.first, result.diagnostics);
+  if (from_rest) note_jumps(dae, recording, result.diagnostics);
   std::vector<Column> columns = {{"t", "s"}};
   for (const Probe& probe : network.probes) columns.push_back(probe.column);
   result.table = Table(std::move(columns), std::move(recording.rows));

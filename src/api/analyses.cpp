@@ -29,6 +29,8 @@ std::vector<double> range(double from, double to, std::size_t points,
 
 }  // namespace
 
+Structure check(const Model& model) { return analysis::check(model.network()); }
+
 TransientResult simulate(const Model& model, const TransientOptions& options) {
   return analysis::simulate(model.network(), options);
 }

@@ -1,5 +1,7 @@
 #include "galvo/quantity.hpp"
 
+#include <numbers>
+
 #include "expr/binder.hpp"
 
 namespace galvo {
@@ -10,8 +12,13 @@ double parse_quantity(std::string_view text, std::string_view unit, std::string_
   Sources sources;
   Report report(sources);
   try {
-    return evaluate_constant(sources.add(std::string(what), std::string(text)),
-                             readings.front().dimension, report);
+    const Excerpt source = sources.add(std::string(what), std::string(text));
+    const double value = evaluate_constant(source, readings.front().dimension, report);
+    const Syntax syntax = parse_expression(source);
+    const Unit* const written = lone_unit(syntax);
+    return unit == "Hz" && written != nullptr && written->is_angular()
+               ? value / (2 * std::numbers::pi)
+               : value;
   } catch (const Mistake& mistake) {
     report.error(mistake);
     throw InputError(report.diagnostics());

@@ -4,7 +4,7 @@
 
 #include "base/output_file.hpp"
 #include "galvo/diagnostic.hpp"
-#include "galvo/table.hpp"
+#include "galvo/output.hpp"
 
 namespace galvo {
 namespace {

@@ -25,6 +25,9 @@ std::string format_quantity(double value, std::string_view unit, int digits) {
       value /= std::pow(1000.0, step);
     }
   }
+  // Too few digits would turn 190 into 1.9e+02.
+  if (const double size = std::abs(value); size >= 9.5 && size < 1e6)
+    digits = std::max(digits, 1 + static_cast<int>(std::log10(size + 0.5)));
   return fmt::format("{:.{}g}{}{}{}", value + 0.0, digits, unit.empty() ? "" : " ", prefix,
                      unit == "Ohm" ? "Ω" : unit);
 }

@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "galvo/diagnostic.hpp"
-#include "galvo/table.hpp"
+#include "galvo/output.hpp"
 
 namespace galvo {
 
@@ -71,6 +71,12 @@ void OutputFile::fail() const {
   if (cause == ENOSPC || cause == EFBIG) help = "make room there, or ask for fewer points";
   throw OutputError(
       fmt::format("cannot write '{}': {}", name_, std::generic_category().message(cause)), help);
+}
+
+void write_text(std::string_view text, const fs::path& file) {
+  OutputFile out(file);
+  out.write(text);
+  out.commit();
 }
 
 void check_writable(const fs::path& file) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <numbers>
 
 #include "base/text.hpp"
@@ -86,6 +87,8 @@ constexpr std::array entries = {
     Entry{"lbf", newton, Use::Alone, 44482216152605, -13},
     Entry{"kgf", newton, Use::Alone, 980665, -5},
     Entry{"gf", newton, Use::Alone, 980665, -8},
+    Entry{"oz", newton, Use::Alone, 27801385095378125.0,
+          -17},  // datasheets mean the force, as in oz-in
     Entry{"ozf", newton, Use::Alone, 27801385095378125.0, -17},
 };
 
@@ -176,10 +179,21 @@ struct Readings {
 };
 
 /// The power binds to the last symbol alone, as in "kgcm^2".
-Readings read_word(std::string_view word, int power) {
+Readings read_word(std::string_view word, int power, bool first) {
   std::vector<Atom> atoms;
   std::vector<std::vector<Atom>> cuts;
   if (word.size() <= 16) cut(word, atoms, cuts);
+  // People type "uf" and "5v" for "uF" and "5 V". Later in a run such a word is more likely a name.
+  std::string capitalised(word);
+  if (cuts.empty() && first && word.size() <= 3 &&
+      std::string_view("fhvaw").find(word.back()) != std::string_view::npos &&
+      word.front() != 'M' && word != "f" && word != "a" && word != "w") {
+    capitalised.back() = static_cast<char>(word.back() - 'a' + 'A');
+    if (const auto atom = find_atom(capitalised)) cuts.push_back({*atom});
+  }
+  // "mN" is the millinewton and nothing else, but "ms^-2" may well be metres per second squared.
+  const bool may_be_speed = word == "ms" && (power < 0 || !first);
+  if (!cuts.empty() && cuts.front().size() == 1 && !may_be_speed) cuts.resize(1);
   // People prefix the first symbol of a compound, and seldom a later one: "Nms" is N*m*s.
   const auto oddity = [](const std::vector<Atom>& way) {
     const auto later = std::count_if(way.begin() + 1, way.end(), [](const Atom& atom) {
@@ -188,7 +202,8 @@ Readings read_word(std::string_view word, int power) {
     return 2 * later + static_cast<std::ptrdiff_t>(way.size());
   };
   std::ranges::stable_sort(cuts, {}, oddity);
-  Readings result{.first_is_usual = cuts.size() < 2 || oddity(cuts[0]) < oddity(cuts[1])};
+  Readings result{.first_is_usual = cuts.size() < 2 || (oddity(cuts[0]) < oddity(cuts[1]) &&
+                                                        !(may_be_speed && power < 0))};
   for (const auto& way : cuts) {
     Unit unit;
     for (const Atom& atom : way) {
@@ -212,6 +227,11 @@ class RunReader {
   UnitMatch match() {
     Readings readings = product(0);
     return {at_, std::move(readings.units), readings.first_is_usual, std::move(later_words_)};
+  }
+
+  std::pair<std::size_t, int> match_power() {
+    const int value = power();
+    return {at_, value};
   }
 
  private:
@@ -258,7 +278,7 @@ class RunReader {
       if (!sign) at_ += word_length(text_.substr(at_));
       const auto word = text_.substr(start, at_ - start);
       const bool call = trim(text_.substr(at_)).starts_with('(');
-      if (!word.empty() && !call) result = read_word(word, power());
+      if (!word.empty() && !call) result = read_word(word, power(), start == 0);
       if (start > 0 && !result.units.empty()) later_words_.push_back(word);
     }
     if (result.units.empty()) at_ = start;
@@ -305,6 +325,47 @@ double Unit::size() const {
   return decade < 0 ? factor / std::pow(10.0, -decade) : factor * std::pow(10.0, decade);
 }
 
+bool Unit::is_angular() const {
+  const std::string lower = to_lower(spelling);
+  return std::ranges::any_of(
+      std::array{"rad", "deg", "rev", "rpm", "°", "º"},
+      [&](const char* word) { return lower.find(word) != std::string::npos; });
+}
+
+UnitMatch match_loose_unit(std::string_view text,
+                           const std::function<bool(std::string_view)>& is_taken) {
+  std::string run;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t length = word_length(rest);
+    const bool after_word = !run.empty() && (is_ascii_letter(run.back()) || is_digit(run.back()));
+    if (length > 0) {
+      const auto word = rest.substr(0, length);
+      if (is_taken && is_taken(word) && !run.empty() &&
+          (run.back() != '/' || is_digit(word.back())))
+        return {};
+      const bool powered = is_digit(word.back());
+      run.append(word.substr(0, length - (powered ? 1 : 0)))
+          .append(powered ? std::string{'^', word.back()} : "");
+      rest.remove_prefix(length);
+      if (rest.starts_with(' ') && prefix_decade(run) && run != "m" && run != "T")
+        rest.remove_prefix(1);
+    } else if (rest.starts_with("**")) {
+      run += '^';
+      rest.remove_prefix(2);
+    } else {
+      const bool digit_next = rest.size() > 1 && is_digit(rest[1]);
+      if (after_word && rest.front() == '-' && digit_next) run += '^';
+      run += after_word && !digit_next && (rest.front() == '.' || rest.front() == '-')
+                 ? '*'
+                 : rest.front();
+      rest.remove_prefix(1);
+    }
+  }
+  UnitMatch match = RunReader(run).match();
+  if (match.length != run.size()) return {};
+  return {text.size(), std::move(match.readings), match.first_is_usual};
+}
+
 std::size_t word_length(std::string_view text) {
   static constexpr std::array<std::string_view, 14> operators = {"·", "⋅", "∙", "×", "÷", "−", "–",
                                                                  "⁻", "≤", "≥", "≠", "°", "“", "”"};
@@ -323,6 +384,10 @@ std::size_t word_length(std::string_view text) {
     }
   }
   return at;
+}
+
+std::pair<std::size_t, int> read_power(std::string_view text) {
+  return RunReader(text).match_power();
 }
 
 std::optional<int> prefix_decade(std::string_view prefix) {
@@ -358,6 +423,15 @@ std::vector<Unit> read_unit(std::string_view text) {
 }
 
 std::string suggest_unit(std::string_view word) {
+  static const std::map<std::string_view, std::string_view> special = {
+      {"mfd", "write uF, if this is the old spelling of microfarads"},
+      {"db", "write the plain ratio, such as 10^(6/20)"},
+      {"t", "for a product with time, write '* t'; for the mass, 'tonne'"},
+      {"pi", "for a product, write '* pi'"},
+      {"nm", "units keep their case: write Nm or N*m for a torque, and nm for nanometres"}};
+  if (const auto found = special.find(to_lower(word)); found != special.end())
+    return std::string(found->second);
+  if (find_atom(word)) return "join the parts of a unit with '*' or '/', and no spaces";
   Suggestion suggestion(word);
   for (const auto& entry : entries) suggestion.consider(entry.name);
   for (const std::string_view prefix : {"m", "u", "k", "n", "p", "M"}) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +20,8 @@ struct Unit {
   std::string spelling;      ///< Written so that it reads only this way: "N*m*s".
 
   [[nodiscard]] double size() const;
+  /// Whether it names an angle, as "rad/s" and "rpm" do and "Hz" does not.
+  [[nodiscard]] bool is_angular() const;
 };
 
 /// The unit at the start of a text.
@@ -33,8 +36,16 @@ struct UnitMatch {
 /// `attached` says that it touches its number, where "m" may be milli as well as the metre.
 [[nodiscard]] UnitMatch match_unit(std::string_view text, bool attached);
 
+/// A whole unit in the looser spellings of datasheets, which only a value that stands alone can
+/// have: "kg.m2", "N-s/m", "s-1", "k Ohm". `is_taken` says which words are names instead.
+[[nodiscard]] UnitMatch match_loose_unit(std::string_view text,
+                                         const std::function<bool(std::string_view)>& is_taken);
+
 /// The readings of a text that is nothing but a unit, as in `unit="N m"`. None if it is not one.
 [[nodiscard]] std::vector<Unit> read_unit(std::string_view text);
+
+/// The length in bytes of the one-digit power that starts `text`, as "^-2" or "⁻²", and its value.
+[[nodiscard]] std::pair<std::size_t, int> read_power(std::string_view text);
 
 /// The power of ten of a prefix, such as 3 for "k".
 [[nodiscard]] std::optional<int> prefix_decade(std::string_view prefix);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -104,6 +105,10 @@ struct Dae {
   std::vector<Gap> gaps;
 
   [[nodiscard]] std::size_t size() const { return unknowns.size(); }
+  /// Whether any switch depends on more than time.
+  [[nodiscard]] bool has_conditions() const {
+    return std::ranges::any_of(switches, [](const Switch& each) { return each.argument != 0; });
+  }
   /// For messages: "the current of inductor 'L1'".
   [[nodiscard]] std::string describe(std::size_t unknown) const;
   /// A message that points at whatever has the unknown.

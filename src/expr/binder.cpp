@@ -78,8 +78,11 @@ Typed Binder::bind(const Syntax& syntax, const Place& place) {
         spaces);
   }
   if (place && result.written() && result.dimension != *place) {
-    std::string help = *place == si::one ? "leave the unit out, or divide by a value in that unit"
-                                         : "give it in a unit such as " + unit_name(*place);
+    std::string help =
+        *place == si::one
+            ? "divide it by a value in that unit, or cancel the unit, as in sin(2*pi * 50 Hz * t)"
+            : "give it in a unit such as " +
+                  (*place == si::joule ? "N*m, N*m/rad or J" : unit_name(*place));
     if (!shadowed.text.empty()) help = quote(shadowed.text) + " is read as a unit here; " + spaces;
     throw Mistake{syntax.span(),
                   fmt::format("{} is {}, but this must be {}", quote(syntax.source.text),
@@ -115,6 +118,17 @@ Typed Binder::term(const Syntax& syntax, const Place& hint) {
 Typed Binder::number(const Syntax& syntax, const Place& hint) {
   if (syntax.unit.readings.empty()) return {pool_.constant(syntax.numeral.in({}))};
   const Unit& unit = choose_reading(syntax, hint);
+  // In "2k" or "2R" no dimension can tell a suffix from a product with the parameter.
+  const auto suffix = trim(syntax.word);
+  const bool plain_si = !unit.prefix_only && unit.size() == 1 && suffix.size() < syntax.word.size();
+  if (names_.is_parameter(suffix) && !plain_si && (unit.prefix_only || suffix == "R" || !hint)) {
+    report_.warning(syntax.source.sub(suffix).span(),
+                    fmt::format("{} is {:g} here, not a product with the parameter '{}'",
+                                quote(syntax.source.text), syntax.numeral.in(unit), suffix),
+                    fmt::format("write '{:g} * {}' for the product, or a plain number or a full "
+                                "unit to end this warning",
+                                syntax.numeral.in({}), suffix));
+  }
   for (const auto word : syntax.unit.later_words) {
     if (names_.is_parameter(word)) shadowed_ = syntax.source.sub(word);
   }
@@ -227,11 +241,22 @@ Typed Binder::operation(const Syntax& syntax, const Place& hint) {
     return power(syntax, base, bind(second, si::one).value);
   }
   if (word == "and" || word == "or") {
+    if (word == "or" && (first.form == Syntax::Form::Number ||
+                         second.form == Syntax::Form::Number || !term(first, {}).is_condition)) {
+      throw Mistake{syntax.span(), "this is a logical 'or', which needs a comparison on each side",
+                    "for two values in parallel, write a*b/(a + b)"};
+    }
     const Expr a = condition(first);
     const Expr b = condition(second);
     return {.value = word == "and" ? a * b : a + b - a * b, .is_condition = true};
   }
   return compare(syntax);
+}
+
+const Unit* lone_unit(const Syntax& syntax) {
+  if (syntax.word == "-" && syntax.operands.size() == 1) return lone_unit(syntax.operands.front());
+  const auto& readings = syntax.unit.readings;
+  return readings.empty() || readings.front().prefix_only ? nullptr : readings.data();
 }
 
 double evaluate_constant(Excerpt text, const Place& place, Report& report) {

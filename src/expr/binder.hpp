@@ -80,6 +80,9 @@ class Binder {
 /// Whether `name(...)` is built in.
 [[nodiscard]] bool is_function(std::string_view name);
 
+/// The unit of `syntax`, if that is one number with a unit and perhaps a sign.
+[[nodiscard]] const Unit* lone_unit(const Syntax& syntax);
+
 /// The value of an expression with no names in it. @throws Mistake
 [[nodiscard]] double evaluate_constant(Excerpt text, const Place& place, Report& report);
 

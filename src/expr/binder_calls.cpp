@@ -120,8 +120,14 @@ Typed Binder::call(const Syntax& syntax, const Place& hint) {
   if (name == "pulse") return pulse(syntax, hint);
   if (name == "pwl") return pwl(syntax, hint);
   if (name == "der" || name == "integral") return calculus_call(syntax, hint);
-  if (name == "step")
+  if (name == "step") {
+    if (first.form == Syntax::Form::Number && !first.unit.readings.empty()) {
+      report_.warning(
+          syntax.span(), quote(syntax.source.text) + " is always 1",
+          fmt::format("for a step at that time, write step(t - {})", first.source.text));
+    }
     return {.value = apply(Op::Step, term(first, {}).value), .is_condition = true};
+  }
   if (name == "sqrt") {
     return power(syntax, term(first, hint ? hint->pow(2) : hint), pool_.constant(0.5));
   }

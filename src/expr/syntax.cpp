@@ -44,8 +44,8 @@ std::size_t name_length(std::string_view text) {
 
 class Parser {
  public:
-  Parser(Excerpt text, const std::function<bool(std::string_view)>& is_table)
-      : source_(text), rest_(text.text), is_table_(is_table) {}
+  Parser(Excerpt text, const std::function<bool(std::string_view)>& is_defined)
+      : source_(text), rest_(text.text), is_defined_(is_defined) {}
 
   Syntax whole() {
     skip_space();
@@ -85,7 +85,16 @@ class Parser {
     while (length < rest_.size() && is_continuation(rest_[length])) ++length;
     const auto token = rest_.substr(0, length);
     std::string help = "put an operator such as '*' between two values";
-    if (token == ",") help = "write decimals with a point in an expression: 0.5";
+    if (token == ",")
+      help = "write decimals with a point in an expression; --set takes one value, and may repeat";
+    if (token == ":") help = "write a ratio as a division: 2/1";
+    if (const auto head = to_lower(source_.text);
+        head.starts_with("dc ") || head.starts_with("ac ") || head.starts_with("sin") ||
+        head.starts_with("pulse")) {
+      help =
+          "write a source as an expression, such as 5, or 2 V * sin(2*pi * 50 Hz * t), with commas "
+          "between arguments";
+    }
     if (token == ")") help = "this bracket closes nothing, or a value is missing before it";
     if (token == "=")
       help = "compare with '=='; an attribute holds only the right-hand side of a law";
@@ -154,6 +163,11 @@ class Parser {
   Syntax signed_value() {
     const char* const start = rest_.data();
     if (take("+")) return expression(sign_precedence);
+    if (rest_.starts_with("not") && word_length(rest_) == 3 && rest_.size() > 4 &&
+        (rest_[3] == ' ' || rest_[3] == '(')) {
+      advance(3);
+      return operation("!", start, expression(comparison));
+    }
     if (take("!")) return operation("!", start, expression(sign_precedence));
     if (const auto length = minus_length(rest_)) {
       advance(length);
@@ -183,8 +197,9 @@ class Parser {
     const char* const bracket = rest_.data();
     if (!take("(")) return node(Syntax::Form::Name, name, start, {});
 
-    const bool signal = is_signal_function(name) ||
-                        (is_signal_function(to_lower(name)) && !(is_table_ && is_table_(name)));
+    const bool signal =
+        is_signal_function(name) || (is_signal_function(to_lower(name)) &&
+                                     !(is_defined_ && is_defined_(std::string(name) + "()")));
     std::vector<Syntax> arguments;
     if (!rest_.starts_with(')')) {
       arguments.push_back(signal ? bare_name() : expression(0));
@@ -217,6 +232,17 @@ class Parser {
     return node(Syntax::Form::Name, name, start, {});
   }
 
+  /// Reads on in "10^3 Ohm" or "10⁻³ H", where the unit is not the exponent's.
+  void read_power_of_ten(Numeral& numeral) {
+    if (numeral.digits != "10" || numeral.decade != 0) return;
+    const auto [length, power] = read_power(rest_);
+    if (length == 0 || trim(rest_.substr(length)).starts_with('^') ||
+        rest_.substr(length).starts_with('e'))
+      return;
+    numeral = {"1", power};
+    rest_.remove_prefix(length);
+  }
+
   /// Reads on in a value such as "4k7" or "4R7", where the letter stands for the point.
   void read_letter_code(Syntax& number) {
     if (number.numeral.digits.find('.') != std::string::npos) return;
@@ -239,25 +265,31 @@ class Parser {
   Syntax number() {
     const char* const start = rest_.data();
     Syntax result{.numeral = lone_ ? read_lone_numeral(source_.sub(rest_)) : read_numeral(rest_)};
-    lone_ = false;
+    const bool lone = std::exchange(lone_, false);
     const bool has_comma =
         rest_.substr(0, result.numeral.length).find(',') != std::string_view::npos;
     rest_.remove_prefix(result.numeral.length);
+    read_power_of_ten(result.numeral);
+    const char* const digits_end = rest_.data();
     read_letter_code(result);
     advance(0);
     if (!rest_.empty() && result.unit.readings.empty()) {
       result.unit = match_unit(rest_, rest_.data() == end_);
+      if (const auto all = trim(rest_); lone && result.unit.length < all.size()) {
+        if (UnitMatch loose = match_loose_unit(all, is_defined_); loose.length > 0)
+          result.unit = std::move(loose);
+      }
       if (result.unit.length > 0) advance(result.unit.length);
     }
     result.source = since(start);
+    result.word = {digits_end, end_};
     result.ambiguous = result.unit.readings.size() > 1;
     if (const auto word = rest_.substr(0, word_length(rest_));
         !word.empty() && next_infix() == nullptr) {
       const bool call = rest_.substr(word.size()).starts_with('(');
       throw Mistake{source_.sub(word).span(), quote(word) + " is not a unit",
-                    call || word == "t" || word == "pi"
-                        ? fmt::format("for a product, write '{} * {}'", result.source.text, word)
-                        : suggest_unit(word)};
+                    call ? fmt::format("for a product, write '{} * {}'", result.source.text, word)
+                         : suggest_unit(word)};
     }
     if (has_comma && !rest_.empty()) {
       throw Mistake{result.span(), "a number in an expression cannot hold a comma",
@@ -269,7 +301,7 @@ class Parser {
   Excerpt source_;
   std::string_view rest_;
   const char* end_ = nullptr;  // of the last token
-  const std::function<bool(std::string_view)>& is_table_;
+  const std::function<bool(std::string_view)>& is_defined_;
   bool lone_ = false;
   std::size_t nesting_ = 0;
 };
@@ -285,8 +317,8 @@ bool is_signal_function(std::string_view name) {
 
 bool is_name(std::string_view text) { return !text.empty() && name_length(text) == text.size(); }
 
-Syntax parse_expression(Excerpt text, const std::function<bool(std::string_view)>& is_table) {
-  return Parser(text, is_table).whole();
+Syntax parse_expression(Excerpt text, const std::function<bool(std::string_view)>& is_defined) {
+  return Parser(text, is_defined).whole();
 }
 
 }  // namespace galvo

@@ -22,7 +22,7 @@ struct Syntax {
 
   Form form = Form::Number;
   Excerpt source;
-  std::string_view word;
+  std::string_view word;  ///< Of a number: what follows its digits.
   std::vector<Syntax> operands;
   Numeral numeral;
   UnitMatch unit;
@@ -32,10 +32,11 @@ struct Syntax {
   [[nodiscard]] Span span() const { return source.span(); }
 };
 
-/// `is_table` tells a table's name from a signal in capitals, such as `V(out)`.
+/// `is_defined` tells a table from a signal in capitals, such as `V(out)`, and a parameter from a
+/// loosely spelt unit. It is asked for "NAME()" and for "NAME".
 /// @throws Mistake
 [[nodiscard]] Syntax parse_expression(Excerpt text,
-                                      const std::function<bool(std::string_view)>& is_table = {});
+                                      const std::function<bool(std::string_view)>& is_defined = {});
 
 /// Whether `name(...)` is a signal.
 [[nodiscard]] bool is_signal_function(std::string_view name);

@@ -5,6 +5,7 @@
 
 #include "expr/derivative.hpp"
 #include "expr/rewrite.hpp"
+#include "lagrangian/pace.hpp"
 
 namespace galvo {
 namespace {
@@ -59,8 +60,9 @@ class VariantSymbols : public Symbols {
 /// Applies Lagrange's equations to one variant's energies.
 class Derivation {
  public:
-  Derivation(const Variant& variant, Pool& pool, const Energies& energies)
-      : variant_(variant),
+  Derivation(const Variant& variant, Pool& pool, const Energies& energies, bool jolted)
+      : jolted_(jolted),
+        variant_(variant),
         pool_(pool),
         zero_(pool.constant(0)),
         kinetic_(or_zero(energies.kinetic)),
@@ -185,10 +187,11 @@ class Derivation {
     for (const auto& [on, force] : energies_.forces) {
       if (on == displacement(z)) rest -= force;
     }
-    // The chain rule frees a coupling of its displacements, but would miss a jump from outside.
+    // The chain rule frees a coupling of its displacements, but would miss a jump in a curved one,
+    // or from outside.
     const Expr linked = partial(coupling_, rate(z));
     coordinate.linkage = finish(momentum + linked);
-    if (linked.has(outside)) {
+    if (linked.has(outside) || (jolted_ && total_rate(linked).has(uses(Kind::Displacement)))) {
       momentum += linked;
     } else {
       rest += total_rate(linked);
@@ -228,7 +231,8 @@ class Derivation {
       for (const Expr e : {coordinate.equation, coordinate.momentum}) {
         for (const Expr symbol : symbols_of(e, uses(Kind::Variable, Kind::VariableRate)))
           variables.insert(symbol.index());
-        form_.plain = form_.plain && !e.has(outside | switching | uses(Kind::Clock));
+        form_.plain =
+            form_.plain && !e.has(outside | switching | uses(Kind::Clock)) && !has_bump(e);
         form_.controlled = form_.controlled || e.has(uses(Kind::Input));
       }
     }
@@ -236,6 +240,7 @@ class Derivation {
     form_.variables.assign(variables.begin(), variables.end());
   }
 
+  bool jolted_;
   const Variant& variant_;
   Pool& pool_;
   Expr zero_;
@@ -250,9 +255,10 @@ class Derivation {
 
 }  // namespace
 
-Form derive(const Variant& variant, Pool& pool, bool probed, bool driven) {
-  const Energies energies = variant.type->energies(VariantSymbols(variant, pool, probed, driven));
-  return Derivation(variant, pool, energies).run();
+Form derive(const Variant& variant, Pool& pool, Setting setting) {
+  const Energies energies =
+      variant.type->energies(VariantSymbols(variant, pool, setting.probed, setting.driven));
+  return Derivation(variant, pool, energies, setting.jolted).run();
 }
 
 Forms::Forms(const Network& network, PartId driven) : pool_(network.pool) {
@@ -266,6 +272,9 @@ Forms::Forms(const Network& network, PartId driven) : pool_(network.pool) {
       probed[signal.a] = true;
     }
   }
+  const bool jolted = std::ranges::any_of(network.variants, [&](const Variant& variant) {
+    return variant.type->is_source() && derive(variant, pool_, {}).invariant;
+  });
   std::vector<std::uint32_t> known(4 * network.variants.size(), absent);
   indices_.reserve(network.parts.size());
   for (PartId part = 0; part < network.part_count(); ++part) {
@@ -273,7 +282,8 @@ Forms::Forms(const Network& network, PartId driven) : pool_(network.pool) {
                         (part == driven ? 2 : 0)];
     if (index == absent) {
       index = static_cast<std::uint32_t>(forms_.size());
-      forms_.push_back(derive(network.variant(part), pool_, probed[part], part == driven));
+      forms_.push_back(
+          derive(network.variant(part), pool_, {probed[part], part == driven, jolted}));
     }
     indices_.push_back(index);
   }

@@ -60,10 +60,15 @@ struct Form {
   }
 };
 
-/// Derives a form in `pool`, which must be a copy of the network's. If `probed`, a law that has
-/// both forms is stated in the through variable. If `driven`, a source gains an input after its
-/// last.
-[[nodiscard]] Form derive(const Variant& variant, Pool& pool, bool probed, bool driven);
+/// What, besides its variant, a part's form depends on.
+struct Setting {
+  bool probed = false;  ///< A law that has both forms is stated in the through variable.
+  bool driven = false;  ///< A source gains an input after its last.
+  bool jolted = false;  ///< Displacements may jump, since the model imposes some.
+};
+
+/// Derives a form in `pool`, which must be a copy of the network's.
+[[nodiscard]] Form derive(const Variant& variant, Pool& pool, Setting setting);
 
 /// The form of each part of a network.
 class Forms {

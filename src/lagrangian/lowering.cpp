@@ -143,7 +143,11 @@ Expr Lowering::rate_unknown(Expr leaf, bool watched_only) {
 
 Expr Lowering::lower_rate(Expr e, Purpose purpose, Rewriter& self) {
   // The chain rule would lose the impulse at a jump, which the rate of an unknown keeps.
-  if (purpose != Purpose::Output && e[0].has(switching)) {
+  const auto bends = [&](Expr unknown) {
+    return partial(e[0], unknown).has(uses(Kind::Unknown)) && !workshop_.rate_of(unknown.index());
+  };
+  if (purpose != Purpose::Output &&
+      (e[0].has(switching) || std::ranges::any_of(symbols_of(e[0], uses(Kind::Unknown)), bends))) {
     return rate_unknown(workshop_.value(unknown_for(e[0], Unknown::Role::Helper)), false);
   }
   const auto rate_of = [&](Expr leaf) -> Expr {

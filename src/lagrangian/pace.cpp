@@ -1,5 +1,6 @@
 #include "lagrangian/pace.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "expr/derivative.hpp"
@@ -32,6 +33,33 @@ Expr sharpened(Expr e) {
   }
 }
 
+constexpr Uses position = uses(Kind::Variable, Kind::Unknown);
+
+bool is_straight(Expr e) {
+  return std::ranges::none_of(symbols_of(e, position),
+                              [&](Expr symbol) { return partial(e, symbol).has(position); });
+}
+
+bool is_bump(Expr e) {
+  return (e.op() == Op::Exp && !is_straight(e[0])) || (e.op() == Op::Cosh && e.has(position));
+}
+
+Expr pace_of_bumps(Expr e, const std::function<Expr(Expr)>& rate_of) {
+  Expr most = e.pool().constant(0);
+  for (const Expr bump : nodes_of({e})) {
+    if (!is_bump(bump)) continue;
+    for (const Expr centre : nodes_of({bump[0]}, [](Expr node) { return !is_straight(node); })) {
+      if (!centre.has(position) || !is_straight(centre)) continue;
+      const Expr speed = differentiate(centre, position, [&](Expr unknown) {
+        const Expr rate = rate_of(unknown);
+        return rate ? rate : e.pool().constant(0);
+      });
+      most = larger(most, 2 * apply(Op::Abs, speed) / (apply(Op::Abs, centre) + 1e-300));
+    }
+  }
+  return most;
+}
+
 }  // namespace
 
 std::optional<Ramp> as_ramp(Expr e) {
@@ -42,10 +70,13 @@ std::optional<Ramp> as_ramp(Expr e) {
   return Ramp{slope.value(), offset.value()};
 }
 
-Expr pace_of(Expr e) {
+bool has_bump(Expr e) { return std::ranges::any_of(nodes_of({e}), is_bump); }
+
+Expr pace_of(Expr e, const std::function<Expr(Expr)>& rate_of) {
   Pool& pool = e.pool();
   const Expr zero = pool.constant(0);
-  if (!e.has(time)) return zero;
+  const Expr bumps = pace_of_bumps(e, rate_of);
+  if (!e.has(time)) return bumps;
   const auto over_operands = [&](Expr node, Rewriter& pace) {
     const auto gate = [](Expr factor) {
       return factor.has(uses(Kind::Mode)) && !factor.has(any_symbol & ~uses(Kind::Mode));
@@ -74,7 +105,7 @@ Expr pace_of(Expr e) {
     const Expr operand = sharpened(node);
     return larger(over_operands(node, outer), operand ? inner(operand) : zero);
   });
-  return outer(e);
+  return larger(outer(e), bumps);
 }
 
 }  // namespace galvo

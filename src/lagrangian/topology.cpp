@@ -98,28 +98,38 @@ class Inspector {
     });
     for (const auto& [node, parts] : cuts) {
       const bool circuit = network_.domains[node] == Domain::Electrical;
-      const bool driven =
-          std::ranges::any_of(parts, [&](PartId part) { return network_.type(part).is_source(); });
+
       const Span where = network_.span(parts.back());
-      const std::string list = network_.list(parts);
+      std::vector<PartId> sources;
+      std::vector<PartId> zeros;
+      for (const PartId part : parts)
+        (network_.type(part).is_source() ? sources : zeros).push_back(part);
+      const bool driven = !sources.empty();
+      const std::string list = network_.list(driven ? sources : zeros);
+      const std::string zero =
+          zeros.empty() ? "" : "the value of " + network_.list(zeros) + " is zero; ";
       if (!driven) {
         report_.error(
             where, fmt::format("only parts of zero value reach node {}: {}", node_name(node), list),
             "give one of them a value, or remove them with the node");
       } else if (circuit) {
-        report_.error(where,
-                      fmt::format("the current of {} has no path from node {} but through current "
-                                  "sources and open circuits",
-                                  list, node_name(node)),
-                      "close the circuit, or put a resistor across a source; check the spelling of "
-                      "the nodes");
+        report_.error(
+            where,
+            fmt::format("the current of {} has no path from node {} but through current "
+                        "sources and open circuits",
+                        list, node_name(node)),
+            zero +
+                "close the circuit, or put a resistor across a source; check the spelling of "
+                "the nodes");
       } else {
         report_.error(
             where,
             fmt::format("the force of {} acts on nothing: no mass, spring or damper holds node {}",
                         list, node_name(node)),
-            "put a mass or an inertia there, or join the node to one; check the spelling of the "
-            "nodes");
+            zero +
+                "put a mass or an inertia there, or join the node to one; check the spelling of "
+                "the "
+                "nodes");
       }
     }
   }
@@ -162,7 +172,7 @@ class Inspector {
       if (degrees[node] != 1) continue;
       const PartId part = graph_.branches_at(node).front().part;
       Suggestion suggestion(network_.node_names[node]);
-      for (NodeId other = 0; other < degrees.size(); ++other) {
+      for (NodeId other = 1; other < degrees.size(); ++other) {
         if (other != node && network_.domains[other] == network_.domains[node])
           suggestion.consider(network_.node_names[other]);
       }

@@ -42,7 +42,8 @@ std::uint32_t Workshop::add_state(const Unknown& meaning, Expr rate, double star
 
 void Workshop::add_equation(const Combination& row, Expr term) {
   equations.add(row, term);
-  if (const Expr pace = pace_of(term); !pace.is(0))
+  if (const Expr pace = pace_of(term, [&](Expr unknown) { return rate_of(unknown.index()); });
+      !pace.is(0))
     pace_.add({{static_cast<std::uint32_t>(++dae.paces)}}, pace);
 }
 

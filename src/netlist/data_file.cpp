@@ -97,6 +97,20 @@ class DataReader {
     return is_number({first}) || (first.size() > 1 && first.find_first_of("0123456789") < 2);
   }
 
+  /// The line before the first row may be a damaged row.
+  void check_last_title() const {
+    const Excerpt line = header_.back();
+    const Cells all = cells(line);
+    if (std::ranges::none_of(all, is_number) || comment_mark(trim(line.text)) > 0) return;
+    const bool full = filled(all) == places_.size();
+    const Cells above = header_.size() > 1 ? headings(header_[header_.size() - 2]) : Cells();
+    if (starts_like_data(line) ||
+        (full && !above.empty() && std::ranges::none_of(above, is_number)))
+      throw damaged(line);
+    if (full)
+      report_.note(line.span(), "this line before the table's first row is read as a title");
+  }
+
   void find_rows() {
     const auto data = [&](Excerpt line) { return is_data(cells(line)); };
     const auto first = std::ranges::find_if(lines_, data);
@@ -111,10 +125,7 @@ class DataReader {
       if (!is_blank(model[k])) places_.push_back(k);
     }
     header_.assign(lines_.begin(), first);
-    if (!header_.empty() && std::ranges::any_of(cells(header_.back()), is_number) &&
-        starts_like_data(header_.back())) {
-      throw damaged(header_.back());
-    }
+    if (!header_.empty()) check_last_title();
     for (auto line = first; line != lines_.end(); ++line) {
       if (comment_mark(trim(line->text)) > 0 && !line->text.ends_with('!')) continue;
       if (line < end || starts_like_data(*line)) {
@@ -136,46 +147,66 @@ class DataReader {
     return filled(over) + 1 >= places_.size() && filled(over) >= 2 ? over : Cells();
   }
 
+  /// Takes each column's unit from the nearest line above that gives one, and its name likewise.
   void read_header() {
     file_.columns.resize(places_.size());
     units_.resize(places_.size());
-    if (header_.empty()) return;
-    Cells names = headings(header_.back());
-    if (names.empty()) return warn_of_unread_units();
-    const auto is_unit = [](const Excerpt& cell) { return read_unit_cell(cell.text).has_value(); };
-    const Cells above = header_.size() > 1 ? headings(header_[header_.size() - 2]) : Cells();
-    const auto scales = [](const Excerpt& cell) { return read_unit_cell(cell.text)->size() != 1; };
-    if (std::ranges::all_of(names, is_unit) &&
-        (!above.empty() || std::ranges::any_of(names, scales))) {
-      for (std::size_t k = 0; k < names.size(); ++k) units_[k] = read_unit_cell(names[k].text);
-      names = above;
-    }
-    for (std::size_t k = 0; k < names.size(); ++k) {
-      const Heading heading = read_heading(names[k].text);
-      file_.columns[k].name = heading.name;
-      if (heading.unit && !units_[k]) units_[k] = heading.unit;
-      if (!heading.unknown_unit.empty() && !units_[k]) {
-        report_.warning(
-            names[k].span(),
-            quote(heading.unknown_unit) + " is not a unit, so this column is read as SI",
-            "write the unit as in 'Time [ms]'");
+    bool named = false;
+    for (auto line = header_.rbegin(); line != header_.rend(); ++line) {
+      const Cells titles = headings(*line);
+      if (titles.empty() || std::ranges::any_of(titles, is_number)) continue;
+      const auto is_unit = [](const Excerpt& cell) {
+        return read_unit_cell(cell.text).has_value();
+      };
+      const auto scales = [](const Excerpt& cell) {
+        return read_unit_cell(cell.text)->size() != 1;
+      };
+      const bool has_titles_above = line + 1 != header_.rend() && !headings(line[1]).empty();
+      const bool unit_row = std::ranges::all_of(titles, is_unit) &&
+                            (has_titles_above || std::ranges::any_of(titles, scales));
+      for (std::size_t k = 0; k < titles.size(); ++k) {
+        const Heading heading = unit_row ? Heading{.unit = read_unit_cell(titles[k].text)}
+                                         : read_heading(titles[k].text);
+        if (!named) file_.columns[k].name = heading.name;
+        if (!units_[k] || units_[k]->prefix_only) take_unit(k, heading, titles[k]);
       }
+      // A first column with no name numbers the rows, as pandas writes it.
+      if (!named) row_numbers_ = titles.size() > 2 && is_blank(titles.front());
+      named = named || !unit_row;
     }
-    // A first column with no name numbers the rows, as pandas writes it.
-    row_numbers_ = names.size() > 2 && is_blank(names.front());
+    if (std::ranges::none_of(units_, &std::optional<Unit>::has_value)) check_unread_units();
     if (row_numbers_) {
       file_.columns.erase(file_.columns.begin());
       units_.erase(units_.begin());
     }
   }
 
-  void warn_of_unread_units() const {
-    const Excerpt line = header_.back();
-    for (const auto word : split_list(line.text)) {
-      if (const auto unit = read_heading(word).unit; unit && unit->size() != 1) {
-        throw Mistake{line.sub(word).span(),
-                      "the header has a unit, but not one title for each column",
-                      "separate the titles in the same way as the numbers"};
+  void take_unit(std::size_t column, const Heading& heading, Excerpt title) {
+    if (!heading.unknown_unit.empty()) {
+      report_.warning(title.span(),
+                      quote(heading.unknown_unit) + " is not a unit, so this column is read as SI",
+                      "write the unit as in 'Time [ms]'");
+    }
+    if (!heading.unit) return;
+    const bool capitals =
+        std::ranges::none_of(title.text, [](char c) { return c >= 'a' && c <= 'z'; });
+    if (capitals && heading.unit->spelling.starts_with('M')) {
+      throw Mistake{title.span(),
+                    "in a title that is all in capitals, 'M' reads as milli and as mega",
+                    "write the unit in its own case, as in 'Voltage (mV)'"};
+    }
+    units_[column] = heading.unit;
+  }
+
+  void check_unread_units() const {
+    for (const Excerpt& line : header_) {
+      if (std::ranges::any_of(cells(line), is_number)) continue;
+      for (const auto word : split_list(line.text)) {
+        if (const auto unit = read_heading(word).unit; unit && unit->size() != 1) {
+          throw Mistake{line.sub(word).span(),
+                        "the header has a unit, but not one title for each column",
+                        "separate the titles in the same way as the numbers"};
+        }
       }
     }
   }

@@ -4,30 +4,52 @@
 #include "expr/syntax.hpp"
 
 namespace galvo {
+namespace {
+
+std::string with_plain_brackets(std::string_view text) {
+  std::string plain(text);
+  for (const auto& [wide, narrow] : {std::pair{"（", "("}, {"）", ")"}, {"［", "["}, {"］", "]"}}) {
+    if (const auto at = plain.find(wide); at != std::string::npos) plain.replace(at, 3, narrow);
+  }
+  return plain;
+}
+
+}  // namespace
 
 std::optional<Unit> read_unit_cell(std::string_view text) {
+  const std::string plain = with_plain_brackets(text);
+  text = plain;
   if ((text.starts_with('[') && text.ends_with(']')) ||
       (text.starts_with('(') && text.ends_with(')'))) {
-    text = text.substr(1, text.size() - 2);
+    text = trim(text.substr(1, text.size() - 2));
   }
-  if (text == "-") return Unit{};
-  const auto readings = read_unit(text);
+  if (text == "-") return Unit{.prefix_only = true};
+  // In capitals these are times; no one tabulates megasiemens.
+  const bool time = text == "MS" || text == "US" || text == "NS";
+  const auto readings = read_unit(time ? to_lower(text) : text);
   if (readings.empty()) return std::nullopt;
   return readings.front();
 }
 
-Heading read_heading(std::string_view text) {
-  if (text.ends_with(']') || text.ends_with(')')) {
-    const std::size_t open = text.rfind(text.ends_with(']') ? '[' : '(');
-    if (open == std::string_view::npos) return {text};
-    const auto bracket = text.substr(open);
-    const auto unit = read_unit_cell(bracket);
+Heading read_heading(std::string_view title) {
+  const std::string plain = with_plain_brackets(title);
+  const std::string_view text = plain;
+  if (const std::size_t close = text.find_last_of("])"); close != std::string_view::npos) {
+    const std::size_t open = text.rfind(text[close] == ']' ? '[' : '(', close);
+    if (open == std::string_view::npos) return {plain};
+    const auto bracket = text.substr(open, close - open + 1);
+    const auto name = trim(text.substr(0, open));
+    const auto unit = read_unit_cell(bracket.substr(1, 2) == "S" + std::string(1, text[close]) &&
+                                             name.starts_with('T')
+                                         ? "s"
+                                         : bracket);
     // "v(in)" and "i(C)" are probes, but "v(mV)" is a unit.
-    if (text.ends_with(')') && is_signal_function(to_lower(text.substr(0, open))) &&
+    if (text[close] == ')' && is_signal_function(to_lower(text.substr(0, open))) &&
         (!unit || unit->size() == 1 || bracket == "(in)")) {
-      return {text};
+      return {plain};
     }
-    return {trim(text.substr(0, open)), unit, unit ? std::string_view() : bracket};
+    if (const Heading inner = read_heading(name); !unit && inner.unit) return inner;
+    return {std::string(name), unit, unit ? "" : std::string(bracket)};
   }
   for (const std::string_view mark : {" in ", "/", ",", "_", " "}) {
     const std::size_t at = mark == "/" ? text.find(mark) : text.rfind(mark);
@@ -37,9 +59,9 @@ Heading read_heading(std::string_view text) {
     const bool weak =
         (mark == "_" || mark == " ") && (tail.size() < 2 || tail == "in" || tail == "min");
     if (const auto unit = read_unit_cell(tail); unit && !weak)
-      return {trim(text.substr(0, at)), unit};
+      return {std::string(trim(text.substr(0, at))), unit};
   }
-  return {text};
+  return {plain};
 }
 
 }  // namespace galvo

@@ -74,6 +74,7 @@ class AttributeBinder {
     const Dimension dimension =
         spec.measure.in(layout_.domain(network_, part_, 0),
                         layout_.domain(network_, part_, type_.ports.size() - 1));
+    if (dimension == si::hertz) check_speed(text);
     if (spec.role == Role::Constant) return scope_.constant(text, dimension).value;
     if (spec.role == Role::Position)
       return set_position(scope_.constant(text, dimension).value, text);
@@ -86,6 +87,18 @@ class AttributeBinder {
                               "such a part gives out energy, and the model may be unstable");
     }
     return value;
+  }
+
+  /// A datasheet's "3000 1/min" counts turns, but as a plain unit it would count radians.
+  void check_speed(Excerpt text) {
+    std::string storage;
+    const Syntax syntax = parse_expression(scope_.expand(text, storage));
+    const Unit* const unit = lone_unit(syntax);
+    if (unit == nullptr || unit->is_angular() || unit->dimension != si::hertz) return;
+    if (unit->size() == 1 && to_lower(unit->spelling) != "hz") return;
+    throw Mistake{text.span(),
+                  quote(text.text) + " reads two ways: as turns and as radians in that time",
+                  "write the speed in rpm, rev/s or rad/s"};
   }
 
   Expr set_position(Expr value, Excerpt text) {

@@ -39,7 +39,9 @@ struct Context {
   std::map<std::string, TableFunction, std::less<>> tables;  ///< A curve is `absent` if unreadable.
   std::unordered_map<Netlist::Id, Block> blocks;
   std::unordered_map<Location, Syntax> parsed;  ///< Of values that are used many times.
-  std::vector<std::string> evaluating;          ///< Parameters, outermost first.
+  std::vector<std::string>
+      failed_instances;  ///< Their prefixes, so that names inside raise no more errors.
+  std::vector<std::string> evaluating;  ///< Parameters, outermost first.
 };
 
 }  // namespace galvo

@@ -161,7 +161,11 @@ class Placer {
         fmt::format("node {} would be {} for {}, but it is {} because of {}",
                     quote(network_.node_names[node]), describe(next.domains),
                     describe_part(next.part), describe(held.domains), describe_part(held.part)),
-        (held.domains | next.domains) == mechanical
+        layout_.types[next.part]->ports.size() == 2
+            ? fmt::format("its nodes go in the order \"{} {}\"",
+                          layout_.types[next.part]->ports[0].nodes,
+                          layout_.types[next.part]->ports[1].nodes)
+        : (held.domains | next.domains) == mechanical
             ? "give each its own node and join them with a <rack>; a shaft takes <inertia>, "
               "<torsion-spring> and <torsion-damper>"
             : "give each its own node and join them with a coupling, such as a <motor> or a "

@@ -93,7 +93,9 @@ std::string_view usual_name(std::string_view word) {
                                                                      {"end", "stop"},
                                                                      {"time", "stop"},
                                                                      {"duration", "stop"},
-                                                                     {"steps", "points"}};
+                                                                     {"steps", "points"},
+                                                                     {"step", "points"},
+                                                                     {"dt", "points"}};
   const auto found = names.find(to_lower(word));
   return found == names.end() ? std::string_view() : found->second;
 }
@@ -128,6 +130,12 @@ class Checker {
     Suggestion suggestion(rules.contains(usual_name(tag)) ? usual_name(tag) : tag);
     for (const auto& rule : rules) suggestion.consider(rule.first);
     std::string help = suggestion.help("docs/netlist.md and docs/components.md list the tags");
+    for (Netlist::Id other = 0; other < netlist_.size(); ++other) {
+      const auto name =
+          netlist_.tag(other) == "subcircuit" ? netlist_.find(other, "name") : std::nullopt;
+      if (name && equal_ignoring_case(name->text, tag))
+        help = fmt::format("use a subcircuit with <instance of=\"{}\" .../>", name->text);
+    }
     if (tag == "ground" || tag == "node" || tag == "wire") {
       help = "remove it: parts are joined by naming the same node, and node 0 is ground";
     }

@@ -140,8 +140,10 @@ Excerpt Scope::expand(Excerpt text, std::string& storage) {
 
 Typed Scope::bind(Excerpt text, const Place& place, Names& names) {
   const auto parse = [&](Excerpt source) {
-    return parse_expression(source,
-                            [&](std::string_view name) { return context_.tables.contains(name); });
+    return parse_expression(source, [&](std::string_view name) {
+      return name.ends_with("()") ? context_.tables.contains(name.substr(0, name.size() - 2))
+                                  : is_parameter(name);
+    });
   };
   Binder binder(context_.scratch, context_.network.curves, names, context_.report);
   if (!repeated_ || text.start == 0 || has_braces(text.text)) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace galvo {
 namespace {
 
@@ -36,16 +38,22 @@ std::optional<PartId> SignalNames::find_part(std::string_view name) const {
   return network().part_names.find(scope_.frame().prefix + std::string(name));
 }
 
+bool SignalNames::is_lost(const std::string& name) const {
+  return layout_.lost.contains(name) ||
+         std::ranges::any_of(scope_.context().failed_instances,
+                             [&](const std::string& prefix) { return name.starts_with(prefix); });
+}
+
 NodeId SignalNames::node(Excerpt name) const {
   if (const auto id = find_node(name.text)) return *id;
-  if (layout_.lost.contains(scope_.frame().node(name.text))) throw Mistake{};
+  if (is_lost(scope_.frame().node(name.text))) throw Mistake{};
   throw Mistake{name.span(), "there is no node " + quote(name.text),
                 closest(network().node_names, scope_.frame().prefix, name.text, "nodes")};
 }
 
 PartId SignalNames::part(Excerpt name) const {
   if (const auto id = find_part(name.text)) return *id;
-  if (layout_.lost.contains(scope_.frame().prefix + std::string(name.text))) throw Mistake{};
+  if (is_lost(scope_.frame().prefix + std::string(name.text))) throw Mistake{};
   throw Mistake{name.span(), "there is no part " + quote(name.text),
                 find_node(name.text)
                     ? quote(name.text) + " is a node; name a part that is joined to it"

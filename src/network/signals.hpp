@@ -35,6 +35,7 @@ class SignalNames : public Names {
   [[nodiscard]] Network& network() const { return scope_.context().network; }
   [[nodiscard]] std::optional<NodeId> find_node(std::string_view name) const;
   [[nodiscard]] std::optional<PartId> find_part(std::string_view name) const;
+  [[nodiscard]] bool is_lost(const std::string& name) const;
   [[nodiscard]] NodeId node(Excerpt name) const;
   [[nodiscard]] std::size_t port(const Syntax& signal, PartId part, Domains wanted) const;
 

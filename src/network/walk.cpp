@@ -83,13 +83,15 @@ class Walker {
   }
 
   template <class Action>
-  void guarded(Id element, const Action& action) {
+  bool guarded(Id element, const Action& action) {
     try {
       action();
+      return true;
     } catch (const Mistake& mistake) {
-      if (mistake.message.empty()) return;
-      context_.report.error(mistake.where, describe(netlist_, element) + ": " + mistake.message,
-                            mistake.help);
+      if (!mistake.message.empty())
+        context_.report.error(mistake.where, describe(netlist_, element) + ": " + mistake.message,
+                              mistake.help);
+      return false;
     }
   }
 
@@ -105,19 +107,25 @@ class Walker {
   void in_instance(Id element, Scope& scope, const Action& action) {
     const auto name = netlist_.find(element, "name");
     const auto of = netlist_.find(element, "of");
-    if (!name || !of) return;
-    guarded(element, [&] {
-      std::string storage;
-      const auto [definition, home] = scope.subcircuit(scope.expand(*of, storage));
-      check_depth(element, definition);
-      const Frame frame{scope.frame().prefix + std::string(scope.expand(*name, storage).text) + ".",
-                        connect(element, definition, scope)};
-      Scope inner(context_, definition, home, frame);
-      pass_parameters(element, definition, scope, inner);
-      open_.push_back(definition);
-      action(definition, inner);
-      open_.pop_back();
-    });
+    if (!name) return;
+    auto& failed = context_.failed_instances;
+    const bool entered =
+        of && guarded(element, [&] {
+          std::string storage;
+          const auto [definition, home] = scope.subcircuit(scope.expand(*of, storage));
+          check_depth(element, definition);
+          const Frame frame{
+              scope.frame().prefix + std::string(scope.expand(*name, storage).text) + ".",
+              connect(element, definition, scope)};
+          Scope inner(context_, definition, home, frame);
+          pass_parameters(element, definition, scope, inner);
+          open_.push_back(definition);
+          action(definition, inner);
+          open_.pop_back();
+        });
+    if (!entered && failed.size() < 100)
+      failed.push_back(scope.frame().prefix +
+                       std::string(name->text.substr(0, name->text.find('{'))));
   }
 
   /// A subcircuit may hold itself, as long as a repeat ends the recursion.

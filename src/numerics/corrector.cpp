@@ -50,7 +50,14 @@ double Corrector::iterate(const StepEquation& equation, const double* y, const d
     }
     tolerances_.admit_newcomers(y_.data(), equation.weights.data());
   }
-  return weighted_norm(update_, equation.weights.data());
+  double size = weighted_norm(update_, equation.weights.data());
+  // An unknown that the error test leaves out, or has no scale for, must still converge if a law
+  // bends on it.
+  for (const std::size_t k : system_.curved) {
+    const double allowed = 1e-5 * std::abs(y_[k]) + 1e3 * tolerances_.resolution(k);
+    size = std::max(size, std::abs(update_[k]) / allowed);
+  }
+  return size;
 }
 
 bool Corrector::solve(const StepEquation& equation) {

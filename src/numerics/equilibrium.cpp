@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "numerics/integrator.hpp"
+#include "numerics/poles.hpp"
 
 namespace galvo {
 namespace {
@@ -31,13 +32,17 @@ class Leaps {
         lu_(system.pattern),
         y_(state.y.begin(), state.y.end()),
         largest_(y_.size()),
-        last_(y_.size()) {}
+        last_(y_.size()),
+        start_(y_.size()) {
+    for (std::size_t k = 0; k < start_.size() && !system.linear; ++k)
+      start_[k] = std::abs(system.dae.start[k]);
+  }
 
   /// False if Newton's method did not converge.
   bool run(std::span<const Load> impulses) {
     const Moment moment{.held = true, .modes = state_.modes.data()};
     bool done = false;
-    for (int leap = 0; leap < 60 && !done; ++leap) {
+    for (int leap = 0; leap < 200 && !done; ++leap) {
       system_.equations.linearise(state_.y.data(), moment);
       if ((leap == 0 || !system_.linear) && !lu_.factor(system_.matrix(Real(1.0) / reach_.step)))
         return false;
@@ -59,12 +64,6 @@ class Leaps {
     return done;
   }
 
-  /// The determinant changes sign at each real pole, so this finds an odd number of unstable ones.
-  bool has_real_unstable_pole() {
-    const bool slow = lu_.determinant_is_negative();
-    return lu_.factor(system_.matrix(Real(reach_.step))) && lu_.determinant_is_negative() != slow;
-  }
-
  private:
   void add_residual(std::vector<Real>& out) const {
     const MapRun& kernels = system_.equations;
@@ -80,7 +79,9 @@ class Leaps {
   /// Sets the drifts. True once each unknown either stands still or goes on at an even or rising
   /// pace.
   bool judge(const std::vector<Real>& change) {
-    rounding_ = reach_.rounding * std::abs(std::ranges::max(state_.y, {}, magnitude<double>));
+    // Kernels work in doubles, and their rounding goes into a rate divided by the step.
+    rounding_ = std::max(rounding_, (system_.linear ? reach_.rounding : 1e-12 / reach_.step) *
+                                        std::ranges::max(largest_));
     std::vector<double> still = state_.y;
     for (std::size_t k = 1; k < y_.size(); ++k) still[k] = state_.drift[k] == 0 ? still[k] : 0;
     const auto kinds = system_.largest_by_kind(still);
@@ -89,7 +90,8 @@ class Leaps {
       const double step = -static_cast<double>(change[k]);
       largest_[k] = std::max(largest_[k], std::abs(state_.y[k]));
       const double noise = system_.linear ? 0 : 1e-13 * kinds[system_.dae.unknowns[k].kind()];
-      const bool moves = std::abs(step) > std::max({1e-12 * largest_[k], noise, rounding_});
+      const bool moves =
+          std::abs(step) > std::max({1e-12 * largest_[k], noise, rounding_, 1e-12 * start_[k]});
       state_.drift[k] = moves ? step / reach_.step : 0;
       clear = clear && (!moves || step / last_[k] > 0.999);
       last_[k] = step;
@@ -104,16 +106,15 @@ class Leaps {
   std::vector<Real> y_;
   std::vector<double> largest_;
   std::vector<double> last_;
+  std::vector<double>
+      start_;  // sizes, which a law with no slope at its root is slow to leave behind
   double rounding_ = 0;
 };
 
 bool leap(System& system, Equilibrium& state, std::span<const Load> impulses) {
   state.drift.assign(system.size(), 0);
   if (system.size() > 2000) return Leaps<Wide>(system, state, {1e11, 1e-26}).run(impulses);
-  Leaps<Long> leaps(system, state, {1e24, 1e-70});
-  if (!leaps.run(impulses)) return false;
-  state.unstable = leaps.has_real_unstable_pole();
-  return true;
+  return Leaps<Long>(system, state, {1e24, 1e-70}).run(impulses);
 }
 
 /// Integrates with the sources held. The true motion decides between equilibria; if it does not die
@@ -160,9 +161,7 @@ bool leap_and_switch(System& system, Equilibrium& state, std::span<const Load> i
 Equilibrium find_equilibrium(System& system, const ProgressCallback& progress) {
   const Dae& dae = system.dae;
   Equilibrium state{.y = dae.start, .modes = Switchboard(dae, dae.start).modes()};
-  const bool straight = system.linear && std::ranges::all_of(dae.switches, [](const Switch& each) {
-                          return each.argument == 0;
-                        });
+  const bool straight = system.linear && !dae.has_conditions();
   std::exception_ptr stall;
   try {
     if (!straight) relax(system, state, progress);
@@ -188,7 +187,14 @@ Equilibrium find_equilibrium(System& system, const ProgressCallback& progress) {
     }
   }
   if (stall && !(converged && farthest < 1e-3)) std::rethrow_exception(stall);
-  if (converged) return state;
+  if (converged) {
+    const auto grows = [](std::complex<double> pole) {
+      return pole.real() > 1e-6 * std::abs(pole);
+    };
+    state.unstable = std::ranges::any_of(
+        find_poles(system).value_or(std::vector<std::complex<double>>()), grows);
+    return state;
+  }
   throw SolverError(
       {dae.about(worst, Severity::Error,
                  "no steady state was found: " + dae.describe(worst) + " does not settle",

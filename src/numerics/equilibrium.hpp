@@ -14,7 +14,7 @@ struct Equilibrium {
   /// How fast each unknown still changes; 0 for one that has come to rest. Those that change have
   /// no meaningful value in `y`.
   std::vector<double> drift;
-  bool unstable = false;  ///< True only where that is certain.
+  bool unstable = false;  ///< True only where that is known, which takes a small model.
 };
 
 /// Follows the model from its initial values, so that it finds the equilibrium that they lead to,

@@ -140,7 +140,12 @@ void Ida::restart(std::span<const double> y, std::span<const double> rates, doub
 
 bool Ida::step(double longest) {
   State& s = *state_;
+  // IDA's own limit only stops a step from growing, so a limit that falls needs a stop time.
+  double next = 0;
+  IDAGetCurrentStep(s.memory, &next);
   IDASetMaxStep(s.memory, longest);
+  const bool cut = longest > 0 && next > 1.01 * longest && s.time + 2 * longest < s.stop;
+  IDASetStopTime(s.memory, cut ? s.time + longest : s.stop);
   const int flag = IDASolve(s.memory, s.stop, &s.time, s.y.get(), s.rates.get(), IDA_ONE_STEP);
   if (s.failure) std::rethrow_exception(std::exchange(s.failure, nullptr));
   return flag >= 0;

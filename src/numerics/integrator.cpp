@@ -28,14 +28,25 @@ Integrator::Integrator(System& system, const IntegratorOptions& options, std::ve
 
 void Integrator::settle(std::span<const Load> impulses) {
   // Each try starts from the state before the break, so that a wrong mode leaves no mark on it.
-  const std::vector<double> before = y_;
+  std::vector<double> before = y_;
+  kicks_.assign(y_.size(), 0);
   const std::size_t most_tries = 20 + 4 * system_.dae.switches.size();
   for (std::size_t tries = 0;; ++tries) {
     const auto outcome = settler_.settle(y_, moment(0), impulses, tolerances_.peaks());
-    if (outcome != Settler::Outcome::Settled) fail_to_settle(outcome);
-    const std::uint32_t moved =
-        switches_.review(y_, settler_.rates(), options_.horizon, tolerances_, tries >= 8);
-    if (moved == 0) break;
+    if (outcome != Outcome::Settled) fail_to_settle(outcome);
+    const bool cautious = tries >= 8;
+    std::uint32_t moved = settler_.impact().empty()
+                              ? 0
+                              : switches_.review(settler_.impact(), {}, 0, tolerances_, cautious);
+    const bool jump_stands = moved == 0 && !settler_.impact().empty();
+    if (moved == 0)
+      moved = switches_.review(y_, settler_.rates(), options_.horizon, tolerances_, cautious);
+    if (moved == 0 || jump_stands) {
+      for (std::size_t k = 0; k < y_.size(); ++k) kicks_[k] += settler_.kicks()[k];
+      if (moved == 0) break;
+      before = y_;
+      impulses = {};
+    }
     if (tries == most_tries) {
       fail(moved, "has no consistent outcome: each choice leads to the other",
            "add the capacitance, inertia or delay that the real thing has, or smooth the law with "
@@ -48,6 +59,7 @@ void Integrator::settle(std::span<const Load> impulses) {
 
 void Integrator::begin_stretch() {
   from_ = to_ = 0;
+  stretch_steps_ = 0;
   break_ = Break::None;
   const double horizon = options_.horizon;
   const auto indices = settler_.indices(y_, moment(0), tolerances_.peaks());
@@ -105,7 +117,7 @@ double Integrator::longest_step() {
   // Runs at two tolerances then differ even in what the error test cannot see.
   const double longest = 0.3 * options_.horizon * std::pow(options_.rtol, 1.0 / 6);
   if (system_.dae.paces == 0) return longest;
-  pace_.evaluate(y_.data(), moment(to_), paces_);
+  pace_.evaluate(state().data(), moment(to_), paces_);
   return std::clamp(1 / std::max(std::ranges::max(paces_), 1e-300), 1e-10 * options_.horizon,
                     longest);
 }
@@ -113,8 +125,7 @@ double Integrator::longest_step() {
 /// Moves the clock's zero to now, when it has too few digits left for the steps.
 void Integrator::reset_clock() {
   const double step = to_ - from_;
-  clock_resets_ = to_ < instant(time()) ? clock_resets_ + 1 : 0;
-  if (clock_resets_ > 2) fail_to_step();
+
   y_.assign(ida_.state().begin(), ida_.state().end());
   rates_.assign(ida_.rates().begin(), ida_.rates().end());
   origin_ += to_;
@@ -124,9 +135,31 @@ void Integrator::reset_clock() {
   ida_.restart(y_, rates_, 1e-3 * step, static_cast<double>(end_ - origin_));
 }
 
+/// Makes a break of a point that IDA cannot pass, if one short step of another kind passes it.
+bool Integrator::step_over_stall() {
+  stalls_ = time() - stalled_at_ < 1e-6 * options_.horizon ? stalls_ + 1 : 1;
+  stalled_at_ = time();
+  if (stalls_ > 20) return false;
+  if (to_ > 0) y_.assign(ida_.state().begin(), ida_.state().end());
+  origin_ += to_;
+  from_ = to_ = blur_ = 0;
+  if (!options_.held) switches_.advance_to(origin_, 0);
+  stall_length_ = std::min(1e-8 * std::sqrt(options_.rtol) * stalls_ * options_.horizon,
+                           static_cast<double>(end_ - origin_));
+  break_ = Break::Stall;
+  return settler_.step_over(y_, moment(0), stall_length_, tolerances_.peaks());
+}
+
 void Integrator::step() {
-  if (to_ - from_ < 1e-11 * to_) reset_clock();
-  if (!ida_.step(longest_step())) fail_to_step();
+  const bool too_fine = to_ - from_ < 1e-11 * to_;
+  const bool stuck = (too_fine && to_ < instant(time())) ||
+                     (++stretch_steps_ > 20'000 && to_ < 1e-13 * options_.horizon);
+  if (too_fine && !stuck) reset_clock();
+
+  if (stuck || !ida_.step(longest_step())) {
+    if (!step_over_stall()) fail_to_step();
+    return;
+  }
   from_ = to_;
   to_ = ida_.time();
   blur_ = 0;
@@ -142,8 +175,8 @@ void Integrator::step() {
   } else if (ida_.stopped()) {
     const double horizon = options_.horizon;
     // An event may fall on the very end, and the last row shows what follows it.
-    finished_ = options_.held ||
-                (switches_.next_corner() > horizon + instant(horizon) && !switches_.watches());
+    finished_ = options_.held || (switches_.next_corner() > horizon + instant(horizon) &&
+                                  !system_.dae.has_conditions());
     if (!finished_) break_ = Break::Corner;
   }
   if (at_break()) {
@@ -153,7 +186,8 @@ void Integrator::step() {
 }
 
 void Integrator::cross() {
-  origin_ = break_ == Break::Corner ? end_ : origin_ + to_;
+  origin_ =
+      break_ == Break::Corner ? end_ : origin_ + (break_ == Break::Stall ? stall_length_ : to_);
   to_ = 0;
   if (break_ == Break::Event) note_event(switches_.take_event(tolerances_));
   if (!options_.held) switches_.advance_to(origin_, instant(time()));
@@ -184,13 +218,13 @@ void Integrator::check_progress() {
        "shorten the run, or damp or remove what moves so fast");
 }
 
-void Integrator::fail_to_settle(Settler::Outcome outcome) const {
+void Integrator::fail_to_settle(Outcome outcome) const {
   const std::size_t culprit = settler_.culprit();
-  if (outcome == Settler::Outcome::Singular) {
+  if (outcome == Outcome::Singular) {
     fail(culprit, "is not fixed by any equation",
          "give it a path through a resistor, a spring or a damper that is not zero");
   }
-  if (outcome == Settler::Outcome::NotFinite) {
+  if (outcome == Outcome::NotFinite) {
     fail(culprit, "has no finite value",
          "look for a division by zero, an overflow, or the root or logarithm of a negative number");
   }
@@ -201,7 +235,7 @@ void Integrator::fail_to_settle(Settler::Outcome outcome) const {
 void Integrator::fail_to_step() const {
   const std::size_t culprit = corrector_.culprit();
   if (corrector_.met_undefined()) {
-    fail(culprit, "has no finite value beyond this",
+    fail(culprit, "follows a law or source that has no finite value beyond this",
          "look for a value that runs away, a division by zero, or the root or logarithm of a "
          "negative number");
   }

@@ -53,22 +53,23 @@ class Integrator {
 
   [[nodiscard]] std::vector<double>& modes() { return switches_.modes(); }
   /// The integral of each unknown across the last break.
-  [[nodiscard]] const std::vector<double>& kicks() const { return settler_.kicks(); }
+  [[nodiscard]] const std::vector<double>& kicks() const { return kicks_; }
   [[nodiscard]] const Tolerances& tolerances() const { return tolerances_; }
   [[nodiscard]] std::size_t steps() const { return steps_; }
 
  private:
-  enum class Break : std::uint8_t { None, Corner, Event };
+  enum class Break : std::uint8_t { None, Corner, Event, Stall };
 
   void settle(std::span<const Load> impulses);
   void begin_stretch();
   void reset_clock();
+  bool step_over_stall();
   void seed_scales(double length);
   [[nodiscard]] double first_step(double length) const;
   [[nodiscard]] double longest_step();
   void check_progress();
   void note_event(std::uint32_t hovering);
-  [[noreturn]] void fail_to_settle(Settler::Outcome outcome) const;
+  [[noreturn]] void fail_to_settle(Outcome outcome) const;
   [[noreturn]] void fail_to_step() const;
   [[noreturn]] void fail(std::size_t unknown, const std::string& what, std::string help) const;
 
@@ -76,6 +77,8 @@ class Integrator {
   IntegratorOptions options_;
   std::vector<double> y_;
   std::vector<double> rates_;
+  std::vector<double> kicks_;
+
   Switchboard switches_;
   Settler settler_;
   StepMatrix matrix_;
@@ -98,7 +101,11 @@ class Integrator {
   double checked_time_ = 0;
   int hovering_events_ = 0;
   double hovering_since_ = 0;
-  int clock_resets_ = 0;
+
+  double stall_length_ = 0;
+  int stalls_ = 0;  // in quick succession
+  double stalled_at_ = 0;
+  std::size_t stretch_steps_ = 0;
 };
 
 }  // namespace galvo

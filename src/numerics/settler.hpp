@@ -4,8 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "base/wide.hpp"
-#include "numerics/system.hpp"
+#include "numerics/short_step.hpp"
 
 namespace galvo {
 
@@ -13,16 +12,12 @@ namespace galvo {
 ///
 /// It takes backward Euler steps that are far shorter than any time constant. Stores that cannot
 /// keep their values then jump as the conservation of charge, flux and momentum demands, and all
-/// other unknowns take the values that the stores imply. The steps are taken on the equations
-/// linearised at the current state, in increments and in wide arithmetic, so that dividing by so
-/// short a step does not magnify rounding. Repeating that is Newton's method.
+/// other unknowns take the values that the stores imply.
 class Settler {
  public:
   /// `horizon` is the length of the run. The step shrinks a little with `rtol`, so that two runs
   /// that agree vouch for their starts too.
   Settler(System& system, double horizon, double rtol);
-
-  enum class Outcome : std::uint8_t { Settled, Singular, NotFinite, Diverged };
 
   /// Moves `y` to its consistent value. `scales` are the sizes that the unknowns have had.
   Outcome settle(std::vector<double>& y, const Moment& moment, std::span<const Load> impulses,
@@ -30,6 +25,12 @@ class Settler {
 
   /// The same for a `y` that is already settled, with the curvature that index-3 unknowns need.
   void refine(std::vector<double>& y, const Moment& moment);
+
+  /// Tries to pass a point that IDA cannot, as where a law is upright or breaks, by one backward
+  /// Euler step of `length`. False, with `y` as it was, if there is no such step that leaves the
+  /// stores much as they are.
+  bool step_over(std::vector<double>& y, const Moment& moment, double length,
+                 std::span<const double> scales);
 
   /// For each unknown: 1, or 2 if it depends on the rate of a source or a constraint, or 3 if on a
   /// second derivative.
@@ -41,43 +42,28 @@ class Settler {
   [[nodiscard]] const std::vector<double>& rates() const { return rates_; }
   /// The integral of each unknown across the jump.
   [[nodiscard]] const std::vector<double>& kicks() const { return kicks_; }
+  /// The state in the midst of the jump, impulses and all, if there was one that a switch may feel.
+  [[nodiscard]] const std::vector<double>& impact() const { return impact_; }
   /// The unknown most to blame for a failure.
-  [[nodiscard]] std::size_t culprit() const { return culprit_; }
+  [[nodiscard]] std::size_t culprit() const { return instant_.culprit(); }
 
  private:
-  /// The equations' residual as a polynomial in time, and an impulse at its start.
-  struct Forcing {
-    std::vector<Wide> constant;
-    std::vector<Wide> impulse;
-    std::vector<Wide> slope;
-    std::vector<Wide> curvature;
-  };
-  struct Response {
-    std::vector<double> change;
-    std::vector<double> rate;
-    std::vector<double> kick;
-  };
-
-  bool factor();
-  bool factor_near(std::span<const double> y, const Moment& moment, std::span<const double> scales);
-  Forcing forcing_at(std::span<const double> y);
-  Response respond(const Forcing& forcing);
-  double damping(std::span<const double> y, const Moment& moment,
-                 const std::vector<double>& change);
-  double relative_size(const Response& response, std::span<const double> y,
-                       std::vector<double>& scales);
+  Outcome approach(std::vector<double>& y, const Moment& moment, std::span<const Load> impulses,
+                   std::span<const double> scales);
+  [[nodiscard]] std::vector<std::size_t> moved_stores(std::span<const double> before,
+                                                      std::span<const double> after,
+                                                      std::span<const double> scales,
+                                                      double fraction) const;
 
   System& system_;
   double horizon_;
-  double step_;
-  SparseLu<Wide> lu_;
-  bool factored_ = false;
-  std::vector<double> factored_slopes_;
-  std::vector<std::uint32_t> curved_;  // the unknowns that enter nonlinearly
+  ShortStep instant_;
+  std::vector<bool> stored_;
   std::vector<std::uint8_t> indices_;
+  std::size_t indexed_factors_ = 0;
   std::vector<double> rates_;
   std::vector<double> kicks_;
-  std::size_t culprit_ = 0;
+  std::vector<double> impact_;
 };
 
 }  // namespace galvo

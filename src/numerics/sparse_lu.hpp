@@ -55,19 +55,6 @@ class SparseLu {
     return x;
   }
 
-  [[nodiscard]] bool determinant_is_negative() const {
-    bool negative = false;
-    for (const Real& pivot : inverse_pivots_) negative = negative != (pivot < Real(0.0));
-    std::vector<int> row_of(work_.size());
-    for (std::size_t step = 0; step < row_of.size(); ++step)
-      row_of[pattern_->order[step]] = pivot_rows_[step];
-    for (int column = 0; column < pattern_->size(); ++column) {
-      for (; row_of[column] != column; negative = !negative)
-        std::swap(row_of[column], row_of[row_of[column]]);
-    }
-    return negative;
-  }
-
  private:
   struct Columns {
     std::vector<std::size_t> starts;

@@ -114,7 +114,7 @@ std::uint32_t Switchboard::review(std::span<const double> y, std::span<const dou
     const std::int64_t piece = watch.piece;
     if (margin < -slack) {
       place_beside(watch, y[k], watch.of->strict ? -1 : 1);
-    } else if (margin <= slack && !watch.decided) {
+    } else if (margin <= slack && !watch.decided && !rates.empty()) {
       const double corner = y[k] - watch.low < watch.high - y[k] ? watch.low : watch.high;
       const bool upward = std::abs(rates[k]) * span > slack ? rates[k] > 0 : !watch.of->strict;
       place_beside(watch, corner, upward ? 1 : -1);

@@ -23,8 +23,6 @@ class Switchboard {
 
   [[nodiscard]] std::vector<double>& modes() { return modes_; }
 
-  [[nodiscard]] bool watches() const { return !watched_.empty(); }
-
   /// The time of the next corner in any waveform; infinite if there is none.
   [[nodiscard]] Wide next_corner() const;
   /// Moves the waveforms to `time`, past any corner within `slack` of it, and starts their local
@@ -33,7 +31,7 @@ class Switchboard {
 
   /// After a restart has settled, moves the switches whose arguments have left their pieces or rest
   /// on a corner. It moves only one if `cautious`. Returns an argument that did so, or 0.
-  /// `span` is the time over which a rate must matter.
+  /// `span` is the time over which a rate must matter; with no `rates`, corners move nothing.
   std::uint32_t review(std::span<const double> y, std::span<const double> rates, double span,
                        const Tolerances& tolerances, bool cautious);
 

@@ -19,7 +19,21 @@ struct System {
         equations(dae.equations),
         invariants(dae.invariants),
         pattern(dae.size(), {dae.equations.stamps, dae.equations.rate_stamps, equations.slopes()}),
-        linear(dae.equations.linear()) {}
+        linear(dae.equations.linear()) {
+    if (linear) return;
+    for (const Stamp& slope : equations.slopes())
+      curved.insert(curved.end(), {slope.column.plus, slope.column.minus});
+    std::ranges::sort(curved);
+    curved.erase(std::ranges::unique(curved).begin(), curved.end());
+  }
+
+  /// For each unknown, whether its rate is in the equations.
+  [[nodiscard]] std::vector<bool> stored() const {
+    std::vector<bool> result(size());
+    for (const Stamp& stamp : dae.equations.rate_stamps)
+      result[stamp.column.plus] = result[stamp.column.minus] = true;
+    return result;
+  }
 
   [[nodiscard]] std::size_t size() const { return dae.size(); }
 
@@ -70,7 +84,8 @@ struct System {
   MapRun equations;
   MapRun invariants;
   Pattern pattern;
-  bool linear;  ///< Between events.
+  bool linear;                        ///< Between events.
+  std::vector<std::uint32_t> curved;  ///< The unknowns that nonlinear laws read.
   /// Unknowns that are exactly zero after t = 0, as behind two gears that lock each other. All that
   /// is computed for them is rounding, which no tolerance could be met on.
   std::vector<std::uint32_t> idle;

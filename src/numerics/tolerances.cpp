@@ -29,7 +29,7 @@ Tolerances::Tolerances(const System& system, double rtol, double horizon)
     : system_(system),
       rtol_(rtol),
       long_time_(1e-3 * horizon),
-      stored_(system.size()),
+      stored_(system.stored()),
       fractions_(system.size()),
       peaks_(system.size()),
       recent_(system.size()),
@@ -37,10 +37,7 @@ Tolerances::Tolerances(const System& system, double rtol, double horizon)
       seeds_(system.size()),
       noise_(system.size()),
       floors_(system.size()),
-      allowed_(system.size()) {
-  for (const Stamp& stamp : system.dae.equations.rate_stamps)
-    stored_[stamp.column.plus] = stored_[stamp.column.minus] = true;
-}
+      allowed_(system.size()) {}
 
 void Tolerances::begin(std::span<const std::uint8_t> indices) {
   std::ranges::fill(noise_, 0);

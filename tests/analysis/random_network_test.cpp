@@ -67,8 +67,6 @@ void check_random_networks(double decades) {
       const double error = worst_error(network, reference, result.table, where);
       EXPECT_LT(error, 1e-4) << where << (result.sure ? "" : " (not sure)");
       unsure += result.sure ? 0 : 1;
-      if (!result.sure)
-        std::cout << "seed " << seed << " is not sure:\n" << text_of(result.diagnostics);
     } catch (const Error& error) {
       ADD_FAILURE() << error.what();
     }

@@ -14,7 +14,14 @@ std::vector<double> frequencies(const Arguments& arguments) {
   if (!arguments.from || !arguments.to) {
     std::vector<double> list;
     list.reserve(arguments.at.size());
-    for (const auto& text : arguments.at) list.push_back(parse_quantity(text, "Hz", "--at"));
+    for (const auto& text : arguments.at) {
+      if (text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9') {
+        throw InputError(
+            "in --at, a comma separates frequencies, but '" + text + "' looks like a part of one",
+            "write 1000 or 1k, with no comma inside a number");
+      }
+      list.push_back(parse_quantity(text, "Hz", "--at"));
+    }
     return list;
   }
   const double from = parse_quantity(*arguments.from, "Hz", "--from");

@@ -33,12 +33,21 @@ struct Arguments {
   std::vector<std::string> columns;
 };
 
+Status run_check(const Arguments& arguments);
 Status run_simulate(const Arguments& arguments);
 Status run_steady(const Arguments& arguments);
 Status run_ac(const Arguments& arguments);
 
-/// Loads the model, prints its warnings, and makes sure that the output can be written.
-[[nodiscard]] Model open_model(const Arguments& arguments);
+/// Loads the model, prints its warnings, and makes sure that the output can be written, in one of
+/// these formats.
+[[nodiscard]] Model open_model(const Arguments& arguments,
+                               const std::vector<std::string>& formats = {".csv", ".txt"});
+
+/// The output's extension, in lower case.
+[[nodiscard]] std::string extension(const Arguments& arguments);
+
+/// Writes to `-o`, or else to standard output.
+void write_text(const std::string& text, const Arguments& arguments);
 
 /// Whether a table would go to a terminal, so that a summary should stand in for it.
 [[nodiscard]] bool wants_summary(const Arguments& arguments);

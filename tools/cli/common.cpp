@@ -38,31 +38,49 @@ bool to_file(const Arguments& arguments) {
   return !arguments.output.empty() && arguments.output != "-";
 }
 
-void check_output(const fs::path& output, const Model& model) {
+void check_output(const Arguments& arguments, const Model& model,
+                  const std::vector<std::string>& formats) {
+  const fs::path output = arguments.output;
   for (const auto& input : model.files()) {
     if (std::error_code missing; fs::equivalent(input, output, missing)) {
       throw InputError("the output '" + output.string() + "' is one of the model's own files",
                        "choose another name for it");
     }
   }
-  std::string extension = output.extension().string();
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  if (!extension.empty() && extension != ".csv" && extension != ".txt") {
-    throw InputError("this command cannot write a '" + extension + "' file",
-                     "end the output's name in .csv");
+  if (const std::string format = extension(arguments);
+      !format.empty() && std::ranges::count(formats, format) == 0) {
+    std::string known;
+    for (const auto& each : formats) known += (known.empty() ? "" : " or ") + each;
+    throw InputError("this command cannot write a '" + format + "' file",
+                     "end the output's name in " + known);
   }
   check_writable(output);
 }
 
 }  // namespace
 
-Model open_model(const Arguments& arguments) {
+std::string extension(const Arguments& arguments) {
+  std::string text = fs::path(arguments.output).extension().string();
+  std::ranges::transform(text, text.begin(),
+                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  return text;
+}
+
+void write_text(const std::string& text, const Arguments& arguments) {
+  if (to_file(arguments)) {
+    const InterruptGuard guard;
+    galvo::write_text(text, arguments.output);
+  } else if (!(std::cout << text << std::flush)) {
+    throw OutputError("cannot write the result: the output is closed or full");
+  }
+}
+
+Model open_model(const Arguments& arguments, const std::vector<std::string>& formats) {
   LoadOptions options{.set = settings(arguments.set)};
   for (const auto& text : arguments.probes) options.probes.push_back(probe(text));
   Model model = load(arguments.file, options);
   print(model.diagnostics());
-  if (to_file(arguments)) check_output(arguments.output, model);
+  if (to_file(arguments)) check_output(arguments, model, formats);
   return model;
 }
 

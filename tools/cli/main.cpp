@@ -19,6 +19,9 @@ class Program {
 
 'galvo COMMAND --help' shows a command's options.
 Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written, but not sure.)");
+    add("check", "What a model is made of, and whether it is well posed", run_check,
+        R"(  galvo check netlists/darsonval.xml
+  galvo check netlists/line.xml --set N=100 -o structure.json)");
     add_simulate();
     add_steady();
     add_ac();
@@ -31,8 +34,13 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
       return app_.exit(done);
     } catch (const CLI::ParseError& error) {
       if (app_.get_subcommands().empty()) throw unknown_command(argv[1]);
-      throw InputError(error.what(), "'galvo " + app_.get_subcommands().front()->get_name() +
-                                         " --help' shows the options");
+      const bool extra = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
+      throw InputError(error.what(),
+                       std::string(extra ? "quote a value that has a space, as in --stop '2 ms', "
+                                           "and repeat --set for each name; "
+                                         : "") +
+                           "'galvo " + app_.get_subcommands().front()->get_name() +
+                           " --help' shows the options");
     }
     if (chosen_ != nullptr) return chosen_(arguments_);
     std::cerr << app_.help();

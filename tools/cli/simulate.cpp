@@ -12,8 +12,8 @@ namespace {
 
 /// Digits far below the largest value are the solver's, not the model's.
 std::string beside(double value, double largest, const std::string& unit) {
-  if (std::abs(value) < 1e-7 * largest || value == 0) return format_quantity(0, unit);
-  const int digits = 7 - static_cast<int>(std::log10(largest / std::abs(value)));
+  if (std::abs(value) < 1e-5 * largest || value == 0) return format_quantity(0, unit);
+  const int digits = 5 - static_cast<int>(std::log10(largest / std::abs(value)));
   return format_quantity(value, unit, std::clamp(digits, 1, 5));
 }
 

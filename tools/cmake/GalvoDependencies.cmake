@@ -4,6 +4,7 @@ find_package(SUNDIALS CONFIG REQUIRED)
 find_package(pugixml CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
 
 # SuiteSparse has no CMake package before version 7.
 find_path(GALVO_KLU_INCLUDE_DIR klu.h PATH_SUFFIXES suitesparse REQUIRED)

@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# What the scripts in this folder share. They source it.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+jobs=$(getconf _NPROCESSORS_ONLN)
+
+build_packages=(g++ cmake ninja-build libboost-dev libboost-graph-dev libeigen3-dev libsundials-dev
+  libsuitesparse-dev libpugixml-dev libfmt-dev libcli11-dev nlohmann-json3-dev)
+
+# Installs those of the given Debian packages that are missing. Elsewhere it only lists them.
+need_packages() {
+  if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
+    echo "galvo: this is not Debian, so nothing is installed. If a step fails, install your" \
+      "system's equivalents of: $*" >&2
+    return
+  fi
+  local missing=() package
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  local as_root=()
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "galvo: as root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "galvo: installing these packages with ${as_root[*]:+sudo }apt-get: ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install --yes --no-install-recommends "${missing[@]}" >&2
+}
+
+# Configures the build folder, passing on any arguments. A folder keeps the generator that it has.
+configure() {
+  local generator=()
+  if [[ ! -f $build/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
+  cmake -S "$root" -B "$build" "${generator[@]}" --log-level=WARNING "$@" >&2
+}
