@@ -96,6 +96,9 @@ void MapBuilder::compile_kernel(Stencil& stencil, const std::vector<Expr>& rows,
   for (const Kind kind : {Kind::Time, Kind::Elapsed, Kind::Clock})
     inputs.push_back(pool_.symbol(kind));
   kernel.values = Tape(inputs, rows, curves_);
+  std::vector<Expr> rounding(rows.size());
+  std::ranges::transform(rows, rounding.begin(), rounding_of);
+  kernel.rounding = Tape(inputs, rounding, curves_);
   kernel.tangent = Tape(inputs, outputs, curves_);
   stencil.kernel = std::make_shared<const Kernel>(std::move(kernel));
 }

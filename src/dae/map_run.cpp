@@ -79,4 +79,22 @@ void MapRun::run(const double* y, const Moment& moment, bool with_slopes) {
   }
 }
 
+std::vector<Load> MapRun::rounding(const double* y, const Moment& moment) const {
+  std::vector<Load> result = values_;
+  Load* next = result.data();
+  for (const Batch& batch : map_->batches) {
+    TapeRun tape(batch.kernel->rounding, std::min(batch.count, most_lanes));
+    for (std::size_t first = 0; first < batch.count; first += tape.lanes()) {
+      const std::size_t count = std::min(tape.lanes(), batch.count - first);
+      gather(batch, first, count, y, moment, tape);
+      tape.run(count);
+      for (std::size_t lane = 0; lane < count; ++lane) {
+        for (std::size_t k = 0; k < batch.kernel->rows; ++k)
+          (next++)->value = std::isfinite(tape.output(k)[lane]) ? tape.output(k)[lane] : 0;
+      }
+    }
+  }
+  return result;
+}
+
 }  // namespace galvo

@@ -30,6 +30,9 @@ class MapRun {
   /// The same, and for `slopes` and `drifts` too.
   void linearise(const double* y, const Moment& moment) { run(y, moment, true); }
 
+  /// How much rounding may move each kernel's value, in epsilons.
+  [[nodiscard]] std::vector<Load> rounding(const double* y, const Moment& moment) const;
+
   /// Adds the map's value, without its rate terms, at the `y` that was last computed.
   template <class Real>
   void add_values(const double* y, Real* out) const {

@@ -42,6 +42,7 @@ struct Kernel {
   std::size_t rows = 0;
   std::vector<std::pair<std::size_t, std::size_t>> entries;  ///< Row and variable of each slope.
   Tape values;
+  Tape rounding;       ///< Of each value, in epsilons.
   Tape tangent;        ///< The values, their rates at fixed variables, and then the slopes.
   bool linear = true;  ///< Whether the slopes change only with the modes.
 };

@@ -75,4 +75,27 @@ Expr partial_in_time(Expr e) {
   });
 }
 
+Expr rounding_of(Expr e) {
+  Pool& pool = e.pool();
+  Rewriter bound(pool, [&](Expr node) {
+    if (node.op() == Op::Select) return select(node[0], bound(node[1]), bound(node[2]));
+    if (node.op() <= Op::Symbol || node.op() >= Op::Curve ||
+        !node.has(uses(Kind::Variable, Kind::Time)))
+      return pool.constant(0);
+    const Expr first = pool.symbol(Kind::Value, 0);
+    const Expr second = pool.symbol(Kind::Value, 1);
+    const Expr general =
+        apply(node.op(), first, node[1] && !node[1].is_constant() ? second : node[1]);
+    Expr sum = apply(Op::Abs, node);
+    for (int k = 0; k < arity(node.op()); ++k) {
+      const Expr slope =
+          substitute(partial(general, k == 0 ? first : second), uses(Kind::Value),
+                     [&](Expr operand) { return node[static_cast<int>(operand.index())]; });
+      sum += apply(Op::Abs, slope) * bound(node[k]);
+    }
+    return sum;
+  });
+  return bound(e);
+}
+
 }  // namespace galvo

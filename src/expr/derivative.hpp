@@ -13,6 +13,10 @@ namespace galvo {
 /// The partial derivative of `e` by a symbol.
 [[nodiscard]] Expr partial(Expr e, Expr symbol);
 
+/// About how much rounding can move the computed value of `e`, in units of the machine epsilon.
+/// It is far more than the value where terms cancel, as in exp(v) - 1.
+[[nodiscard]] Expr rounding_of(Expr e);
+
 /// The rate at which `e` changes with time while every other symbol is held.
 [[nodiscard]] Expr partial_in_time(Expr e);
 

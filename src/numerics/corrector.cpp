@@ -73,7 +73,7 @@ bool Corrector::solve(const StepEquation& equation) {
     system_.equations.compute(equation.y.data(), moment);
   }
   if (noise_due) {
-    tolerances_.estimate_noise(matrix_, s, equation.y.data(), equation.rates.data(), moment.time());
+    tolerances_.estimate_noise(matrix_, s, equation.y.data(), equation.rates.data(), moment);
     tolerances_.write_weights(equation.weights.data());
     noise_at_ = s;
     steps_since_noise_ = 0;

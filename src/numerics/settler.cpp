@@ -45,6 +45,7 @@ std::vector<std::size_t> Settler::moved_stores(std::span<const double> before,
 Outcome Settler::settle(std::vector<double>& y, const Moment& moment,
                         std::span<const Load> impulses, std::span<const double> scales) {
   impact_.clear();
+  culprit_ = 0;
   if (system_.linear && !system_.dae.has_conditions()) return approach(y, moment, impulses, scales);
   const std::vector<double> before = y;
   const Outcome outcome = approach(y, moment, impulses, scales);
@@ -57,7 +58,7 @@ Outcome Settler::settle(std::vector<double>& y, const Moment& moment,
   std::vector<double> base = y;
   for (const std::size_t k : moved) base[k] = before[k];
   const auto given = system_.impulses<Wide>(impulses, base.data(), moment);
-  std::vector<double> during = y;
+  std::vector<double> during = base;
   ShortStep whole(system_, 1e7 * instant_.length(), ShortStep::Aim::During);
   const auto lack = [&] {
     std::vector<Wide> gap(y.size());
@@ -67,8 +68,9 @@ Outcome Settler::settle(std::vector<double>& y, const Moment& moment,
     return sum;
   };
   if (whole.solve(during, moment, scales, lack) != Outcome::Settled) {
-    // Where impulses are squared there is no such step, and the linear jump is all that there is.
-    return outcome;
+    y = before;
+    culprit_ = whole.culprit();
+    return Outcome::Diverged;
   }
   impact_ = during;
   if (moved_stores(y, during, scales, 1e-7).empty()) return outcome;

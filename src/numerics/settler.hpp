@@ -45,7 +45,9 @@ class Settler {
   /// The state in the midst of the jump, impulses and all, if there was one that a switch may feel.
   [[nodiscard]] const std::vector<double>& impact() const { return impact_; }
   /// The unknown most to blame for a failure.
-  [[nodiscard]] std::size_t culprit() const { return instant_.culprit(); }
+  [[nodiscard]] std::size_t culprit() const {
+    return culprit_ == 0 ? instant_.culprit() : culprit_;
+  }
 
  private:
   Outcome approach(std::vector<double>& y, const Moment& moment, std::span<const Load> impulses,
@@ -61,6 +63,7 @@ class Settler {
   std::vector<bool> stored_;
   std::vector<std::uint8_t> indices_;
   std::size_t indexed_factors_ = 0;
+  std::size_t culprit_ = 0;
   std::vector<double> rates_;
   std::vector<double> kicks_;
   std::vector<double> impact_;

@@ -100,7 +100,7 @@ void Tolerances::admit_newcomers(const double* y, double* weights) const {
 }
 
 void Tolerances::estimate_noise(StepMatrix& matrix, double s, const double* y, const double* rates,
-                                double time) {
+                                const Moment& moment) {
   const std::size_t n = noise_.size();
   const SparseMap& map = system_.dae.equations;
   const MapRun& kernels = system_.equations;
@@ -127,7 +127,9 @@ void Tolerances::estimate_noise(StepMatrix& matrix, double s, const double* y, c
   for (const Stamp& slope : kernels.slopes())
     add_at(slope.row, slope.value * both(slope.column) * dither_(), residual.data());
   for (const Load& drift : kernels.drifts())
-    add_at(drift.row, time * drift.value * dither_(), residual.data());
+    add_at(drift.row, moment.time() * drift.value * dither_(), residual.data());
+  for (const Load& load : kernels.rounding(y, moment))
+    add_at(load.row, 0.25 * load.value * dither_(), residual.data());
   for (std::size_t k = 1; k < n; ++k) residual[k] += summed[k] * dither_();
   residual[0] = 0;
   matrix.solve(residual.data());

@@ -34,7 +34,7 @@ class Tolerances {
   void update(const double* y, double step = 0);
   /// Finds how far rounding moves each unknown, at the step that `matrix` was factored for.
   void estimate_noise(StepMatrix& matrix, double s, const double* y, const double* rates,
-                      double time);
+                      const Moment& moment);
 
   /// Writes one over the allowed errors.
   void write_weights(double* weights) const;

@@ -219,6 +219,14 @@ TEST(Transient, ALawWithNoSlopeAtZeroDoesNotMakeAStoreJump) {
   expect_follows(table, "v", [](double t) { return 1 - std::pow(1 - 2 * t / 3, 1.5); });
 }
 
+TEST(Transient, ALawThatIsUprightAtZeroDoesNotMakeAStoreJump) {
+  const auto table = run(R"x(
+      <voltage-source name="V" nodes="a 0" value="1"/> <resistor name="R" nodes="a b" current="sign(v)*sqrt(abs(v))"/>
+      <capacitor name="C" nodes="b 0" value="1"/> <probe name="v" value="v(b)"/>)x",
+                         1.5);
+  expect_follows(table, "v", [](double t) { return t - t * t / 4; });
+}
+
 TEST(Transient, AStepInPositionChangesACurvedFluxInFull) {
   const auto table = run(R"x(
       <motion-source name="S" nodes="x" position="step(t - 1)"/> <voice-coil name="G" nodes="a 0 x 0" flux="sin(x)"/>
