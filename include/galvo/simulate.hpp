@@ -16,6 +16,14 @@ enum class Start {
   Steady,  ///< The equilibrium under the sources' values at t = 0.
 };
 
+enum class Method {
+  Ida,  ///< Variable steps and orders, with error control.
+  /// These two are for teaching. They take a fixed `step`, make no estimate of their error, and
+  /// refuse constraints and events.
+  Euler,
+  SymplecticEuler,
+};
+
 /// An option that is not set comes from the netlist's `transient`.
 struct TransientOptions {
   std::optional<double> stop;         ///< s; the run starts at t = 0.
@@ -24,6 +32,8 @@ struct TransientOptions {
   /// If set, galvo runs once at this relative tolerance and makes no estimate of its error.
   /// Otherwise it tightens the tolerance until every probe is within 1e-4 of its peak.
   std::optional<double> rtol;
+  Method method = Method::Ida;
+  std::optional<double> step;   ///< s
   bool energy_balance = false;  ///< Whether to fill in `TransientResult::energy`.
   ProgressCallback progress;
 };

@@ -24,14 +24,21 @@ std::size_t count_freedoms(const Network& network) {
     const Form& form = forms[branch.part];
     const bool circuit = ports[branch.port].domain == Domain::Electrical;
     const Tie tie = forms.tie(branch);
+    if (network.type(branch.part).wiring == Wiring::Derived) {
+      const bool holds = form.coordinates.back().active &&
+                         !std::ranges::binary_search(network.redundant, branch.part);
+      count += (circuit ? 1 : 0) - (holds && branch.port == 0 ? 1 : 0);
+      return;
+    }
+    if (form.ideal_output && branch.port == 1) --count;
     if (circuit && tie != Tie::Open) ++count;
     if (!circuit && tie == Tie::Rigid) --count;
-    if (tie != Tie::Coupled || branch.port != 0) return;
+    if (tie != Tie::Coupled || branch.port != 0 || ports.size() != 2) return;
     // A transformer ties two currents or two velocities together, and a gyrator one of each.
     const bool transformer = form.coordinates[through_coordinate(0)].active &&
                              !form.coordinates[through_coordinate(1)].active;
     const bool alike = circuit == (ports[1].domain == Domain::Electrical);
-    if (form.invariant || transformer == alike) --count;
+    if (transformer == alike) --count;
   });
   return static_cast<std::size_t>(std::max<std::ptrdiff_t>(count, 0));
 }

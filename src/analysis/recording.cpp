@@ -12,9 +12,7 @@
 #include "galvo/quantity.hpp"
 
 namespace galvo {
-namespace {
 
-/// The time of a row. Where a short decimal is within rounding, that is what the user means.
 double row_time(const RunPlan& plan, std::size_t row) {
   if (row + 1 == plan.points) return plan.stop;
   const double exact = plan.stop * static_cast<double>(row) / static_cast<double>(plan.points - 1);
@@ -26,13 +24,16 @@ double row_time(const RunPlan& plan, std::size_t row) {
   return std::abs(tidy - exact) <= instant(exact) / 4 ? tidy : exact;
 }
 
+namespace {
+
 class Recorder {
  public:
   Recorder(System& system, const RunPlan& plan, double rtol)
       : system_(system),
         network_(*system.dae.network),
         plan_(plan),
-        run_(system, {plan.stop, rtol}, plan.start, plan.impulses),
+        run_(system, {.horizon = plan.stop, .rtol = rtol, .modes = plan.modes}, plan.start,
+             plan.impulses),
         probes_(system.dae.probes),
         values_(network_.probes.size() + 1),
         noise_(values_.size()),
@@ -192,6 +193,7 @@ class Recorder {
   }
 
   void finish() {
+    result_.doubt = run_.doubt();
     result_.peaks = run_.tolerances().peaks();
     std::vector<double> sizes = result_.peaks;
     const auto kinds = system_.largest_by_kind(sizes);

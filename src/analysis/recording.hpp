@@ -17,7 +17,11 @@ struct RunPlan {
   std::vector<double> start;
   std::vector<Load> impulses;
   double surplus = 0;
+  std::vector<double> modes;  ///< Of the steady state, if the run starts from that.
 };
+
+/// The time of a row. Where a short decimal is within rounding, that is what the user means.
+[[nodiscard]] double row_time(const RunPlan& plan, std::size_t row);
 
 /// One integration, in the probes' own units.
 struct Recording {
@@ -34,6 +38,7 @@ struct Recording {
   std::optional<EnergyBalance> energy;
   std::vector<double> peaks;  ///< Of the unknowns.
   std::vector<double> first;  ///< The state just after t = 0.
+  std::optional<Diagnostic> doubt;
 };
 
 /// `progress` is given the fraction done. @throws SolverError

@@ -2,6 +2,7 @@
 
 #include "analysis/analyses.hpp"
 #include "analysis/error_control.hpp"
+#include "analysis/fixed_step.hpp"
 #include "analysis/operating_point.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
@@ -30,6 +31,15 @@ RunPlan plan_run(const Network& network, const TransientOptions& options) {
   if (options.rtol && !(*options.rtol >= 1e-14 && *options.rtol <= 0.1)) {
     throw InputError("the relative tolerance must be from 1e-14 to 0.1",
                      "leave it out, and galvo finds one that is tight enough");
+  }
+  if ((options.method != Method::Ida) != options.step.has_value() ||
+      (options.step && options.rtol)) {
+    throw InputError("a fixed step goes with Euler's methods, and a tolerance with IDA",
+                     "write --method euler --step 10ms, or leave both out");
+  }
+  if (options.step && !(*options.step >= *stop / limits::rows && *options.step <= *stop)) {
+    throw InputError(fmt::format(
+        "the step must be at most the stop time, and at least that over {}", limits::rows));
   }
   return {*stop, points};
 }
@@ -87,16 +97,26 @@ TransientResult simulate(const Network& network, const TransientOptions& options
     plan.impulses = dae.start_impulses;
     plan.surplus = dae.start_surplus;
   } else {
-    plan.start = operating_point(system, options.progress, result.diagnostics).y;
+    Equilibrium point = operating_point(system, options.progress, result.diagnostics);
+    plan.start = std::move(point.y);
+    plan.modes = std::move(point.modes);
   }
   int pass = 0;
   const auto run = [&](double rtol) {
     ++pass;
-    return record(system, plan, rtol, [&](double fraction) {
+    const auto progress = [&](double fraction) {
       if (options.progress && !options.progress({pass, fraction})) throw Cancelled();
-    });
+    };
+    return options.step ? record_euler(system, plan, *options.step,
+                                       options.method == Method::SymplecticEuler, progress)
+                        : record(system, plan, rtol, progress);
   };
-  Recording recording = options.rtol ? run(*options.rtol) : converge(network, run, result);
+  Recording recording =
+      options.rtol || options.step ? run(options.rtol.value_or(0)) : converge(network, run, result);
+  if (recording.doubt) {
+    result.sure = false;
+    result.diagnostics.push_back(*recording.doubt);
+  }
 
   if (from_rest) note_jumps(dae, recording, result.diagnostics);
   std::vector<Column> columns = {{"t", "s"}};

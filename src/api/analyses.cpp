@@ -41,6 +41,10 @@ AcResult ac(const Model& model, const AcOptions& options) {
   return analysis::ac(model.network(), options);
 }
 
+KinematicsResult kinematics(const Model& model, const KinematicsOptions& options) {
+  return analysis::kinematics(model.network(), options);
+}
+
 std::vector<double> logarithmic_range(double from, double to, std::size_t points) {
   if (!(from > 0))
     throw InputError("a logarithmic range must start above 0 Hz", "start higher, or pass --linear");

@@ -6,6 +6,7 @@
 #include "lagrangian/topology.hpp"
 #include "netlist/xml_reader.hpp"
 #include "network/flatten.hpp"
+#include "network/pose.hpp"
 
 namespace galvo {
 namespace {
@@ -16,6 +17,7 @@ Model build(std::string name, std::string text, const std::filesystem::path& pat
   Report report(network->sources);
   const Excerpt source = network->sources.add(std::move(name), std::move(text), path);
   flatten(read_xml(source, network->sources, report), options, *network, report);
+  assemble_pose(*network, report);
   check_topology(*network, report);
   report.throw_if_failed();
   network->diagnostics = report.diagnostics();

@@ -33,6 +33,21 @@ std::span<const ComponentType> catalogue() {
       moving_coil("galvanometer", "a coil that turns in a magnet's field", rotational),
       moving_coil("motor", "a commutated DC motor", rotational),
       moving_coil("voice-coil", "a coil that slides in a magnet's field", translational),
+      solenoid(),
+      plate_capacitor(),
+      piezo(),
+      diode(),
+      electrical_switch(),
+      op_amp(),
+      end_stop(),
+      rigid_stop(),
+      friction(),
+      coordinate(),
+      body(),
+      load(),
+      constraint(),
+      energy(),
+      branch(),
   };
   return types;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "expr/derivative.hpp"
 #include "expr/rewrite.hpp"
 
 namespace galvo {
@@ -21,8 +22,20 @@ Expr Symbols::area(std::string_view attribute, Expr argument) const {
   return apply(Op::Area, (*this)[attribute], argument);
 }
 
+Expr Symbols::rate(Expr place) const {
+  // Time runs here even while the sources are held, so that a spinning frame keeps its centrifugal
+  // force.
+  return differentiate(place, uses(Kind::Displacement, Kind::Time, Kind::Input) | calculus,
+                       [&](Expr leaf) {
+                         if (leaf.is(Kind::Displacement))
+                           return leaf.pool().symbol(Kind::Rate, leaf.index());
+                         return leaf.is(Kind::Time) ? number(1) : apply(Op::Der, leaf);
+                       });
+}
+
 bool ComponentType::is_source() const {
-  return std::ranges::find(attributes, Role::Drive, &AttributeSpec::role) != attributes.end();
+  return wiring != Wiring::Derived &&
+         std::ranges::find(attributes, Role::Drive, &AttributeSpec::role) != attributes.end();
 }
 
 std::size_t ComponentType::find(std::string_view attribute) const {

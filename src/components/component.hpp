@@ -36,22 +36,35 @@ constexpr Measure across{.across = 1};
 constexpr Measure through{.through = 1};
 constexpr Measure across_integral{.across = 1, .time = 1};
 constexpr Measure through_integral{.through = 1, .time = 1};
+constexpr Measure capacity{.across = -1, .through = 1, .time = 1};
 }  // namespace measure
 
 enum class Role : std::uint8_t {
-  Value,     ///< A coefficient, which may vary with time and with signals.
-  Drive,     ///< What a source imposes: any expression in time and signals.
-  Law,       ///< An expression in one of the part's own variables.
-  Constant,  ///< An expression in parameters alone.
-  Position,  ///< A constant that is the first node's displacement at the start.
+  Value,      ///< A coefficient, which may vary with time and with signals.
+  Drive,      ///< What a source imposes: any expression in time and signals.
+  Law,        ///< An expression in one of the part's own variables.
+  Constant,   ///< An expression in parameters alone.
+  Position,   ///< A constant that is the first node's displacement at the start.
+  Speed,      ///< The same for its velocity.
+  Condition,  ///< True or false, in time and signals.
+  Body,       ///< The name of a body, whose place the part takes.
+  // The coordinates that these read become the part's ports.
+  Geometry,  ///< An expression in coordinates and time.
+  Term,      ///< The same, and in their rates.
+  Equation,  ///< Two such expressions, of which the difference is kept.
 };
 
 enum class Need : std::uint8_t {
   OneOf,      ///< Exactly one of the part's attributes with this need must be given.
   AtMostOne,  ///< The same, but none will do: these are the ways to give one initial value.
+  AtLeastOne,
   Required,
   Optional,
+  Internal,  ///< It comes from elsewhere in the netlist, and is never written.
 };
+
+/// The values that a constant may have.
+enum class Bounds : std::uint8_t { Any, NotNegative, Positive, Fraction };
 
 struct AttributeSpec {
   std::string_view name;
@@ -62,6 +75,7 @@ struct AttributeSpec {
   Variable variable = Variable::Across;  ///< Of a law: its own variable...
   std::size_t port = 0;                  ///< ...and the port that has it.
   bool signed_value = false;             ///< Whether a negative `Value` is ordinary.
+  Bounds range = Bounds::Any;
 };
 
 /// A part's terms of the Lagrangian L = kinetic - potential + coupling, and what acts beside it.
@@ -73,8 +87,17 @@ struct Energies {
   Expr dissipation;  ///< Rayleigh's function D.
   /// Generalised forces Q, each on a displacement.
   std::vector<std::pair<Expr, Expr>> forces;
-  /// An expression in displacements that a multiplier holds at zero.
+  /// An expression in displacements, or one that is linear in rates, that a multiplier holds at
+  /// zero.
   Expr constraint;
+  /// For an ideal part that has no energy to derive its law from: an expression that the through
+  /// variable of its last port holds at zero.
+  Expr relation;
+  Expr gap;             ///< If set, `relation` is its rate wherever it is not zero.
+  bool active = false;  ///< Whether the power of that port counts as supplied, not as lost.
+  /// Whether other parts complete its law, so that it is not the source or short that it looks
+  /// like.
+  bool incomplete = false;
   /// Each gives the starting value of an expression in one of the part's variables.
   std::vector<std::pair<Expr, Expr>> initial;
 };
@@ -89,6 +112,7 @@ class Symbols {
   virtual ~Symbols() = default;
 
   [[nodiscard]] virtual Expr variable(Variable which, std::size_t port) const = 0;
+  [[nodiscard]] virtual std::size_t ports() const = 0;
   [[nodiscard]] virtual bool has(std::string_view attribute) const = 0;
   /// Zero if it is not given.
   [[nodiscard]] virtual Expr operator[](std::string_view attribute) const = 0;
@@ -115,6 +139,13 @@ class Symbols {
   [[nodiscard]] Expr force(std::size_t port = 0) const { return current(port); }
   [[nodiscard]] Expr displacement(std::size_t port = 0) const { return flux(port); }
 
+  [[nodiscard]] Expr number(double value) const { return voltage().pool().constant(value); }
+  [[nodiscard]] Expr value_or(std::string_view attribute, double usual) const {
+    return has(attribute) ? (*this)[attribute] : number(usual);
+  }
+  /// The time derivative of an expression in displacements and time.
+  [[nodiscard]] Expr rate(Expr place) const;
+
   /// A law at `argument`.
   [[nodiscard]] Expr law(std::string_view attribute, Expr argument) const;
   /// The integral of a law from 0 to `argument`: the energy that has the law as its slope.
@@ -127,6 +158,8 @@ enum class Wiring : std::uint8_t {
   Driving,   ///< The same, but a lone node is the second: the source drives it.
   Grounded,  ///< One node; the other is the frame.
   Linking,   ///< No nodes: `inductors` names other parts, whose currents are its ports.
+  Named,     ///< Its one node has its own name.
+  Derived,   ///< No nodes: its ports are the coordinates that it reads.
 };
 
 /// Everything about one tag. Validation, help and the equations all read this.

@@ -40,4 +40,21 @@ ComponentType damper(std::string_view tag, Domains fits) {
       }};
 }
 
+ComponentType diode() {
+  return {.tag = "diode",
+          .summary = "Shockley's law at 27 °C, with 1e-12 S across the junction",
+          .ports = {{"anode cathode"}},
+          .attributes = {option("is", measure::through, "the saturation current", Bounds::Positive),
+                         option("n", measure::pure, "the emission coefficient", Bounds::Positive)},
+          .energies = [](const Symbols& s) -> Energies {
+            constexpr double thermal_voltage = 1.380649e-23 * 300.15 / 1.602176634e-19;
+            // Without the leak, nothing would fix the voltage between two diodes that both block.
+            constexpr double leak = 1e-12;
+            const Expr v = s.voltage();
+            const Expr knee = thermal_voltage * s.value_or("n", 1);
+            return {.dissipation = s.value_or("is", 1e-14) * (knee * apply(Op::Exp, v / knee) - v) +
+                                   leak * (square(v) / 2)};
+          }};
+}
+
 }  // namespace galvo::components

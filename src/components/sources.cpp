@@ -38,4 +38,13 @@ ComponentType motion_source() {
           }};
 }
 
+ComponentType op_amp() {
+  return {.tag = "op-amp",
+          .summary = "drives its output so that its inputs are equal; they draw no current",
+          .ports = {{"plus minus"}, {"out reference"}},
+          .energies = [](const Symbols& s) -> Energies {
+            return {.relation = s.voltage(0), .active = true};
+          }};
+}
+
 }  // namespace galvo::components

@@ -3,7 +3,7 @@
 namespace galvo::components {
 namespace {
 
-constexpr Measure capacity{.across = -1, .through = 1, .time = 1};
+using measure::capacity;
 
 /// The names of the attributes of a store that the through variable fills.
 struct AcrossStore {

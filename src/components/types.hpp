@@ -8,6 +8,7 @@ namespace galvo::components {
 
 // losses.cpp
 ComponentType resistor();
+ComponentType diode();
 ComponentType damper(std::string_view tag, Domains fits);
 
 // stores.cpp
@@ -22,6 +23,7 @@ ComponentType spring(std::string_view tag, Domains fits);
 ComponentType voltage_source();
 ComponentType through_source(std::string_view tag, Domains fits);
 ComponentType motion_source();
+ComponentType op_amp();
 
 // couplings.cpp
 ComponentType transformer(std::string_view tag, std::string_view summary, Domains first,
@@ -29,13 +31,46 @@ ComponentType transformer(std::string_view tag, std::string_view summary, Domain
 ComponentType gyrator();
 ComponentType moving_coil(std::string_view tag, std::string_view summary, Domains mover);
 
+ComponentType solenoid();
+ComponentType plate_capacitor();
+ComponentType piezo();
+
+// contacts.cpp
+ComponentType electrical_switch();
+ComponentType end_stop();
+ComponentType rigid_stop();
+ComponentType friction();
+
+// mechanisms.cpp
+ComponentType coordinate();
+ComponentType body();
+ComponentType load();
+ComponentType constraint();
+ComponentType energy();
+ComponentType branch();
+
 inline AttributeSpec law(std::string_view name, Measure measure, Variable variable,
                          std::string_view summary, std::size_t port = 0) {
   return {name, Role::Law, measure, summary, Need::OneOf, variable, port};
 }
 
-inline AttributeSpec option(std::string_view name, Measure measure, std::string_view summary) {
-  return {name, Role::Constant, measure, summary, Need::Optional};
+inline AttributeSpec option(std::string_view name, Measure measure, std::string_view summary,
+                            Bounds range = Bounds::Any) {
+  return {.name = name,
+          .role = Role::Constant,
+          .measure = measure,
+          .summary = summary,
+          .need = Need::Optional,
+          .range = range};
+}
+
+inline AttributeSpec required(std::string_view name, Measure measure, std::string_view summary) {
+  return {.name = name,
+          .role = Role::Constant,
+          .measure = measure,
+          .summary = summary,
+          .need = Need::Required,
+          .range = Bounds::NotNegative};
 }
 
 inline AttributeSpec initial(std::string_view name, Measure measure, std::string_view summary) {

@@ -35,6 +35,7 @@ std::string Dae::describe(std::size_t unknown) const {
     case Unknown::Role::Rate: return "a rate in " + owner;
     case Unknown::Role::Integral: return "an integral in " + owner;
     case Unknown::Role::Condition: return "a condition in " + owner;
+    case Unknown::Role::Reaction: return "the reaction of " + owner;
     case Unknown::Role::Helper: break;
   }
   return "a signal in " + owner;

@@ -18,6 +18,7 @@ struct Unknown {
     Rate,       ///< The rate of something that a part or a probe reads.
     Integral,   ///< The integral of such a thing.
     Condition,  ///< The argument of a switch.
+    Reaction,   ///< The multiplier of a constraint.
     Helper,
   };
   Of of = Of::Nothing;
@@ -44,6 +45,10 @@ struct Switch {
   /// The unknown that is its argument, or 0 if that is time, so that its events are known ahead.
   std::uint32_t argument = 0;
   bool strict = false;  ///< Whether an argument that rests on a corner belongs to the piece before.
+  /// A latch has no curve. `argument` sets it by rising above zero, and this unknown releases it.
+  /// Its first mode is 1 while it is set, and its second is what it sampled.
+  std::uint32_t release = 0;
+  std::uint32_t sample = 0;  ///< The unknown that it samples, or 0.
 };
 
 /// The first modes, which only probes read. A run keeps them up to date.
@@ -61,7 +66,7 @@ struct Store {
   PartId part = 0;
   Combination variable;
   double initial = 0;
-  bool given = false;  ///< Whether the user gave that initial value.
+
   Domain domain = Domain::Electrical;
   Variable quantity = Variable::Across;
 };
@@ -76,6 +81,9 @@ struct Dae {
   /// For each row that is the rate of a constraint, the constraint itself. Whatever it lacks at a
   /// restart is made up by an impulse.
   SparseMap invariants;
+  std::vector<std::uint32_t> linkage;  ///< The rows of `invariants` that are `constraint` parts.
+  SparseMap
+      spares;  ///< The redundant constraints, which are left out, at the rows of their multipliers.
   std::vector<Switch> switches;
   std::size_t modes = total::count;
   /// Rows from 1 up give rates that one over the step size must reach, so that no smooth but narrow

@@ -15,6 +15,7 @@ Uses own_uses(Op op) {
     case Op::Min:
     case Op::Max:
     case Op::Curve:
+    case Op::Latch:
     case Op::CurveSlope: return switching;
     case Op::Der:
     case Op::Integral: return calculus;
@@ -22,7 +23,9 @@ Uses own_uses(Op op) {
   }
 }
 
-bool needs_only_operands(Op op) { return op != Op::Der && (op < Op::Curve || op == Op::Select); }
+bool needs_only_operands(Op op) {
+  return op != Op::Der && op != Op::Held && (op < Op::Curve || op == Op::Select);
+}
 
 bool all_constant(std::initializer_list<Expr> operands) {
   bool constant = true;

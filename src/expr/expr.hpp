@@ -28,7 +28,8 @@ enum class Op : std::uint8_t {
   Step,      ///< 1 if a >= 0, else 0.
   Positive,  ///< 1 if a > 0, else 0.
   Der,       ///< The rate of a.
-  // Two operands.
+  Held,      ///< The value that latch a holds.
+             // Two operands.
   Add,
   Sub,
   Mul,
@@ -44,6 +45,7 @@ enum class Op : std::uint8_t {
   Integral,    ///< b plus the integral of a over time.
   // Three operands.
   Select,  ///< b if a is not 0, else c.
+  Latch,   ///< 1 from when a rises above 0 until b does; it samples c when it is set.
 };
 
 [[nodiscard]] constexpr int arity(Op op) {

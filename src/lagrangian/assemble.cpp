@@ -25,6 +25,7 @@ class Assembler {
         instances_(forms_, basis_, workshop_),
         lowering_(workshop_),
         invariants_(dae.invariants, pool_, network.curves),
+        spares_(dae.spares, pool_, network.curves),
         energy_(dae.energy, pool_, network.curves) {}
 
   void run() {
@@ -94,13 +95,19 @@ class Assembler {
     }
     lowering_.set_owner(Unknown::Of::Part, part);
     const auto lowered = [&](Expr e) { return lowering_.for_equation(instances_.place(part, e)); };
+    const auto& own_row = rows_[2 * std::size_t{form.invariant_of}];
+    if (std::ranges::binary_search(network_.redundant, part)) {
+      workshop_.add_equation(own_row, workshop_.value(own_row));
+      return spares_.add(own_row, lowered(form.invariant));
+    }
     const auto rows = rows_of(form);
     for (std::size_t k = 0; k < rows.size(); ++k) {
       if (rows[k]) workshop_.add_equation(rows_[k], lowered(rows[k]));
     }
     if (network_.type(part).is_source()) watch_drive(part);
-    if (form.invariant)
-      invariants_.add(rows_[2 * std::size_t{form.multiplier()}], lowered(form.invariant));
+    if (!form.invariant) return;
+    invariants_.add(own_row, lowered(form.invariant));
+    if (network_.type(part).wiring == Wiring::Derived) dae_.linkage.push_back(own_row.front().plus);
   }
 
   /// Puts a curved source's value in the error test. It may flow only into unknowns that are left
@@ -155,7 +162,8 @@ class Assembler {
         {{total::stored + 1}}, {{total::loss_rate + 1}}, {{total::supply_rate + 1}}};
     const Form& form = forms_[part];
     const std::vector<Expr> rows = {form.stored, form.lost, form.supplied};
-    if (form.plain) {
+    if (form.plain && !form.stored.has(uses(Kind::Input, Kind::Time)) &&
+        !form.supplied.has(uses(Kind::Input) | calculus)) {
       auto*& stencil = stencils_[forms_.index(part)];
       if (stencil == nullptr) stencil = &energy_.compile(rows, network_.variant(part).numbers);
       find_variables(part);
@@ -163,6 +171,8 @@ class Assembler {
         const std::uint32_t rate = variable_index(z, Facet::Rate);
         if (form.coordinates[z].active) instances_.variable(part, rate, variables_[rate]);
       }
+      for (const Expr symbol : symbols_of(form.stored, uses(Kind::Variable)))
+        instances_.variable(part, symbol.index(), variables_[symbol.index()]);
       if (energy_.add(*stencil, totals, variables_, network_.numbers_of(part))) return;
     }
     lowering_.set_owner(Unknown::Of::Part, part);
@@ -207,6 +217,7 @@ class Assembler {
   Instances instances_;
   Lowering lowering_;
   MapBuilder invariants_;
+  MapBuilder spares_;
   MapBuilder energy_;
   std::vector<MapBuilder::Stencil*> stencils_;  // of each plain form
   std::vector<Combination> rows_;

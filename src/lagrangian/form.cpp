@@ -25,6 +25,8 @@ class VariantSymbols : public Symbols {
                         across ? across_coordinate(port) : through_coordinate(port));
   }
 
+  [[nodiscard]] std::size_t ports() const override { return variant_.ports.size(); }
+
   [[nodiscard]] bool has(std::string_view attribute) const override {
     return variant_.shapes.at(variant_.type->find(attribute)) != absent;
   }
@@ -89,12 +91,23 @@ class Derivation {
       if (form_.coordinates[z].active) derive_equation(z, joints);
     }
     if (!constraint_.is(0)) {
-      form_.invariant = finish(constraint_);
-      form_.coordinates.back() = {.active = true,
-                                  .equation = finish(total_rate(constraint_)),
-                                  .momentum = zero_,
-                                  .linkage = zero_};
+      const bool holonomic = !constraint_.has(uses(Kind::Rate));
+      if (holonomic) form_.invariant = finish(constraint_);
+      form_.invariant_of = form_.multiplier();
+      form_.coordinates.back() = {
+          .active = true,
+          .equation = finish(holonomic ? total_rate(constraint_) : constraint_),
+          .momentum = zero_,
+          .linkage = zero_};
     }
+    if (energies_.relation) {
+      form_.invariant_of = through_coordinate(ports - 1);
+      form_.coordinates[form_.invariant_of].equation = finish(energies_.relation);
+      if (energies_.gap) form_.invariant = finish(energies_.gap);
+      form_.ideal_output = energies_.active;
+    }
+    form_.controlled =
+        energies_.relation || energies_.incomplete || variant_.type->wiring == Wiring::Derived;
     derive_energies();
     for (const auto& [quantity, value] : energies_.initial)
       form_.initial.emplace_back(finish(quantity), finish(value));
@@ -110,6 +123,11 @@ class Derivation {
   }
   [[nodiscard]] Expr multiplier() const { return rate(form_.multiplier()); }
 
+  /// The direction in which the constraint pushes.
+  [[nodiscard]] Expr normal(std::uint32_t z) const {
+    return partial(constraint_, constraint_.has(uses(Kind::Rate)) ? rate(z) : displacement(z));
+  }
+
   static bool mentions(Expr e, Expr symbol) {
     const auto symbols = symbols_of(e, uses(symbol.kind()));
     return std::ranges::find(symbols, symbol) != symbols.end();
@@ -118,6 +136,7 @@ class Derivation {
   void find_coordinates() {
     std::vector<Expr> terms = {kinetic_, potential_, coupling_, dissipation_, constraint_};
     for (const auto& force : energies_.forces) terms.push_back(force.first);
+    if (energies_.relation) terms.push_back(rate(through_coordinate(variant_.ports.size() - 1)));
     for (const Expr term : terms) {
       for (const Expr symbol : symbols_of(term, motion))
         form_.coordinates[symbol.index()].active = true;
@@ -140,8 +159,9 @@ class Derivation {
     if (live(kinetic_, rate(z))) return in_charge ? Tie::Inductive : Tie::Capacitive;
     if (live(dissipation_, rate(z))) return Tie::Resistive;
     if (live(coupling_, rate(z)) || live(coupling_, displacement(z))) return Tie::Coupled;
+    if (live(kinetic_, displacement(z)) || (energies_.relation && in_charge)) return Tie::Coupled;
     if (live(potential_, displacement(z))) return in_charge ? Tie::Capacitive : Tie::Inductive;
-    if (live(constraint_, displacement(z)))
+    if (live(constraint_, displacement(z)) || live(constraint_, rate(z)))
       return variant_.ports.size() == 1 ? Tie::Rigid : Tie::Coupled;
     return in_charge ? Tie::Rigid : Tie::Open;
   }
@@ -182,8 +202,7 @@ class Derivation {
     Expr momentum = partial(kinetic_, rate(z));
     Expr rest = total_rate(partial(joints, rate(z))) -
                 partial(kinetic_ - potential_ + coupling_ + joints, displacement(z)) +
-                partial(dissipation_, rate(z)) +
-                multiplier() * partial(constraint_, displacement(z));
+                partial(dissipation_, rate(z)) + multiplier() * normal(z);
     for (const auto& [on, force] : energies_.forces) {
       if (on == displacement(z)) rest -= force;
     }
@@ -210,9 +229,14 @@ class Derivation {
     for (std::uint32_t z = 0; z < form_.multiplier(); ++z) {
       stored += rate(z) * partial(kinetic_, rate(z));
       lost += rate(z) * partial(dissipation_, rate(z));
-      supplied -= multiplier() * partial(constraint_, displacement(z)) * rate(z);
+      supplied -= multiplier() * normal(z) * rate(z);
     }
     for (const auto& [on, force] : energies_.forces) supplied += force * rate(on.index());
+    if (energies_.relation) {
+      const std::size_t port = variant_.ports.size() - 1;
+      const Expr absorbed = rate(across_coordinate(port)) * rate(through_coordinate(port));
+      (energies_.active ? supplied : lost) += energies_.active ? -absorbed : absorbed;
+    }
     // Whatever varies a store, or a coil's field, does work on the model.
     const auto pumping = [&](Expr term) {
       return differentiate(term, outside, [&](Expr leaf) {

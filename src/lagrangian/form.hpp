@@ -45,7 +45,10 @@ struct Form {
 
   std::vector<Coordinate> coordinates;
   std::vector<Tie> ties;
-  Expr invariant;  ///< The constraint, whose rate is the multiplier's equation.
+  Expr invariant;  ///< What must stay zero, whose rate is the equation of `invariant_of`.
+  std::uint32_t invariant_of = 0;
+  bool ideal_output =
+      false;  ///< Whether it imposes a law on another port than the one that it drives.
   Expr stored;
   Expr lost;      ///< Power.
   Expr supplied;  ///< Power.
@@ -53,7 +56,8 @@ struct Form {
   std::vector<std::uint32_t> variables;  ///< Those that the equations use.
   /// Whether it is free of signals, time and switches, so that instances differ only in numbers.
   bool plain = true;
-  bool controlled = false;  ///< Whether it reads signals.
+  bool controlled =
+      false;  ///< Whether its ties may be other than they look, as if it reads signals.
 
   [[nodiscard]] std::uint32_t multiplier() const {
     return static_cast<std::uint32_t>(coordinates.size() - 1);

@@ -34,8 +34,11 @@ Instances::Instances(const Forms& forms, const NodeBasis& basis, Workshop& works
     first_unknowns_.push_back(static_cast<std::uint32_t>(workshop.dae.size()));
     for_each_own(forms[part], variant, [&](std::uint32_t z, Facet facet) {
       const Variable momentum = z % 2 == 1 ? Variable::AcrossIntegral : Variable::ThroughIntegral;
-      workshop.add_unknown(meaning(part, z == forms[part].multiplier() ? 0 : z / 2,
-                                   facet == Facet::Rate ? Variable::Through : momentum));
+      const bool multiplier = z == forms[part].multiplier();
+      workshop.add_unknown(multiplier && variant.type->wiring == Wiring::Derived
+                               ? Unknown{Unknown::Of::Part, Unknown::Role::Reaction, {}, {}, part}
+                               : meaning(part, multiplier ? 0 : z / 2,
+                                         facet == Facet::Rate ? Variable::Through : momentum));
     });
     for (std::uint32_t port = 0; port < variant.ports.size(); ++port) {
       if (variant.ports[port].linked)
@@ -121,6 +124,14 @@ Expr Instances::place(PartId part, Expr e, const std::function<Expr(Expr)>& fixe
 }
 
 Expr Instances::through(PartId part, std::uint32_t port) {
+  if (port == absent)
+    return workshop_.value(variable(part, forms_[part].multiplier(), Facet::Rate));
+  if (auto [share, end] = network_.shares.equal_range(part);
+      share != end && !forms_[part].coordinates[through_coordinate(port)].active) {
+    Expr sum = pool_.constant(0);
+    for (; share != end; ++share) sum += through(share->second.first, share->second.second);
+    return sum;
+  }
   const Expr equation = forms_[part].coordinates[across_coordinate(port)].equation;
   // A part that reads signals gets an unknown, since those signals may lead back to it.
   if (!equation.has(uses(Kind::VariableRate, Kind::Input))) return place(part, equation);
@@ -139,8 +150,7 @@ Expr Instances::through_integral(PartId part, std::uint32_t port) {
   const std::uint32_t z = across_coordinate(port);
   if (form.coordinates[z + 1].active)
     return workshop_.value(variable(part, z + 1, Facet::Displacement));
-  if (form.coordinates[z].own_momentum) return workshop_.value(variable(part, z, Facet::Momentum));
-  if (!form.coordinates[z].momentum.is(0)) return place(part, form.coordinates[z].momentum);
+  if (!form.coordinates[z].momentum.is(0)) return place(part, form.coordinates[z].linkage);
   return apply(Op::Integral, through(part, port), pool_.constant(0));
 }
 
@@ -188,6 +198,7 @@ Expr Instances::signal(const Signal& signal) {
     case Signal::Type::ThroughIntegral: return through_integral(a, b);
     case Signal::Type::Linkage: return linkage(a, b);
     case Signal::Type::Power: return power(a, b);
+    case Signal::Type::Point: throw std::logic_error("a body's place was not written out");
     case Signal::Type::Stored: break;
     case Signal::Type::TotalStored: return pool_.symbol(Kind::Mode, total::stored);
     case Signal::Type::TotalDissipated: return pool_.symbol(Kind::Mode, total::dissipated);

@@ -60,6 +60,8 @@ Expr Lowering::lower(Expr e, Purpose purpose, Rewriter& self) {
     case Op::Positive:
     case Op::Curve:
     case Op::CurveSlope: return lower_switch(e, purpose, self);
+    case Op::Latch: return lower_latch(e);
+    case Op::Held: return pool_.symbol(Kind::Mode, lower_latch(e[0]).index() + 1);
     case Op::Der: return lower_rate(e, purpose, self);
     case Op::Integral: return lower_integral(e);
     case Op::Select:
@@ -122,6 +124,15 @@ Expr Lowering::lower_switch(Expr e, Purpose purpose, Rewriter& self) {
     next.argument = unknown_for(argument, Unknown::Role::Condition);
   }
   return made_[e.id()] = add_switch(std::move(next), e.op(), ramp ? ramp->slope : 1);
+}
+
+Expr Lowering::lower_latch(Expr e) {
+  if (const auto known = made_.find(e.id()); known != made_.end()) return known->second;
+  Switch next{.argument = unknown_for(e[0], Unknown::Role::Condition),
+              .strict = true,
+              .release = unknown_for(e[1], Unknown::Role::Condition)};
+  if (!e[2].is(0)) next.sample = unknown_for(e[2], Unknown::Role::Condition);
+  return made_[e.id()] = add_switch(std::move(next), Op::Latch, 1);
 }
 
 Expr Lowering::rate_unknown(Expr leaf, bool watched_only) {

@@ -31,6 +31,7 @@ class Lowering {
   Expr lower_switch(Expr e, Purpose purpose, Rewriter& self);
   Expr lower_rate(Expr e, Purpose purpose, Rewriter& self);
   Expr lower_integral(Expr e);
+  Expr lower_latch(Expr e);
   Expr rate_unknown(Expr leaf, bool watched_only);
   std::uint32_t unknown_for(Expr e, Unknown::Role role);
   Expr add_switch(Switch next, Op op, double ramp_slope);

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "expr/rewrite.hpp"
 
@@ -46,9 +47,9 @@ class Starter {
 
   /// Gives the nodes the stores' values along a spanning forest; conflicts are left to impulses.
   void set_nodes(const Graph& graph, const NodeBasis& basis) {
-    if (across_.empty()) return;
+    if (across_.empty() && network_.speeds.empty()) return;
     std::vector<double> potentials(network_.node_names.size());
-    graph.span([&](Branch branch) { return stores_across(branch); },
+    graph.span([&](Branch branch) { return stores_across(branch) || sets_speed(branch); },
                [&](Branch branch, NodeId from, NodeId to) {
                  const bool forward = network_.port(branch.part, branch.port).first == to;
                  potentials[to] = potentials[from] + (forward ? 1 : -1) * given(branch);
@@ -81,6 +82,7 @@ class Starter {
   }
 
   void list_stores() {
+    std::set<Combination> shared;  // by bodies and energies, of which the first stands for all
     for_each_branch(network_, [&](Branch branch) {
       const Tie tie = forms_.tie(branch);
       if (tie != Tie::Capacitive && tie != Tie::Inductive) return;
@@ -92,7 +94,9 @@ class Starter {
       Store store{branch.part,
                   instances_.variable(branch.part, z, in_rate ? Facet::Rate : Facet::Displacement)};
       store.initial = stores_across(branch) ? given(branch) : value_of(store.variable, dae_.start);
-      store.given = !form.initial.empty();
+      if (network_.type(branch.part).wiring == Wiring::Derived &&
+          !shared.insert(store.variable).second)
+        return;
       store.domain = network_.variant(branch.part).ports[branch.port].domain;
       store.quantity = static_cast<Variable>((in_charge ? 1 : 0) + (in_rate ? 0 : 2));
       dae_.stores.push_back(std::move(store));
@@ -102,17 +106,28 @@ class Starter {
  private:
   [[nodiscard]] bool stores_across(Branch branch) const {
     const Form& form = forms_[branch.part];
-    return form.ties[branch.port] == Tie::Capacitive &&
+    return network_.type(branch.part).wiring != Wiring::Derived &&
+           form.ties[branch.port] == Tie::Capacitive &&
            !form.coordinates[through_coordinate(branch.port)].active;
   }
 
   [[nodiscard]] double given(Branch branch) const {
     const auto found = across_.find({branch.part, branch.port});
-    return found == across_.end() ? 0 : found->second;
+    if (found != across_.end()) return found->second;
+    const auto speed = [&](NodeId node) {
+      return network_.speeds.contains(node) ? network_.speeds.at(node) : 0;
+    };
+    const auto [a, b] = network_.port(branch.part, branch.port);
+    return speed(a) - speed(b);
+  }
+
+  [[nodiscard]] bool sets_speed(Branch branch) const {
+    return network_.type(branch.part).wiring == Wiring::Named &&
+           network_.speeds.contains(network_.port(branch.part, 0).first);
   }
 
   bool conflicts(PartId part) {
-    if (across_.empty()) return false;
+    if (across_.empty() && network_.speeds.empty()) return false;
     for (std::uint32_t port = 0; port < forms_[part].ties.size(); ++port) {
       if (!stores_across({part, port})) continue;
       if (value_of(instances_.variable(part, across_coordinate(port), Facet::Rate), dae_.start) !=

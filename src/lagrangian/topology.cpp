@@ -86,8 +86,35 @@ class Inspector {
     }
   }
 
+  [[nodiscard]] bool is_declaration(Branch branch) const {
+    return network_.type(branch.part).wiring == Wiring::Named;
+  }
+
+  void check_coordinates() {
+    for (const NodeId node : network_.coordinates) {
+      const auto branches = graph_.branches_at(node);
+      if (std::ranges::any_of(branches, [&](Branch branch) {
+            return forms_.tie(branch) != Tie::Open || imposed_by_signals(branch);
+          }))
+        continue;
+      report_.error(
+          network_.span(
+              std::ranges::find_if(branches, [&](Branch branch) { return is_declaration(branch); })
+                  ->part),
+          "nothing decides how coordinate " + node_name(node) + " moves",
+          "let a <body> that has a mass or an inertia depend on it, or hold it by a constraint, a "
+          "spring or a source of motion");
+    }
+  }
+
+  [[nodiscard]] bool imposed_by_signals(Branch branch) const {
+    return forms_[branch.part].controlled && network_.type(branch.part).is_source();
+  }
+
   void check_cut_sets(const std::vector<NodeId>& islands) {
-    const auto groups = graph_.groups([&](Branch branch) { return !imposes(branch, Tie::Open); });
+    check_coordinates();
+    const auto groups = graph_.groups(
+        [&](Branch branch) { return !imposes(branch, Tie::Open) || is_declaration(branch); });
     std::map<NodeId, std::vector<PartId>> cuts;
     for_each_branch(network_, [&](Branch branch) {
       const auto [a, b] = network_.port(branch.part, branch.port);
@@ -169,7 +196,7 @@ class Inspector {
     }
     std::size_t reported = 0;
     for (NodeId node = 1; node < degrees.size() && reported < most_reports; ++node) {
-      if (degrees[node] != 1) continue;
+      if (degrees[node] != 1 || graph_.branches_at(node).size() != 1) continue;
       const PartId part = graph_.branches_at(node).front().part;
       Suggestion suggestion(network_.node_names[node]);
       for (NodeId other = 1; other < degrees.size(); ++other) {

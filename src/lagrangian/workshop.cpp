@@ -72,7 +72,8 @@ double Workshop::at_start(Expr e) const {
     if (node.is(Kind::Unknown))
       return pool.constant(dae.start[node.index()] - dae.start[node.second_index()]);
     if (node.is(Kind::Clock)) return pool.constant(1);
-    const bool zero = node.op() == Op::Der || (node.op() == Op::Symbol && !node.is(Kind::Dummy));
+    const bool zero = node.op() == Op::Der || node.op() == Op::Latch || node.op() == Op::Held ||
+                      (node.op() == Op::Symbol && !node.is(Kind::Dummy));
     return zero ? pool.constant(0) : Expr();
   });
   const Expr filled = fill(e);

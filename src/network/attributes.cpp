@@ -22,7 +22,8 @@ class AttributeBinder {
 
   Attributes run() {
     for (const auto& spec : type_.attributes)
-      texts_.push_back(context_.netlist.find(element_, spec.name));
+      texts_.push_back(spec.need == Need::Internal ? std::nullopt
+                                                   : context_.netlist.find(element_, spec.name));
     for (Override& set : context_.overrides) apply_override(set);
     Attributes values(texts_.size());
     for (std::size_t k = 0; k < texts_.size(); ++k) {
@@ -60,7 +61,7 @@ class AttributeBinder {
     if (key != name) {
       if (key[name.size()] != '.' || network_.part_names.find(key)) return;
       k = type_.find(key.substr(name.size() + 1));
-      if (k == texts_.size()) return;
+      if (k == texts_.size() || type_.attributes[k].need == Need::Internal) return;
     }
     const Need need = type_.attributes[k].need;
     for (std::size_t other = 0; other < texts_.size(); ++other) {
@@ -71,22 +72,82 @@ class AttributeBinder {
   }
 
   Expr bind(const AttributeSpec& spec, Excerpt text) {
-    const Dimension dimension =
-        spec.measure.in(layout_.domain(network_, part_, 0),
-                        layout_.domain(network_, part_, type_.ports.size() - 1));
-    if (dimension == si::hertz) check_speed(text);
-    if (spec.role == Role::Constant) return scope_.constant(text, dimension).value;
-    if (spec.role == Role::Position)
-      return set_position(scope_.constant(text, dimension).value, text);
     SignalNames names(scope_, layout_);
+    if (spec.role == Role::Body) return body(text, names);
+    if (spec.role == Role::Condition) return scope_.condition(text, names);
+    if (spec.role == Role::Equation) return equation(text, names);
     if (spec.role == Role::Law) names.enter_law(part_, spec);
-    const Expr value = scope_.bind(text, dimension, names).value;
+    const bool fixed =
+        spec.role == Role::Constant || spec.role == Role::Position || spec.role == Role::Speed;
+    const auto bind_to = [&](const Place& place) {
+      return fixed ? scope_.constant(text, place) : scope_.bind(text, place, names);
+    };
+    const Expr value = bind_to(dimension(spec, text, bind_to)).value;
+    check_range(spec, value, text);
+    if (spec.role == Role::Position) set_position(value, text);
+    if (spec.role == Role::Speed) network_.speeds[network_.port(part_, 0).first] = value.value();
     if (spec.role == Role::Value && !spec.signed_value && value.is_constant() &&
         value.value() < 0) {
       context_.report.warning(text.span(), fmt::format("{}: {} is negative", title(), spec.summary),
                               "such a part gives out energy, and the model may be unstable");
     }
     return value;
+  }
+
+  /// On a coordinate that may be a length or an angle, the unit that is written decides.
+  template <class Bind>
+  Dimension dimension(const AttributeSpec& spec, Excerpt text, const Bind& bind_to) {
+    const Domain last = layout_.domain(network_, part_, type_.ports.size() - 1);
+    Dimension result = spec.measure.in(layout_.domain(network_, part_, 0), last);
+    if (const NodeId node = network_.port(part_, 0).first; layout_.undecided.contains(node)) {
+      const Dimension turning = spec.measure.in(Domain::Rotational, last);
+      const Dimension sliding = spec.measure.in(Domain::Translational, last);
+      const Typed given =
+          bind_to(sliding == si::metre && text.text.ends_with('m') ? Place(sliding) : Place());
+      if (given.written() && given.dimension == turning && turning != sliding) {
+        network_.domains[node] = Domain::Rotational;
+        result = turning;
+      }
+    }
+    if (result == si::hertz) check_speed(text);
+    return result;
+  }
+
+  static void check_range(const AttributeSpec& spec, Expr value, Excerpt text) {
+    if (spec.range == Bounds::Any) return;
+    const double x = value.value();
+    if (x > 0 ? spec.range != Bounds::Fraction || x <= 1 : x == 0 && spec.range != Bounds::Positive)
+      return;
+    const char* const bound = spec.range == Bounds::Positive ? "above zero" : "zero or more";
+    throw Mistake{text.span(),
+                  fmt::format("{} must be {}", spec.summary,
+                              spec.range == Bounds::Fraction ? "from 0 to 1" : bound),
+                  "check its sign and its size"};
+  }
+
+  /// The body's number among the parts.
+  Expr body(Excerpt text, const SignalNames& names) {
+    std::string storage;
+    const PartId part = names.part(scope_.expand(text, storage));
+    if (layout_.types[part]->tag == "body") return context_.scratch.constant(part);
+    throw Mistake{text.span(), quote(text.text) + " is not a body",
+                  "on a node or a coordinate, use a <force-source> or a <torque-source>"};
+  }
+
+  Expr equation(Excerpt text, SignalNames& names) {
+    const auto sign = text.text.find('=');
+    const auto rest = text.text.find_first_not_of('=', sign);
+    if (rest == std::string_view::npos)
+      throw Mistake{text.span(), "an equation needs two sides",
+                    "write it as in equation=\"x^2 + y^2 = l^2\""};
+    const Typed left = scope_.bind(text.sub(text.text.substr(0, sign)), {}, names);
+    const Place place = left.written() ? Place(left.dimension) : Place();
+    const Expr difference =
+        left.value - scope_.bind(text.sub(text.text.substr(rest)), place, names).value;
+    if (!difference.has(uses(Kind::Input)))
+      throw Mistake{text.span(), "the equation holds no coordinate",
+                    "write it in coordinates, or in x() of nodes and bodies"};
+    return difference;
   }
 
   /// A datasheet's "3000 1/min" counts turns, but as a plain unit it would count radians.
@@ -101,7 +162,7 @@ class AttributeBinder {
                   "write the speed in rpm, rev/s or rad/s"};
   }
 
-  Expr set_position(Expr value, Excerpt text) {
+  void set_position(Expr value, Excerpt text) {
     const NodeId node = network_.port(part_, 0).first;
     const double earlier =
         node == ground ? 0 : network_.positions.emplace(node, value.value()).first->second;
@@ -111,10 +172,25 @@ class AttributeBinder {
           fmt::format("node {} already starts at {:g}", quote(network_.node_names[node]), earlier),
           "a node has one position: give 'x0' on only one of its parts"};
     }
-    return value;
+  }
+
+  void check_some_given(const Attributes& values) {
+    const auto& specs = type_.attributes;
+    const auto first = std::ranges::find(specs, Need::AtLeastOne, &AttributeSpec::need);
+    bool some = first == specs.end();
+    for (std::size_t k = 0; k < specs.size(); ++k)
+      some = some || (specs[k].need == Need::AtLeastOne && texts_[k]);
+    if (!some) report_missing(*first, alternatives(Need::AtLeastOne));
+    const std::size_t low = type_.find("min");
+    if (low < values.size() && values[low] && values[low + 1] &&
+        values[low].value() >= values[low + 1].value()) {
+      context_.report.error(context_.netlist.span(element_),
+                            title() + ": 'min' must be below 'max'", "swap them, or leave one out");
+    }
   }
 
   void check_needs(Attributes& values) {
+    check_some_given(values);
     std::size_t given = 0;
     std::size_t choices = 0;
     std::size_t starts = 0;
@@ -140,17 +216,17 @@ class AttributeBinder {
         {std::string(network_.part_names[part_]), context_.netlist.span(element_), true});
   }
 
-  [[nodiscard]] std::string alternatives() const {
+  [[nodiscard]] std::string alternatives(Need need = Need::OneOf) const {
     std::vector<std::string> names;
     for (const auto& spec : type_.attributes) {
-      if (spec.need == Need::OneOf) names.push_back(quote(spec.name));
+      if (spec.need == need) names.push_back(quote(spec.name));
     }
     return join_words(names, "or");
   }
 
   void report_missing(const AttributeSpec& spec, const std::string& choices) {
     const Netlist& netlist = context_.netlist;
-    std::size_t known = 2;
+    std::size_t known = type_.wiring > Wiring::Linking ? 1 : 2;
     for (const auto& text : texts_) known += text ? 1U : 0U;
     if (netlist.attribute_count(element_) > known) return;  // a misspelt one has been reported
     context_.report.error(

@@ -36,6 +36,8 @@ struct Context {
   Report& report;
   std::vector<Override> overrides;
   Pool scratch;
+  std::array<Expr, 3> gravity;
+  Location gravity_at = 0;
   std::map<std::string, TableFunction, std::less<>> tables;  ///< A curve is `absent` if unreadable.
   std::unordered_map<Netlist::Id, Block> blocks;
   std::unordered_map<Location, Syntax> parsed;  ///< Of values that are used many times.

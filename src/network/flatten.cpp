@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "base/limits.hpp"
 #include "network/part_store.hpp"
 #include "network/probes.hpp"
 #include "network/schema.hpp"
+#include "network/signals.hpp"
 #include "network/tables.hpp"
 #include "network/walk.hpp"
 
@@ -62,6 +66,29 @@ void read_transient(Netlist::Id element, Scope& scope) {
   network.transient = settings;
 }
 
+void read_gravity(Netlist::Id element, Scope& scope, const Layout& layout) {
+  Context& context = scope.context();
+  const Span where = context.netlist.span(element);
+  if (const Location earlier = std::exchange(context.gravity_at, where.start);
+      earlier != 0 && earlier != where.start) {
+    throw Mistake{where,
+                  "the netlist already has one, at " + context.network.sources.place(earlier),
+                  "give x, y and z in one element"};
+  }
+  for (std::size_t axis = 0; axis < context.gravity.size(); ++axis) {
+    SignalNames names(scope, layout);
+    if (const auto text = context.netlist.find(element, axes[axis]))
+      context.gravity[axis] = scope.bind(*text, si::metre / si::second.pow(2), names).value;
+  }
+  const auto has = [&](std::string_view tag) {
+    return std::ranges::count(layout.types, tag, &ComponentType::tag) > 0;
+  };
+  if (has("mass") || !has("body")) {
+    context.report.warning(where, "gravity acts only on a <body>, and not on a <mass>",
+                           "for the weight of a <mass>, add a <force-source>");
+  }
+}
+
 void report_unused(const Override& set, Context& context, const Layout& layout, const Scope& top) {
   const NameTable& parts = context.network.part_names;
   const auto name = set.name.text;
@@ -71,7 +98,9 @@ void report_unused(const Override& set, Context& context, const Layout& layout, 
   std::string help = suggestion.help("write PARAMETER=VALUE, PART=VALUE or PART.ATTRIBUTE=VALUE");
   if (const auto part = parts.find(name.substr(0, name.rfind('.')))) {
     std::vector<std::string> known;
-    for (const auto& spec : layout.types[*part]->attributes) known.push_back(quote(spec.name));
+    for (const auto& spec : layout.types[*part]->attributes) {
+      if (spec.need != Need::Internal) known.push_back(quote(spec.name));
+    }
     help = fmt::format("the attributes of {} are {}", quote(parts[*part]), join_words(known));
   }
   context.report.error(set.name.span(), "there is no parameter, part or attribute " + quote(name),
@@ -98,6 +127,8 @@ void flatten(const Netlist& netlist, const LoadOptions& options, Network& networ
     const auto tag = netlist.tag(element);
     if (find_component(tag) != nullptr) {
       if (*placed++) parts.add(element, part++, scope);
+    } else if (tag == "gravity") {
+      read_gravity(element, scope, layout);
     } else if (tag == "transient") {
       read_transient(element, scope);
     } else if (const auto value = netlist.find(element, "value");
@@ -126,9 +157,13 @@ void flatten(const Netlist& netlist, const LoadOptions& options, Network& networ
                  "subcircuit needs an <instance>");
   }
   report.throw_if_failed();
-  parts.finish();
+  try {
+    parts.finish();
+    probes.finish(parts.bodies());
+  } catch (const Mistake& mistake) {
+    report.error(mistake);
+  }
   report.throw_if_failed();
-  if (network.probes.empty()) probes.add_defaults();
 }
 
 }  // namespace galvo

@@ -98,10 +98,24 @@ class Placer {
                   fmt::format("write nodes=\"{}\", with no space inside a name", pattern)};
   }
 
+  NodeId add_coordinate(Excerpt name, const Scope& scope) {
+    const NodeId id = node(scope.frame().node(name.text));
+    if (!is_name(name.text) || name.text == "t" || name.text == "pi" || id == ground ||
+        scope.is_parameter(name.text)) {
+      throw Mistake{name.span(),
+                    "expressions could not tell this name from a parameter, a number or ground",
+                    "choose another name, of letters and digits"};
+    }
+    if (layout_.coordinates.insert(id).second) network_.coordinates.push_back(id);
+    return id;
+  }
+
   void add_part(const ComponentType& type, Netlist::Id element, Scope& scope) {
     const auto name = netlist_.find(element, "name");
     const auto written =
-        netlist_.find(element, type.wiring == Wiring::Linking ? "inductors" : "nodes");
+        type.wiring > Wiring::Linking
+            ? name
+            : netlist_.find(element, type.wiring == Wiring::Linking ? "inductors" : "nodes");
     if (!name || !written || name->text.empty() || written->text.empty()) throw Mistake{};
     const Span where = netlist_.span(element);
     if (network_.parts.size() >= limits::parts) {
@@ -111,8 +125,10 @@ class Placer {
 
     std::string storage;
     std::vector<NodeId> nodes;
-    if (type.wiring == Wiring::Linking) {
+    if (type.wiring == Wiring::Linking || type.wiring == Wiring::Derived) {
       nodes.resize(2 * type.ports.size());
+    } else if (type.wiring == Wiring::Named) {
+      nodes = {add_coordinate(scope.expand(*name, storage), scope), ground};
     } else {
       for (const auto each : complete(type, scope.expand(*written, storage))) {
         nodes.push_back(node(scope.frame().node(each)));
@@ -189,7 +205,9 @@ class Placer {
     }
     network_.domains.reserve(claims_.size());
     for (NodeId id = 0; id < claims_.size(); ++id) {
-      network_.domains.push_back(first_of(claims_[sets.find_set(id)].domains));
+      const Domains domains = claims_[sets.find_set(id)].domains;
+      network_.domains.push_back(first_of(domains));
+      if (domains == mechanical && layout_.coordinates.contains(id)) layout_.undecided.insert(id);
     }
   }
 

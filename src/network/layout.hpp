@@ -14,6 +14,10 @@ struct Layout {
   std::vector<NodeId> port_nodes;           ///< ...and the node that it is joined to.
   std::set<std::string, std::less<>> lost;  ///< Names in elements that could not be read.
 
+  std::set<NodeId> coordinates;
+  std::set<NodeId>
+      undecided;  ///< Coordinates that may be lengths or angles, for all that is joined to them.
+
   /// The domain of one of a part's ports.
   [[nodiscard]] Domain domain(const Network& network, PartId part, std::size_t port) const;
 };

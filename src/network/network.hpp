@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -32,6 +33,7 @@ struct Signal {
     Linkage,          ///< Its flux linkage.
     Power,            ///< That part a absorbs: at port b, or at all if b is `absent`.
     Stored,           ///< In part a.
+    Point,  ///< Of body a, on axis b. It is gone from expressions once the bodies are known.
     TotalStored,
     TotalDissipated,
     TotalSupplied,
@@ -102,6 +104,9 @@ struct Network {
   std::vector<NodeId> references;                ///< One node of each island, held at zero.
   std::unordered_map<NodeId, double> positions;  ///< Initial displacements that are given.
 
+  std::unordered_map<NodeId, double> speeds;  ///< The initial velocities that coordinates give.
+  std::vector<NodeId> coordinates;
+
   NameTable part_names;
   std::vector<Part> parts;
   std::vector<Variant> variants;
@@ -109,6 +114,9 @@ struct Network {
   std::vector<double> numbers;
   std::vector<std::uint32_t> inputs;  ///< Indices into `signals`.
   std::vector<Signal> signals;
+  /// For a `branch` that is stated in its flux: the parts, and their ports, that carry its current.
+  std::multimap<PartId, std::pair<PartId, std::uint32_t>> shares;
+  std::vector<PartId> redundant;  ///< Constraints that the others imply, in order.
   Pool pool;
   Curves curves;
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "expr/rewrite.hpp"
 #include "network/signals.hpp"
 
@@ -9,13 +11,77 @@ namespace galvo {
 
 void PartStore::add(Netlist::Id element, PartId part, Scope& scope) {
   Attributes attributes = bind_attributes(element, part, scope, layout_);
-  if (layout_.types[part]->wiring != Wiring::Linking) return store(part, attributes);
-  link(element, part, scope);
+  const ComponentType& type = *layout_.types[part];
+  const bool reads = std::ranges::any_of(
+      attributes, [](Expr value) { return value && value.has(uses(Kind::Input)); });
+  if (type.wiring < Wiring::Linking && !reads && type.tag != "branch")
+    return store(part, attributes);
+  if (type.wiring == Wiring::Linking) link(element, part, scope);
+  if (type.tag == "body") {
+    bodies_.add(part, attributes);
+    if (context_.network.node_names.find(context_.network.part_names[part])) {
+      throw Mistake{context_.netlist.span(element),
+                    "a node or a coordinate has the same name, so x() could mean either",
+                    "rename one of them"};
+    }
+  }
   waiting_.emplace_back(part, std::move(attributes));
 }
 
 void PartStore::finish() {
-  for (const auto& [part, attributes] : waiting_) store(part, attributes);
+  // Branches learn from the energies how they are stated, and couplings read their inductors.
+  const auto rank = [&](const auto& entry) {
+    const Wiring wiring = layout_.types[entry.first]->wiring;
+    return (wiring == Wiring::Derived ? 0 : 1) + (wiring == Wiring::Linking ? 1 : 0);
+  };
+  std::ranges::stable_sort(waiting_, {}, rank);
+  for (auto& [part, attributes] : waiting_) {
+    for (Expr& value : attributes) value = value ? bodies_.expand(value) : value;
+    const ComponentType& type = *layout_.types[part];
+    if (in_charge_.contains(part))
+      attributes[type.find("in_charge")] = context_.scratch.constant(1);
+    if (type.wiring == Wiring::Derived) {
+      store_derived(part, attributes);
+    } else {
+      store(part, attributes);
+    }
+  }
+}
+
+void PartStore::store_derived(PartId part, Attributes attributes) {
+  Network& network = context_.network;
+  const ComponentType& type = *layout_.types[part];
+  const std::size_t target = type.find("body");
+  const PartId body =
+      target < attributes.size() ? static_cast<PartId>(attributes[target].value()) : part;
+  if (layout_.types[body]->tag == "body") {
+    for (std::size_t axis = 0; axis < axes.size(); ++axis)
+      attributes[type.find(axes[axis])] = bodies_.place(body, axis);
+    if (body == part)
+      std::ranges::copy(context_.gravity,
+                        attributes.begin() + static_cast<std::ptrdiff_t>(type.find("gx")));
+  }
+  PortFinder finder(context_, layout_, part);
+  for (std::size_t k = 0; k < attributes.size(); ++k) {
+    const AttributeSpec& spec = type.attributes[k];
+    if (!attributes[k] || spec.role < Role::Geometry) continue;
+    attributes[k] = finder.in_ports(attributes[k], spec.name == "angle");
+    if ((spec.role == Role::Geometry || spec.name == "potential") &&
+        attributes[k].has(uses(Kind::Rate))) {
+      throw Mistake{{network.parts[part].where, 1},
+                    fmt::format("the '{}' of {} cannot depend on a rate", spec.name,
+                                quote(network.part_names[part])),
+                    "write it in displacements; a term in rates is 'kinetic' or 'dissipation' in "
+                    "an <energy>"};
+    }
+  }
+  for (std::size_t k = 0; k < finder.ports.size(); ++k) {
+    if (finder.ports[k].linked) in_charge_.insert(finder.terminals[2 * k]);
+  }
+  network.parts[part].terminals = static_cast<std::uint32_t>(network.terminals.size());
+  network.terminals.insert(network.terminals.end(), finder.terminals.begin(),
+                           finder.terminals.end());
+  store(part, attributes, finder.ports);
 }
 
 void PartStore::link(Netlist::Id element, PartId part, Scope& scope) {
@@ -55,11 +121,12 @@ void PartStore::store_linked_values(PartId part) {
   }
 }
 
-void PartStore::store(PartId part, const Attributes& attributes) {
+void PartStore::store(PartId part, const Attributes& attributes, std::vector<PortUse> ports) {
   Network& network = context_.network;
-  Variant variant{.type = layout_.types[part]};
+  Variant variant{layout_.types[part], std::move(ports)};
   const bool linking = variant.type->wiring == Wiring::Linking;
-  for (std::size_t k = 0; k < variant.type->ports.size(); ++k) {
+  for (std::size_t k = 0; k < variant.type->ports.size() && variant.type->wiring != Wiring::Derived;
+       ++k) {
     variant.ports.push_back({layout_.domain(network, part, k), linking});
   }
   Part& entry = network.parts[part];

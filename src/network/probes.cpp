@@ -69,8 +69,22 @@ void ProbeList::add(std::optional<Excerpt> name, Excerpt value, std::optional<Ex
     const bool same = !last.empty() && last.front().dimension == bound.dimension;
     probe.column.unit = same ? std::string(names.last_unit()) : unit_name(bound.dimension);
   }
-  probe.expression = Rewriter(network.pool, [](Expr) { return Expr(); })(bound.value).id();
+  probe.expression = bound.value.id();  // in the scratch pool, until `finish`
   network.probes.push_back(std::move(probe));
+}
+
+void ProbeList::finish(Bodies& bodies) {
+  Network& network = context_.network;
+  Rewriter copy(network.pool, [](Expr) { return Expr(); });
+  for (Probe& probe : network.probes) {
+    const Expr value = context_.scratch[probe.expression];
+    if (const Signal signal = value.is(Kind::Input) ? network.signals[value.index()] : Signal{};
+        signal.type == Signal::Type::AcrossIntegral && probe.column.unit.empty()) {
+      probe.column.unit = quantity(network.domains[signal.a], Variable::AcrossIntegral).unit;
+    }
+    probe.expression = copy(bodies.expand(value)).id();
+  }
+  if (network.probes.empty()) add_defaults();
 }
 
 void ProbeList::add_default(Signal signal, const Quantity& quantity, std::string_view subject) {

@@ -2,8 +2,7 @@
 
 #include <optional>
 
-#include "network/layout.hpp"
-#include "network/scope.hpp"
+#include "network/geometry.hpp"
 
 namespace galvo {
 
@@ -14,10 +13,11 @@ class ProbeList {
 
   /// Without a name, the column is called by its expression. @throws Mistake
   void add(std::optional<Excerpt> name, Excerpt value, std::optional<Excerpt> unit, Scope& scope);
-  /// Picks what a user would most likely want to see. The parts must have been stored.
-  void add_defaults();
+  /// Completes the probes, or picks some if there are none. The parts must have been stored.
+  void finish(Bodies& bodies);
 
  private:
+  void add_defaults();
   void add_default(Signal signal, const Quantity& quantity, std::string_view subject);
 
   Context& context_;

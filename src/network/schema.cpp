@@ -41,6 +41,10 @@ Rules make_rules() {
          {"to", "the last value", true}},
         true}},
       {"include", {{file}}},
+      {"gravity",
+       {{{"x", "the acceleration along x"},
+         {"y", "the acceleration along y"},
+         {"z", "the acceleration along z"}}}},
       {"table", {{name, file, {"column", "the column of values"}}}},
       {"transient",
        {{{"stop", "the end time"},
@@ -54,10 +58,11 @@ Rules make_rules() {
   for (const auto& type : catalogue()) {
     auto& keys = rules[type.tag].keys;
     keys.push_back(name);
-    keys.push_back(type.wiring == Wiring::Linking ? Key{"inductors", "the two inductors", true}
-                                                  : nodes);
-    for (const auto& attribute : type.attributes)
-      keys.push_back({attribute.name, attribute.summary});
+    if (type.wiring == Wiring::Linking) keys.push_back({"inductors", "the two inductors", true});
+    if (type.wiring < Wiring::Linking) keys.push_back(nodes);
+    for (const auto& attribute : type.attributes) {
+      if (attribute.need != Need::Internal) keys.push_back({attribute.name, attribute.summary});
+    }
   }
   return rules;
 }

@@ -156,6 +156,15 @@ Typed Scope::bind(Excerpt text, const Place& place, Names& names) {
   return binder.bind(known->second, place);
 }
 
+Expr Scope::condition(Excerpt text, Names& names) {
+  if (equal_ignoring_case(text.text, "true") || equal_ignoring_case(text.text, "false")) {
+    return context_.scratch.constant(text.text.size() == 4 ? 1 : 0);
+  }
+  const Typed test = bind(text, {}, names);
+  return test.is_condition ? test.value
+                           : apply(Op::Positive, test.value) + apply(Op::Positive, -test.value);
+}
+
 Typed Scope::constant(Excerpt text, const Place& place) {
   const Typed result = bind(text, place, *this);
   if (!result.value.is_constant()) {

@@ -40,6 +40,8 @@ class Scope : public Names {
   Excerpt expand(Excerpt text, std::string& storage);
   /// Expands, parses and binds `text`, with `names` in place of this scope's own. @throws Mistake
   Typed bind(Excerpt text, const Place& place, Names& names);
+  /// The same for something that is true or false.
+  Expr condition(Excerpt text, Names& names);
   /// @throws Mistake unless `text` is a constant.
   Typed constant(Excerpt text, const Place& place);
   /// @throws Mistake unless `text` is a constant whole number.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "network/geometry.hpp"
+
 namespace galvo {
 namespace {
 
@@ -64,9 +66,15 @@ Typed SignalNames::input(Signal signal, const Quantity& quantity) {
   auto& signals = network().signals;
   signals.push_back(signal);
   last_unit_ = quantity.unit;
+  const bool of_nodes = signal.type <= Signal::Type::AcrossIntegral;
+  const bool of_port = signal.type <= Signal::Type::ThroughIntegral && !of_nodes;
+  const bool unknown =
+      signal.b == absent && of_port;  // a multiplier has the dimension that its constraint leaves
+  const NodeId node = of_port ? network().port(signal.a, unknown ? 0 : signal.b).first : signal.a;
+  const bool undecided = unknown || ((of_nodes || of_port) && layout_.undecided.contains(node));
   return {
       scope_.context().scratch.symbol(Kind::Input, static_cast<std::uint32_t>(signals.size() - 1)),
-      quantity.dimension, Basis::Natural};
+      quantity.dimension, undecided ? Basis::Unknown : Basis::Natural};
 }
 
 Typed SignalNames::of_port(PartId part, std::size_t port, Variable variable) {
@@ -75,6 +83,11 @@ Typed SignalNames::of_port(PartId part, std::size_t port, Variable variable) {
   const auto [a, b] = network().port(part, port);
   Signal signal{variable == Variable::Through ? Through : ThroughIntegral, part,
                 static_cast<std::uint32_t>(port)};
+  if (variable == Variable::Across && layout_.types[part]->tag == "branch") {
+    // As the rate of its flux, it still says which branch it is of.
+    const Typed flux = of_port(part, port, Variable::AcrossIntegral);
+    return {apply(Op::Der, flux.value), si::volt, flux.basis};
+  }
   if (variable == Variable::Across) signal = {Across, a, b};
   if (variable == Variable::AcrossIntegral) {
     signal = domain == Domain::Electrical ? Signal{Linkage, part, signal.b}
@@ -100,10 +113,20 @@ Typed SignalNames::name(const Syntax& name) {
         return of_port(owner, law->port, variable);
     }
   }
+  if (const auto node = layout_.coordinates.empty() || is_parameter(name.word)
+                            ? std::nullopt
+                            : find_node(name.word);
+      node && layout_.coordinates.contains(*node)) {
+    return input({Signal::Type::AcrossIntegral, *node},
+                 quantity(network().domains[*node], Variable::AcrossIntegral));
+  }
   try {
     return scope_.name(name);
   } catch (Mistake& mistake) {
     if (is_parameter(name.word) || mistake.where.start != name.source.start) throw;
+    Suggestion coordinate(name.word);
+    for (const NodeId node : layout_.coordinates) coordinate.consider(network().node_names[node]);
+    mistake.help = coordinate.help(mistake.help);
     if (find_node(name.word)) {
       mistake.help =
           fmt::format("'{0}' is a node; write v({0}), or x({0}) for its displacement", name.word);
@@ -123,7 +146,7 @@ Typed SignalNames::name(const Syntax& name) {
 
 std::size_t SignalNames::port(const Syntax& signal, PartId part, Domains wanted) const {
   const ComponentType& type = *layout_.types[part];
-  const std::size_t ports = type.wiring == Wiring::Linking ? 0 : type.ports.size();
+  const std::size_t ports = type.wiring >= Wiring::Linking ? 0 : type.ports.size();
   for (std::size_t k = 0; k < ports; ++k) {
     const bool chosen =
         signal.operands.size() == 1 || signal.operands[1].word == std::to_string(k + 1);
@@ -161,6 +184,13 @@ Typed SignalNames::of_nodes(const Syntax& signal, std::string_view word) {
 Typed SignalNames::of_part(const Syntax& signal, std::string_view word) {
   const PartId id = part(signal.operands.front().source);
   if (word == "stored") return input({Signal::Type::Stored, id}, energy);
+  const ComponentType& type = *layout_.types[id];
+  if (std::ranges::count(axes, word) > 0 && (word != "x" || type.tag == "body"))
+    return of_body(signal, id, word);
+  if (word == "f" && type.tag == "constraint")
+    return input({Signal::Type::Through, id, absent}, {});
+  if (word == "power" && type.wiring == Wiring::Derived)
+    return input({Signal::Type::Power, id, absent}, power);
   if (word == "power") {
     const auto chosen = static_cast<std::uint32_t>(port(signal, id, any_domain));
     return input({Signal::Type::Power, id, signal.operands.size() == 1 ? absent : chosen}, power);
@@ -172,6 +202,17 @@ Typed SignalNames::of_part(const Syntax& signal, std::string_view word) {
   if (word == "x" || word == "flux") variable = Variable::AcrossIntegral;
   if (word == "q" || word == "momentum") variable = Variable::ThroughIntegral;
   return of_port(id, port(signal, id, wanted), variable);
+}
+
+Typed SignalNames::of_body(const Syntax& signal, PartId body, std::string_view axis) {
+  if (layout_.types[body]->tag != "body" || signal.operands.size() > 1) {
+    throw Mistake{signal.span(), fmt::format("{}() takes one body", axis),
+                  "for a node or a coordinate, write x(NAME)"};
+  }
+  const auto index = static_cast<std::uint32_t>(std::ranges::find(axes, axis) - axes.begin());
+  return input({Signal::Type::Point, body, index},
+               quantity(axis == "angle" ? Domain::Rotational : Domain::Translational,
+                        Variable::AcrossIntegral));
 }
 
 Typed SignalNames::total(const Syntax& signal, std::string_view word) {
@@ -193,8 +234,7 @@ Typed SignalNames::signal(const Syntax& signal) {
     throw Mistake{signal.span(), word + "() is of the whole model, and takes no argument",
                   "for one part, write integral(power(PART))"};
   }
-  if (count == 0 || count > (word == "stored" ? 1 : 2) || word == "y" || word == "z" ||
-      word == "angle") {
+  if (count == 0 || count > (word == "stored" ? 1 : 2)) {
     throw Mistake{signal.span(), quote(signal.source.text) + " is not a signal",
                   "write v(node), v(node, node), x(node), a(node), i(part), f(part) or the like"};
   }

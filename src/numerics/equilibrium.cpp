@@ -124,8 +124,8 @@ void relax(System& system, Equilibrium& state, const ProgressCallback& progress)
   std::size_t budget = std::clamp<std::size_t>(20'000'000 / system.size(), 500, 40'000);
   bool damped = false;
   for (double horizon = 1e-6; horizon < 2e9;) {
-    Integrator run(system, {horizon, damped ? 1e-3 : 1e-7, true, damped ? 1 : 5}, state.y,
-                   std::exchange(impulses, {}));
+    Integrator run(system, {horizon, damped ? 1e-3 : 1e-7, true, damped ? 1 : 5, state.modes},
+                   state.y, std::exchange(impulses, {}));
     for (; !run.finished() && budget > 0; --budget) {
       state.y.assign(run.state().begin(), run.state().end());
       state.modes = run.modes();
@@ -134,6 +134,7 @@ void relax(System& system, Equilibrium& state, const ProgressCallback& progress)
       if (progress && !progress({})) throw Cancelled();
     }
     state.y.assign(run.state().begin(), run.state().end());
+    state.modes = run.modes();
     if (budget > 0) {
       horizon *= 1e3;
     } else if (std::exchange(damped, true)) {
@@ -149,7 +150,7 @@ bool leap_and_switch(System& system, Equilibrium& state, std::span<const Load> i
   for (int round = 0; round < 20; ++round) {
     const std::vector<double> before = state.y;
     if (!leap(system, state, round == 0 ? impulses : std::span<const Load>())) return false;
-    const std::vector<double> modes = Switchboard(system.dae, state.y).modes();
+    const std::vector<double> modes = Switchboard(system.dae, state.y, state.modes).modes();
     if (modes == state.modes || (round > 0 && before == state.y)) return true;
     state.modes = modes;
   }

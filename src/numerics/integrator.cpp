@@ -14,12 +14,13 @@ Integrator::Integrator(System& system, const IntegratorOptions& options, std::ve
     : system_(system),
       options_(options),
       y_(std::move(y)),
-      switches_(system.dae, y_),
+      switches_(system.dae, y_, options.modes),
       settler_(system, options.horizon, options.rtol),
       matrix_(system),
       tolerances_(system, options.rtol, options.horizon),
       corrector_(system, matrix_, tolerances_),
       ida_(system.size(), options.highest_order, corrector_),
+      constraints_(system, options.rtol),
       pace_(system.dae.pace),
       paces_(system.dae.paces + 1) {
   settle(impulses);
@@ -39,6 +40,7 @@ void Integrator::settle(std::span<const Load> impulses) {
                               ? 0
                               : switches_.review(settler_.impact(), {}, 0, tolerances_, cautious);
     const bool jump_stands = moved == 0 && !settler_.impact().empty();
+    if (moved == 0) moved = switches_.end_bounces(jump_stands);
     if (moved == 0)
       moved = switches_.review(y_, settler_.rates(), options_.horizon, tolerances_, cautious);
     if (moved == 0 || jump_stands) {
@@ -179,6 +181,7 @@ void Integrator::step() {
                                   !system_.dae.has_conditions());
     if (!finished_) break_ = Break::Corner;
   }
+  if (break_ != Break::Event) check_constraints();
   if (at_break()) {
     const auto reached = break_ == Break::Event ? ida_.interpolate(to_) : ida_.state();
     y_.assign(reached.begin(), reached.end());
@@ -189,7 +192,7 @@ void Integrator::cross() {
   origin_ =
       break_ == Break::Corner ? end_ : origin_ + (break_ == Break::Stall ? stall_length_ : to_);
   to_ = 0;
-  if (break_ == Break::Event) note_event(switches_.take_event(tolerances_));
+  if (break_ == Break::Event) note_event(switches_.take_event(y_, tolerances_));
   if (!options_.held) switches_.advance_to(origin_, instant(time()));
   tolerances_.update(y_.data());
   settle({});
@@ -204,6 +207,25 @@ void Integrator::note_event(std::uint32_t hovering) {
     fail(hovering, "chatters: it switches back and forth without end",
          "give it hysteresis, or smooth it with tanh(); for dry friction, use <friction>");
   }
+}
+
+void Integrator::check_constraints() {
+  constraints_.look(ida_.state().data(), moment(to_), tolerances_.peaks());
+  if (const std::size_t broken = constraints_.broken()) {
+    fail(broken,
+         "would be needed: the constraint agreed with the others at the start, and no longer does",
+         "remove it, or correct it");
+  }
+  if (const std::size_t loose = constraints_.singular(); loose != 0 && !doubt_) {
+    doubt_ = system_.dae.about(loose, Severity::Warning,
+                               fmt::format("galvo is not sure of the branch that the linkage takes "
+                                           "from t = {}, where it is in a singular pose",
+                                           format_quantity(time(), "s", 4)),
+                               "change a length a little so that the linkage has one way to go, or "
+                               "use coordinates that need no constraint");
+  }
+  if (constraints_.drifted() && !at_break() && !finished_ && stretch_steps_ > 20)
+    break_ = Break::Drift;
 }
 
 void Integrator::check_progress() {
@@ -233,6 +255,10 @@ void Integrator::fail_to_settle(Outcome outcome) const {
 }
 
 void Integrator::fail_to_step() const {
+  if (const std::size_t loose = constraints_.singular()) {
+    fail(loose, "grows without bound: the linkage locks in a singular pose",
+         "a path may be out of reach, or a driven link may be at a dead point");
+  }
   const std::size_t culprit = corrector_.culprit();
   if (corrector_.met_undefined()) {
     fail(culprit, "follows a law or source that has no finite value beyond this",

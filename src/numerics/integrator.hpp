@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "numerics/constraint_watch.hpp"
 #include "numerics/corrector.hpp"
 #include "numerics/settler.hpp"
 #include "numerics/switchboard.hpp"
@@ -15,6 +16,7 @@ struct IntegratorOptions {
   double rtol = 0;
   bool held = false;  ///< Whether the sources stay at their values for t = 0.
   int highest_order = 5;
+  std::span<const double> modes;  ///< Of an earlier run that this one goes on from, if any.
 };
 
 /// Steps a DAE through time. The run is cut into stretches at every corner of a waveform and every
@@ -55,10 +57,12 @@ class Integrator {
   /// The integral of each unknown across the last break.
   [[nodiscard]] const std::vector<double>& kicks() const { return kicks_; }
   [[nodiscard]] const Tolerances& tolerances() const { return tolerances_; }
+  /// A reason not to trust the run that no tolerance would remove.
+  [[nodiscard]] const std::optional<Diagnostic>& doubt() const { return doubt_; }
   [[nodiscard]] std::size_t steps() const { return steps_; }
 
  private:
-  enum class Break : std::uint8_t { None, Corner, Event, Stall };
+  enum class Break : std::uint8_t { None, Corner, Event, Stall, Drift };
 
   void settle(std::span<const Load> impulses);
   void begin_stretch();
@@ -68,6 +72,7 @@ class Integrator {
   [[nodiscard]] double first_step(double length) const;
   [[nodiscard]] double longest_step();
   void check_progress();
+  void check_constraints();
   void note_event(std::uint32_t hovering);
   [[noreturn]] void fail_to_settle(Outcome outcome) const;
   [[noreturn]] void fail_to_step() const;
@@ -85,6 +90,8 @@ class Integrator {
   Tolerances tolerances_;
   Corrector corrector_;
   Ida ida_;
+  ConstraintWatch constraints_;
+  std::optional<Diagnostic> doubt_;
   MapRun pace_;
   std::vector<double> paces_;
 

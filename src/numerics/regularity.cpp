@@ -46,7 +46,9 @@ void require_regular(System& system) {
   const auto free = lu.null_vector();
   std::vector<std::size_t> blamed;
   for (std::size_t k = 1; k < free.size(); ++k) {
-    const bool helper = dae.unknowns[k].role != Unknown::Role::Variable || k >= dae.first_watched;
+    const bool helper = (dae.unknowns[k].role != Unknown::Role::Variable &&
+                         dae.unknowns[k].role != Unknown::Role::Reaction) ||
+                        k >= dae.first_watched;
     if (free[k] != Modular() && (!helper || blamed.empty())) blamed.push_back(k);
   }
   std::vector<std::string> names(blamed.size());

@@ -61,10 +61,14 @@ std::optional<double> find_crossing(const Margin& margin, double from, double to
 
 double instant(double time) { return 8 * std::numeric_limits<double>::epsilon() * std::abs(time); }
 
-Switchboard::Switchboard(const Dae& dae, std::span<const double> y) : modes_(dae.modes) {
+Switchboard::Switchboard(const Dae& dae, std::span<const double> y, std::span<const double> earlier)
+    : modes_(dae.modes) {
   for (const Switch& each : dae.switches) {
     if (each.argument == 0) {
       timed_.push_back({&each, each.curve.piece_at(0)});
+    } else if (each.release != 0) {
+      place(watched_.emplace_back(Watch{&each}),
+            !earlier.empty() && earlier[each.mode] != 0 ? 1 : 0);
     } else {
       place_beside(watched_.emplace_back(Watch{&each}), y[each.argument], each.strict ? -1 : 1);
     }
@@ -92,6 +96,14 @@ void Switchboard::advance_to(Wide time, double slack) {
 void Switchboard::place(Watch& watch, std::int64_t piece) {
   const Curve& curve = watch.of->curve;
   watch.piece = piece;
+  watch.argument = watch.of->release != 0 && piece == 1 ? watch.of->release : watch.of->argument;
+  if (watch.of->release != 0) {
+    watch.low = -infinity;
+    watch.high = 0;
+    modes_[watch.of->mode] = static_cast<double>(piece);
+    modes_[watch.of->mode + 1] = 0;
+    return;
+  }
   watch.low = static_cast<double>(curve.corner(piece - 1));
   watch.high = static_cast<double>(curve.corner(piece));
   const double anchor = std::isfinite(watch.low) ? watch.low : watch.high;
@@ -104,20 +116,43 @@ void Switchboard::place_beside(Watch& watch, double corner, int side) {
   place(watch, watch.of->curve.piece_at(side > 0 ? corner : std::nextafter(corner, -infinity)));
 }
 
+void Switchboard::move(Watch& watch, double corner, int side, std::span<const double> y,
+                       const Tolerances& tolerances) {
+  if (watch.of->release == 0) return place_beside(watch, corner, side);
+  if (corner <= 0 && side < 0) return;
+  place(watch, 1 - watch.piece);
+  watch.decided = true;
+  // Endless bounces would take a finite time; the last ones are too small to matter.
+  const std::uint32_t k = watch.of->sample;
+  if (watch.piece == 1 &&
+      y[k] > std::min(1e-4, std::sqrt(tolerances.rtol())) * tolerances.peaks()[k])
+    modes_[watch.of->mode + 1] = y[k];
+}
+
+std::uint32_t Switchboard::end_bounces(bool jumped) {
+  std::uint32_t ended = 0;
+  for (Watch& watch : watched_) {
+    if (watch.of->release == 0 || modes_[watch.of->mode + 1] == 0) continue;
+    place(watch, jumped ? 0 : 1);
+    ended = watch.argument;
+  }
+  return ended;
+}
+
 std::uint32_t Switchboard::review(std::span<const double> y, std::span<const double> rates,
                                   double span, const Tolerances& tolerances, bool cautious) {
   std::uint32_t moved = 0;
   for (Watch& watch : watched_) {
-    const std::uint32_t k = watch.of->argument;
+    const std::uint32_t k = watch.argument;
     const double slack = tolerances.resolution(k);
     const double margin = std::min(y[k] - watch.low, watch.high - y[k]);
     const std::int64_t piece = watch.piece;
     if (margin < -slack) {
-      place_beside(watch, y[k], watch.of->strict ? -1 : 1);
+      move(watch, y[k], watch.of->strict ? -1 : 1, y, tolerances);
     } else if (margin <= slack && !watch.decided && !rates.empty()) {
       const double corner = y[k] - watch.low < watch.high - y[k] ? watch.low : watch.high;
       const bool upward = std::abs(rates[k]) * span > slack ? rates[k] > 0 : !watch.of->strict;
-      place_beside(watch, corner, upward ? 1 : -1);
+      move(watch, corner, upward ? 1 : -1, y, tolerances);
       watch.decided = true;
     }
     if (watch.piece != piece) moved = k;
@@ -128,8 +163,8 @@ std::uint32_t Switchboard::review(std::span<const double> y, std::span<const dou
 
 void Switchboard::begin(std::span<const double> y, std::span<const double> rates) {
   for (Watch& watch : watched_) {
-    watch.value = y[watch.of->argument];
-    watch.rate = rates[watch.of->argument];
+    watch.value = y[watch.argument];
+    watch.rate = rates[watch.argument];
     watch.decided = false;
   }
 }
@@ -139,8 +174,8 @@ std::optional<Switchboard::Event> Switchboard::find_event(Ida& ida, double from,
   const double to = ida.time();
   std::vector<std::pair<Watch*, Path>> suspects;
   for (Watch& watch : watched_) {
-    const double value = ida.state()[watch.of->argument];
-    const double rate = ida.rates()[watch.of->argument];
+    const double value = ida.state()[watch.argument];
+    const double rate = ida.rates()[watch.argument];
     const double chord = value - watch.value;
     const double bulge =
         std::abs(watch.rate * (to - from) - chord) + std::abs(rate * (to - from) - chord);
@@ -158,7 +193,7 @@ std::optional<Switchboard::Event> Switchboard::find_event(Ida& ida, double from,
     const auto derivatives = ida.interpolate(to, order);
     factorial *= order;
     for (auto& [watch, path] : suspects)
-      path.coefficients[order] = derivatives[watch->of->argument] / factorial;
+      path.coefficients[order] = derivatives[watch->argument] / factorial;
   }
 
   double first = infinity;
@@ -169,7 +204,7 @@ std::optional<Switchboard::Event> Switchboard::find_event(Ida& ida, double from,
       return std::min(path(time) - watch.low, watch.high - path(time));
     };
     if (const auto crossing =
-            find_crossing(margin, from, to, tolerances.resolution(watch.of->argument))) {
+            find_crossing(margin, from, to, tolerances.resolution(watch.argument))) {
       watch.crossing = *crossing;
       watch.direction = path(*crossing) - watch.low < watch.high - path(*crossing) ? -1 : 1;
       first = std::min(first, *crossing);
@@ -182,18 +217,18 @@ std::optional<Switchboard::Event> Switchboard::find_event(Ida& ida, double from,
     if (watch->crossing > first + 1e-12 * (to - from)) watch->direction = 0;
     if (watch->direction == 0) continue;
     const double change = std::abs(path(first) - path(first - near));
-    event.blur = near * std::min(1.0, tolerances.allowed()[watch->of->argument] / change);
+    event.blur = near * std::min(1.0, tolerances.allowed()[watch->argument] / change);
   }
   return event;
 }
 
-std::uint32_t Switchboard::take_event(const Tolerances& tolerances) {
+std::uint32_t Switchboard::take_event(std::span<const double> y, const Tolerances& tolerances) {
   std::uint32_t hovering = 0;
   for (Watch& watch : watched_) {
     if (watch.direction == 0) continue;
-    place_beside(watch, watch.direction > 0 ? watch.high : watch.low, watch.direction);
-    if (watch.clearance < 1000 * tolerances.resolution(watch.of->argument))
-      hovering = watch.of->argument;
+
+    if (watch.clearance < 1000 * tolerances.resolution(watch.argument)) hovering = watch.argument;
+    move(watch, watch.direction > 0 ? watch.high : watch.low, watch.direction, y, tolerances);
     watch.clearance = 0;
     watch.direction = 0;
     watch.decided = true;

@@ -18,8 +18,9 @@ namespace galvo {
 /// Which piece of its curve each switch is on, and when that must change.
 class Switchboard {
  public:
-  /// Starts at t = 0, with the arguments that `y` has.
-  Switchboard(const Dae& dae, std::span<const double> y);
+  /// Starts at t = 0, with the arguments that `y` has. Latches are as in `earlier` modes, or
+  /// released.
+  Switchboard(const Dae& dae, std::span<const double> y, std::span<const double> earlier = {});
 
   [[nodiscard]] std::vector<double>& modes() { return modes_; }
 
@@ -35,6 +36,10 @@ class Switchboard {
   std::uint32_t review(std::span<const double> y, std::span<const double> rates, double span,
                        const Tolerances& tolerances, bool cautious);
 
+  /// Ends the bounce of each latch that holds a sample: it lets go if the stores have `jumped`, and
+  /// otherwise comes to rest. Returns the argument of one, or 0.
+  std::uint32_t end_bounces(bool jumped);
+
   /// Notes where the arguments stand at the start of a stretch.
   void begin(std::span<const double> y, std::span<const double> rates);
   struct Event {
@@ -47,12 +52,13 @@ class Switchboard {
                                                 const Tolerances& tolerances);
   /// Moves the switches that made that event. Returns the argument of one that has not been clear
   /// of its corner since its last event, or 0.
-  std::uint32_t take_event(const Tolerances& tolerances);
+  std::uint32_t take_event(std::span<const double> y, const Tolerances& tolerances);
 
  private:
   struct Watch {
     const Switch* of = nullptr;
     std::int64_t piece = 0;
+    std::uint32_t argument = 0;  // for a latch, the one that can change it now
     double low = 0;
     double high = 0;
     double value = 0;  // the argument and its rate, at the last step's end
@@ -65,6 +71,8 @@ class Switchboard {
 
   void place(Watch& watch, std::int64_t piece);
   void place_beside(Watch& watch, double corner, int side);
+  void move(Watch& watch, double corner, int side, std::span<const double> y,
+            const Tolerances& tolerances);
 
   std::vector<double> modes_;
   std::vector<Watch> timed_;

@@ -41,6 +41,7 @@ class Tolerances {
   /// An unknown that leaves zero with no scale has nothing but its new value to be measured by.
   void admit_newcomers(const double* y, double* weights) const;
 
+  [[nodiscard]] double rtol() const { return rtol_; }
   [[nodiscard]] const std::vector<double>& allowed() const { return allowed_; }
   [[nodiscard]] const std::vector<double>& peaks() const { return peaks_; }
   [[nodiscard]] const std::vector<double>& noise() const { return noise_; }

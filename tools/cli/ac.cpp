@@ -54,7 +54,7 @@ void print_summary(const Model& model, const Table& table, const Arguments& argu
       row.push_back(format_quantity(values[k], table.columns()[k].unit, 5));
   });
   if (!model.title().empty()) std::cout << printable(model.title()) << "\n\n";
-  print_grid(rows, false);
+  std::cout << grid(rows, false);
   if (stride > 1) {
     std::cout << fmt::format("\n{} of {} rows; {}\n", rows.size() - 1, table.rows(),
                              arguments.output.empty()

@@ -20,6 +20,7 @@ struct Arguments {
   std::optional<std::string> stop;
   std::optional<std::string> points;
   std::optional<std::string> rtol;
+  std::optional<std::string> step;
   std::string start;
   std::string method;
   std::string formulation;
@@ -31,12 +32,17 @@ struct Arguments {
   std::optional<std::string> to;
   bool linear = false;
   std::vector<std::string> columns;
+
+  std::string point;
+  std::vector<std::string> target;
+  std::vector<std::string> force;
 };
 
 Status run_check(const Arguments& arguments);
 Status run_simulate(const Arguments& arguments);
 Status run_steady(const Arguments& arguments);
 Status run_ac(const Arguments& arguments);
+Status run_kinematics(const Arguments& arguments);
 
 /// Loads the model, prints its warnings, and makes sure that the output can be written, in one of
 /// these formats.

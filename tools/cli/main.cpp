@@ -25,6 +25,7 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
     add_simulate();
     add_steady();
     add_ac();
+    add_kinematics();
   }
 
   int run(int argc, char** argv) {
@@ -104,7 +105,9 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
     choice(sub, "--start", arguments_.start, {"rest", "steady"}, "How the stores begin");
     text(sub, "--rtol", arguments_.rtol, "NUMBER",
          "Run once at this tolerance, with no estimate of the error");
-    choice(sub, "--method", arguments_.method, {"ida"}, "The integrator");
+    choice(sub, "--method", arguments_.method, {"ida", "euler", "symplectic-euler"},
+           "The integrator; Euler's are for teaching");
+    text(sub, "--step", arguments_.step, "TIME", "The fixed step of Euler's methods");
     choice(sub, "--formulation", arguments_.formulation, {"mixed"}, "The coordinates to solve in");
   }
 
@@ -137,6 +140,24 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
         ->needs(from);
     choice(sub, "--columns", arguments_.columns, {"mag", "db", "phase", "re", "im", "delay"},
            "What to give of each response (mag,phase)")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+  }
+
+  void add_kinematics() {
+    CLI::App& sub = add(
+        "kinematics", "A point of a mechanism: its place, Jacobian and holding torques",
+        run_kinematics, R"(  galvo kinematics netlists/two-link-arm.xml --point hand --force y=-10N
+  galvo kinematics netlists/two-link-arm.xml --point hand --target x=0.4,y=0.2 -o pose.json)");
+    sub.add_option("--point", arguments_.point, "The body to look at")
+        ->required()
+        ->type_name("BODY");
+    sub.add_option("--target", arguments_.target, "Move the coordinates until the point is here")
+        ->type_name("x=...,y=...")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    sub.add_option("--force", arguments_.force, "A force on the point; 'angle' is a torque")
+        ->type_name("x=...,y=...")
         ->delimiter(',')
         ->allow_extra_args(false);
   }

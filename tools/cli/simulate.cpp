@@ -41,11 +41,11 @@ void print_summary(const Model& model, const TransientResult& result, const Argu
                     beside(maximum, peak, column.unit), beside(last, peak, column.unit)});
   }
   if (!model.title().empty()) std::cout << printable(model.title()) << "\n\n";
-  print_grid(rows);
+  std::cout << grid(rows);
   std::cout << '\n';
   if (result.energy) print_energy(*result.energy);
   if (!result.error) {
-    std::cout << "Error:  not estimated, since --rtol was given\n";
+    std::cout << "Error:  not estimated, since a tolerance or a step was given\n";
   } else if (result.sure) {
     std::cout << fmt::format("Error:  at most about {:.0e} of each probe's peak\n",
                              std::max(*result.error, 1e-15));
@@ -66,6 +66,9 @@ Status run_simulate(const Arguments& arguments) {
   if (arguments.rtol) options.rtol = parse_quantity(*arguments.rtol, "", "--rtol");
   if (!arguments.start.empty())
     options.start = arguments.start == "steady" ? Start::Steady : Start::Rest;
+  if (arguments.step) options.step = parse_quantity(*arguments.step, "s", "--step");
+  if (arguments.method == "euler") options.method = Method::Euler;
+  if (arguments.method == "symplectic-euler") options.method = Method::SymplecticEuler;
   const Model model = open_model(arguments);
   const TransientResult result = [&] {
     ProgressBar bar;

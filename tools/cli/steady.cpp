@@ -17,7 +17,7 @@ Status run_steady(const Arguments& arguments) {
           {column.name, format_quantity(result.table[column.name].front(), column.unit, 7)});
     }
     if (!model.title().empty()) std::cout << printable(model.title()) << "\n\n";
-    print_grid(rows);
+    std::cout << grid(rows);
   }
   return result.sure ? Done : NotSure;
 }

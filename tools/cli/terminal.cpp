@@ -67,7 +67,8 @@ std::string printable(std::string text) {
   return text;
 }
 
-void print_grid(const std::vector<std::vector<std::string>>& rows, bool labelled) {
+std::string grid(const std::vector<std::vector<std::string>>& rows, bool labelled) {
+  std::string text;
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
@@ -79,8 +80,9 @@ void print_grid(const std::vector<std::vector<std::string>>& rows, bool labelled
       const std::string padding(widths[k] - width(row[k]), ' ');
       line += k == 0 && labelled ? "  " + row[k] + padding : "   " + padding + row[k];
     }
-    std::cout << printable(line) << '\n';
+    text += printable(line) + '\n';
   }
+  return text;
 }
 
 }  // namespace galvo::cli

@@ -39,8 +39,9 @@ class ProgressBar {
   bool shown_ = false;
 };
 
-/// Prints cells in columns: the first to the left if `labelled`, the others to the right.
-void print_grid(const std::vector<std::vector<std::string>>& rows, bool labelled = true);
+/// Sets cells in columns: the first to the left if `labelled`, the others to the right.
+[[nodiscard]] std::string grid(const std::vector<std::vector<std::string>>& rows,
+                               bool labelled = true);
 
 /// `text` without the characters that would steer a terminal.
 [[nodiscard]] std::string printable(std::string text);

@@ -1,0 +1,108 @@
+// Parts that switch between states.
+
+#include "components/types.hpp"
+
+namespace galvo::components {
+namespace {
+
+/// Becomes 1 when `set` rises above zero, and 0 again when `release` does. If `sample` is well
+/// above zero when it is set, it holds that value and lets go as soon as the stores have jumped.
+Expr latch(Expr set, Expr release, Expr sample = {}) {
+  return apply(Op::Latch, set, release, sample ? sample : set.pool().constant(0));
+}
+
+std::vector<AttributeSpec> limits() {
+  return {{"min", Role::Constant, measure::across_integral, "the lower limit", Need::AtLeastOne},
+          {"max", Role::Constant, measure::across_integral, "the upper limit", Need::AtLeastOne}};
+}
+
+/// Each limit that is given, with the direction that leads into it.
+std::vector<std::pair<Expr, double>> sides(const Symbols& s) {
+  std::vector<std::pair<Expr, double>> given;
+  if (s.has("min")) given.emplace_back(s["min"], -1);
+  if (s.has("max")) given.emplace_back(s["max"], 1);
+  return given;
+}
+
+}  // namespace
+
+ComponentType electrical_switch() {
+  constexpr Measure ohms{.across = 1, .through = -1};
+  return {
+      .tag = "switch",
+      .summary = "a resistance of `on` while `closed` holds, and of `off` otherwise",
+      .ports = {{"a b"}},
+      .attributes = {{"closed", Role::Condition, measure::pure,
+                      "when it conducts, such as t > 1 ms"},
+                     option("on", ohms, "the resistance when closed", Bounds::NotNegative),
+                     option("off", ohms, "the resistance when open", Bounds::NotNegative)},
+      .energies = [](const Symbols& s) -> Energies {
+        return {.dissipation = select(s["closed"], s.value_or("on", 1e-3), s.value_or("off", 1e9)) *
+                               (square(s.current()) / 2)};
+      }};
+}
+
+ComponentType end_stop() {
+  auto attributes = limits();
+  attributes.push_back(required("stiffness", {.across = -1, .through = 1, .time = -1},
+                                "the stiffness past a limit"));
+  attributes.push_back(option("damping", {.across = -1, .through = 1}, "the damping past a limit",
+                              Bounds::NotNegative));
+  return {.tag = "end-stop",
+          .summary = "a spring and a damper past a limit, which never pull",
+          .ports = {{"a b", mechanical}},
+          .attributes = attributes,
+          .energies = [](const Symbols& s) {
+            const Expr zero = s.number(0);
+            Energies result{.potential = zero, .dissipation = zero};
+            for (const auto& [limit, inward] : sides(s)) {
+              const Expr depth = inward * (s.displacement() - limit);
+              const Expr touching = apply(Op::Positive, depth);
+              result.potential += select(touching, s["stiffness"] * (square(depth) / 2), zero);
+              if (!s.invertible("damping")) continue;
+              // On the way out, the damper can at most cancel the spring.
+              const Expr drag = apply(Op::Max, s["damping"] * zero.pool().symbol(Kind::Dummy),
+                                      -(s["stiffness"] * depth));
+              result.dissipation +=
+                  select(touching, apply(Op::Area, drag, inward * s.velocity()), zero);
+            }
+            return result;
+          }};
+}
+
+ComponentType rigid_stop() {
+  auto attributes = limits();
+  attributes.push_back(option("restitution", measure::pure,
+                              "the rebound speed over the impact speed", Bounds::Fraction));
+  return {.tag = "rigid-stop",
+          .summary = "a limit that is never passed, with a bounce",
+          .ports = {{"a b", mechanical}},
+          .attributes = attributes,
+          .energies = [](const Symbols& s) {
+            Energies result{.relation = s.force(), .gap = s.number(0)};
+            for (const auto& [limit, inward] : sides(s)) {
+              const Expr excess = s.displacement() - limit;
+              const Expr touching = latch(inward * excess, -(inward * s.force()),
+                                          s["restitution"] * (inward * s.velocity()));
+              result.relation = select(touching, s.velocity() + inward * apply(Op::Held, touching),
+                                       result.relation);
+              result.gap = select(touching, excess, result.gap);
+            }
+            return result;
+          }};
+}
+
+ComponentType friction() {
+  return {.tag = "friction",
+          .summary = "Coulomb friction, which truly sticks",
+          .ports = {{"a b", mechanical}},
+          .attributes = {{"value", Role::Value, measure::through, "the force at which it slips"}},
+          .energies = [](const Symbols& s) -> Energies {
+            const Expr above = s.force() - s["value"];
+            const Expr below = s.force() + s["value"];
+            return {.relation = select(latch(above, -s.velocity()), above,
+                                       select(latch(-below, s.velocity()), below, s.velocity()))};
+          }};
+}
+
+}  // namespace galvo::components

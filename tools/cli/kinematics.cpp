@@ -1,0 +1,81 @@
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "commands.hpp"
+#include "terminal.hpp"
+
+namespace galvo::cli {
+namespace {
+
+const std::array<std::string, 4>& axes() {
+  static const std::array<std::string, 4> names = {"x", "y", "z", "angle"};
+  return names;
+}
+
+std::array<std::optional<double>, 4> read_axes(const std::vector<std::string>& items,
+                                               const char* option, const char* unit,
+                                               const char* angle_unit) {
+  std::array<std::optional<double>, 4> values;
+  for (const auto& item : items) {
+    const auto equals = item.find('=');
+    const auto axis = static_cast<std::size_t>(std::ranges::find(axes(), item.substr(0, equals)) -
+                                               axes().begin());
+    if (equals == std::string::npos || axis == values.size()) {
+      throw InputError(std::string(option) + " cannot read '" + item + "'",
+                       "write x=0.4,y=0.2, with any of x, y, z and angle");
+    }
+    values[axis] = parse_quantity(item.substr(equals + 1), axis < 3 ? unit : angle_unit, option);
+  }
+  return values;
+}
+
+std::string as_json(const KinematicsResult& result) {
+  nlohmann::ordered_json document;
+  for (const Joint& joint : result.joints) document["coordinates"][joint.name] = joint.position;
+  for (std::size_t axis = 0; axis < axes().size(); ++axis) {
+    document["point"][axes()[axis]] = result.point[axis];
+    for (const Joint& joint : result.joints)
+      document["jacobian"][axes()[axis]][joint.name] = joint.jacobian[axis];
+  }
+  for (const Joint& joint : result.joints) document["torques"][joint.name] = joint.torque;
+  return document.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+}
+
+std::string as_text(const KinematicsResult& result, const Arguments& arguments) {
+  std::vector<std::vector<std::string>> rows = {{"coordinate", "position"}};
+  for (const Joint& joint : result.joints)
+    rows.push_back({joint.name, format_quantity(joint.position, joint.unit)});
+  std::string place;
+  for (std::size_t axis = 0; axis < axes().size(); ++axis) {
+    const auto moves = [&](const Joint& joint) { return joint.jacobian[axis] != 0; };
+    if (axis >= 2 && result.point[axis] == 0 && std::ranges::none_of(result.joints, moves))
+      continue;
+    place += (place.empty() ? "" : ", ") + axes()[axis] + " = " +
+             format_quantity(result.point[axis], axis < 3 ? "m" : "rad");
+    rows.front().push_back("d(" + axes()[axis] + ")/dq");
+    for (std::size_t k = 0; k < result.joints.size(); ++k)
+      rows[k + 1].push_back(format_quantity(result.joints[k].jacobian[axis], ""));
+  }
+  if (!arguments.force.empty()) {
+    rows.front().emplace_back("to hold the force");
+    for (std::size_t k = 0; k < result.joints.size(); ++k) {
+      rows[k + 1].push_back(
+          format_quantity(result.joints[k].torque, result.joints[k].unit == "m" ? "N" : "N*m"));
+    }
+  }
+  return printable(arguments.point) + " is at " + place + "\n\n" + grid(rows);
+}
+
+}  // namespace
+
+Status run_kinematics(const Arguments& arguments) {
+  KinematicsOptions options{arguments.point, read_axes(arguments.target, "--target", "m", "")};
+  std::ranges::transform(read_axes(arguments.force, "--force", "N", "N*m"), options.force.begin(),
+                         [](auto value) { return value.value_or(0); });
+  const KinematicsResult result = kinematics(open_model(arguments, {".txt", ".json"}), options);
+  write_text(extension(arguments) == ".json" ? as_json(result) : as_text(result, arguments),
+             arguments);
+  return Done;
+}
+
+}  // namespace galvo::cli
