@@ -12,6 +12,7 @@ constexpr Uses changing = any_symbol & ~uses(Kind::Slot);
 
 std::vector<Expr> numbered(Pool& pool, Kind kind, std::size_t count) {
   std::vector<Expr> symbols;
+  symbols.reserve(count);
   for (std::uint32_t k = 0; k < count; ++k) symbols.push_back(pool.symbol(kind, k));
   return symbols;
 }
@@ -62,7 +63,7 @@ MapBuilder::Stencil& MapBuilder::compile(const std::vector<Expr>& rows, std::siz
     }
   }
   stencil.coefficients = Tape(numbered(pool_, Kind::Slot, numbers), coefficients, curves_);
-  stencil.run.emplace(stencil.coefficients);
+  stencil.run = std::make_unique<TapeRun>(stencil.coefficients);
   if (!remainders.empty()) compile_kernel(stencil, remainders, modes);
   return stencil;
 }
@@ -88,6 +89,7 @@ void MapBuilder::compile_kernel(Stencil& stencil, const std::vector<Expr>& rows,
   kernel.numbers = stencil.kernel_numbers.size();
 
   std::vector<Expr> inputs;
+  inputs.reserve(kernel.variables + kernel.numbers + modes + 3);
   for (const auto k : stencil.kernel_variables)
     inputs.push_back(pool_.symbol(Kind::Variable, static_cast<std::uint32_t>(k)));
   for (const auto k : stencil.kernel_numbers)

@@ -23,7 +23,7 @@ class MapBuilder {
     };
     std::vector<Term> terms;
     Tape coefficients;  ///< Of the terms, from the numbers.
-    std::optional<TapeRun> run;
+    std::unique_ptr<TapeRun> run;
     std::size_t numbers = 0;
     std::shared_ptr<const Kernel> kernel;
     std::vector<std::size_t> kernel_rows;

@@ -184,6 +184,7 @@ class Assembler {
   /// singular, and rounding it would leave a tiny leakage, which may even be negative.
   void use_modes(const CoupledCoils& group) {
     std::vector<std::uint32_t> currents;
+    currents.reserve(group.inductors.size());
     for (const PartId coil : group.inductors) {
       currents.push_back(
           instances_.variable(coil, through_coordinate(0), Facet::Rate).front().plus);

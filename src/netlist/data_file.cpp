@@ -159,7 +159,7 @@ class DataReader {
         return read_unit_cell(cell.text).has_value();
       };
       const auto scales = [](const Excerpt& cell) {
-        return read_unit_cell(cell.text)->size() != 1;
+        return read_unit_cell(cell.text).value_or(Unit{}).size() != 1;
       };
       const bool has_titles_above = line + 1 != header_.rend() && !headings(line[1]).empty();
       const bool unit_row = std::ranges::all_of(titles, is_unit) &&

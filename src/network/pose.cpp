@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <Eigen/QR>
+#include <Eigen/Cholesky>
 #include <algorithm>
 
 #include "base/text.hpp"
@@ -106,11 +106,15 @@ Pose::Linearised Pose::linearise() {
   return at;
 }
 
-/// Gauss-Newton steps of least length, shortened until they help.
+/// Gauss-Newton steps of least length, damped as Levenberg did until they help.
 bool Pose::descend() {
   Linearised at = linearise();
-  const Eigen::VectorXd weights =
-      at.slopes.rowwise().norm().unaryExpr([](double size) { return size > 0 ? 1 / size : 1; });
+  // Equations of like size keep their proportions, so that the nearest miss is the nearest in
+  // space.
+  const double typical = at.slopes.norm();
+  const Eigen::VectorXd weights = at.slopes.rowwise().norm().unaryExpr([&](double size) {
+    return size > 0 && size < 1e-2 * typical ? 1 / size : 1 / (typical + 1e-300);
+  });
   Eigen::VectorXd mobility(nodes_.size());
   for (std::size_t k = 0; k < nodes_.size(); ++k)
     mobility[k] = network_.positions.contains(nodes_[k]) ? 1 : 100;
@@ -118,26 +122,30 @@ bool Pose::descend() {
   double reach = 0.5;
   for (int iteration = 0; iteration < 200 && !at.met() && !nodes_.empty(); ++iteration) {
     const Eigen::MatrixXd scaled = weights.asDiagonal() * at.slopes * mobility.asDiagonal();
-    Eigen::CompleteOrthogonalDecomposition<Eigen::MatrixXd> factors(scaled.rows(), scaled.cols());
-    factors.setThreshold(1e-9);
-    Eigen::VectorXd step =
-        mobility.cwiseProduct(factors.compute(scaled).solve(weights.cwiseProduct(at.values)));
-    const double length = step.lpNorm<Eigen::Infinity>();
-    if (length > reach) step *= reach / length;
+    const Eigen::MatrixXd gram = scaled * scaled.transpose();
+    const Eigen::VectorXd misses = weights.cwiseProduct(at.values);
     const auto before = positions;
-    const double miss = weights.cwiseProduct(at.values).norm();
-    int halvings = 0;
-    for (; halvings < 30; ++halvings, step /= 2) {
+    bool better = false;
+    for (int decade = -13; decade < 8 && !better; ++decade) {
+      Eigen::MatrixXd damped = gram;
+      damped.diagonal().array() += std::pow(10.0, decade) * gram.trace();
+      Eigen::VectorXd step =
+          mobility.cwiseProduct(scaled.transpose() * damped.ldlt().solve(misses));
+      if (const double length = step.lpNorm<Eigen::Infinity>(); length > reach)
+        step *= reach / length;
       for (std::size_t k = 0; k < nodes_.size(); ++k)
         positions[nodes_[k]] = before.at(nodes_[k]) - step[k];
       at = linearise();
-      if (weights.cwiseProduct(at.values).norm() < miss) break;
+      const double expected =
+          misses.norm() - (misses - scaled * step.cwiseQuotient(mobility)).norm();
+      better =
+          misses.norm() - weights.cwiseProduct(at.values).norm() > std::max(0.25 * expected, 0.0);
+      if (better && decade == -13 && iteration > 10) reach *= 2;
     }
-    if (halvings == 30) {
+    if (!better) {
       positions = before;
       return false;
     }
-    if (iteration > 10 && halvings == 0) reach *= 2;
   }
   return at.met();
 }

@@ -147,6 +147,10 @@ double ShortStep::damping(std::span<const double> y, const Moment& moment,
       trial[k] = y[k] - trial[k];  // as it was really taken, after rounding
     }
     add_product<Wide>(equations.slopes(), trial.data(), error.constant.data());
+    for (std::size_t k = 0; k < n; ++k) {
+      if (magnitude(error.constant[k]) < 1e-15 * magnitude(start[k]))
+        error.constant[k] = 0;  // only rounding
+    }
     if (norm(respond(error).change) <= 0.6 * fraction * norm(change)) return fraction;
   }
   return 0;

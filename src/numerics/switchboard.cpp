@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace galvo {
 namespace {
@@ -124,7 +125,7 @@ void Switchboard::move(Watch& watch, double corner, int side, std::span<const do
   watch.decided = true;
   // Endless bounces would take a finite time; the last ones are too small to matter.
   const std::uint32_t k = watch.of->sample;
-  if (watch.piece == 1 &&
+  if (!std::exchange(watch.too_low, false) && watch.piece == 1 &&
       y[k] > std::min(1e-4, std::sqrt(tolerances.rtol())) * tolerances.peaks()[k])
     modes_[watch.of->mode + 1] = y[k];
 }
@@ -207,7 +208,10 @@ std::optional<Switchboard::Event> Switchboard::find_event(Ida& ida, double from,
             find_crossing(margin, from, to, tolerances.resolution(watch.argument))) {
       watch.crossing = *crossing;
       watch.direction = path(*crossing) - watch.low < watch.high - path(*crossing) ? -1 : 1;
-      first = std::min(first, *crossing);
+      watch.too_low = watch.of->sample != 0 && watch.piece == 0 && watch.clearance <= 0 &&
+                      *crossing - from < 1e-6 * (to - from);
+      if (watch.too_low) watch.crossing = to;
+      first = std::min(first, watch.crossing);
     }
   }
   if (first == infinity) return std::nullopt;

@@ -67,6 +67,7 @@ class Switchboard {
     bool decided = false;  // whether resting on a corner may no longer move it at this restart
     double crossing = 0;
     int direction = 0;
+    bool too_low = false;  // whether it has come back from a bounce too low for the steps to show
   };
 
   void place(Watch& watch, std::int64_t piece);

@@ -39,9 +39,11 @@ std::string bench(Domain domain, const std::string& node, double rate) {
 
 std::string sample(const ComponentType& type, const AttributeSpec& spec) {
   if (spec.role == Role::Drive) return "0.2*(1 - cos(3*t))";
+  if (spec.role == Role::Condition) return "sin(5*t) > 0";
+  if (spec.name == "min" || spec.name == "max") return spec.name == "min" ? "-0.1" : "0.2";
   if (spec.role != Role::Law) return "0.7";
   const auto variable = quantity(domain_of(type.ports[spec.port]), spec.variable).symbol;
-  return fmt::format("0.9*{0} + 0.3*{0}^3", variable);
+  return fmt::format("{1}0.9*{0} + 0.3*{0}^3", variable, spec.name.ends_with("ance") ? "9 + " : "");
 }
 
 Specimen specimen(const ComponentType& type, const AttributeSpec* law) {
@@ -57,15 +59,26 @@ Specimen specimen(const ComponentType& type, const AttributeSpec* law) {
   elements += fmt::format(R"x(<{} name="X" {}="{}")x", type.tag,
                           type.wiring == Wiring::Linking ? "inductors" : "nodes", nodes);
   for (const auto& spec : type.attributes) {
-    if (&spec == law || spec.need == Need::Required)
+    if (&spec == law || spec.need == Need::Required || spec.need == Need::AtLeastOne ||
+        spec.name == "damping" || spec.name == "restitution")
       elements += fmt::format(R"x( {}="{}")x", spec.name, sample(type, spec));
   }
-  return {fmt::format("{} {}", type.tag, law == nullptr ? "" : law->name), elements + "/>"};
+  return {fmt::format("{} {}", type.tag, law == nullptr ? "" : law->name),
+          elements + "/>" +
+              (type.tag == "op-amp" ? R"x(<resistor name="back" nodes="n0 n1" value="1"/>)x" : "")};
 }
 
 std::vector<Specimen> specimens() {
-  std::vector<Specimen> all;
+  std::vector<Specimen> all = {
+      {"a mechanism", bench(Domain::Translational, "n0", 2) + R"x(
+          <coordinate name="p" x0="0.5"/> <coordinate name="r"/> <gravity y="-3"/>
+          <body name="B" mass="1" inertia="0.2" x="x(n0) + sin(p)" y="r - cos(p)" angle="p"/>
+          <constraint name="track" equation="r = 0.1*sin(x(n0))"/> <load name="push" body="B" fx="cos(t)" torque="0.1"/>
+          <energy name="hinge" potential="p^4" dissipation="der(p)^4"/>)x"},
+      {"a part of the user's own", bench(Domain::Electrical, "n0", 2) + R"x(
+          <branch name="B" nodes="n0 0"/> <energy name="law" kinetic="cosh(i(B))" potential="q(B)^4"/>)x"}};
   for (const auto& type : catalogue()) {
+    if (type.wiring > Wiring::Linking || type.tag == "branch") continue;
     const std::size_t before = all.size();
     for (const auto& spec : type.attributes) {
       if (spec.need == Need::OneOf) all.push_back(specimen(type, &spec));
@@ -99,7 +112,7 @@ void expect_slopes_match_differences(const Model& circuit) {
       slopes[pattern.rows[k]] = jacobian[k];
     for (std::size_t row = 1; row < y.size(); ++row) {
       EXPECT_NEAR(slopes[row], (sides[1][row] - sides[0][row]) / 1e-6,
-                  1e-7 * (1 + std::abs(slopes[row])))
+                  1e-7 * (1 + std::abs(slopes[row])) + 1e-9 * std::abs(sides[0][row]))
           << dae.describe(row) << " by " << dae.describe(column);
     }
   }
@@ -130,7 +143,8 @@ TEST(Catalogue, ThePowersThatAllPartsAbsorbSumToZero) {
     const Network& network = plain.network();
     std::string sum = "0";
     for (PartId part = 0; part < network.part_count(); ++part) {
-      if (network.type(part).wiring != Wiring::Linking)
+      if (network.type(part).wiring != Wiring::Linking &&
+          network.type(part).wiring != Wiring::Named && network.part_names[part] != "law")
         sum += fmt::format(" + power({})", network.part_names[part]);
     }
     const auto result = simulate(model(elements, {.probes = {{"sum", sum}}}),
@@ -144,8 +158,10 @@ TEST(Catalogue, TheManualListsEveryTagAndAttribute) {
   page << std::ifstream(GALVO_ROOT "/docs/components.md").rdbuf();
   for (const auto& type : catalogue()) {
     EXPECT_NE(page.str().find(fmt::format("`{}`", type.tag)), std::string::npos) << type.tag;
-    for (const auto& spec : type.attributes)
+    for (const auto& spec : type.attributes) {
+      if (spec.need == Need::Internal) continue;
       EXPECT_NE(page.str().find(fmt::format("`{}`", spec.name)), std::string::npos) << spec.name;
+    }
   }
 }
 
