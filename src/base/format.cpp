@@ -19,7 +19,8 @@ std::string format_quantity(double value, std::string_view unit, int digits) {
   if (value != 0 && std::isfinite(value) && std::ranges::find(scalable, unit) != scalable.end()) {
     const double rounded_up = std::abs(value) * (1 + 0.5 * std::pow(10.0, -digits));
     int step = static_cast<int>(std::floor(std::log10(rounded_up) / 3));
-    if (unit == "s" || unit.starts_with("rad")) step = std::min(step, 0);
+    if (unit == "s") step = std::min(step, 0);
+    if (unit.starts_with("rad") && step >= -1) step = 0;
     if (const int index = step + unprefixed; index >= 0 && index < std::ssize(prefixes)) {
       prefix = prefixes[static_cast<std::size_t>(index)];
       value /= std::pow(1000.0, step);

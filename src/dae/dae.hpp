@@ -26,7 +26,8 @@ struct Unknown {
   Domain domain = Domain::Electrical;
   Variable variable = Variable::Across;
   std::uint32_t subject = 0;
-  bool watched_only = false;  ///< Only probes read it, and no state depends on it.
+  bool watched_only =
+      false;  ///< It only repeats others, or their rates, so it needs no error test.
 
   /// Unknowns of one kind have the same unit. 0 is no kind.
   [[nodiscard]] std::size_t kind() const {

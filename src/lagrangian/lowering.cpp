@@ -84,6 +84,7 @@ std::uint32_t Lowering::unknown_for(Expr e, Unknown::Role role) {
   const Expr lowered = equation_(e);
   Unknown meaning = owner_;
   meaning.role = role;
+  meaning.watched_only = !lowered.has(uses(Kind::Time)) && is_straight(lowered);
   const std::uint32_t helper = workshop_.add_unknown(meaning);
   workshop_.add_equation({{helper}}, workshop_.value(helper) - lowered);
   helpers_.emplace(e.id(), helper);

@@ -35,11 +35,6 @@ Expr sharpened(Expr e) {
 
 constexpr Uses position = uses(Kind::Variable, Kind::Unknown);
 
-bool is_straight(Expr e) {
-  return std::ranges::none_of(symbols_of(e, position),
-                              [&](Expr symbol) { return partial(e, symbol).has(position); });
-}
-
 bool is_bump(Expr e) {
   return (e.op() == Op::Exp && !is_straight(e[0])) || (e.op() == Op::Cosh && e.has(position));
 }
@@ -68,6 +63,12 @@ std::optional<Ramp> as_ramp(Expr e) {
   const Expr offset = substitute(e, time, [&](Expr) { return e.pool().constant(0); });
   if (!slope.is_constant() || !offset.is_constant()) return std::nullopt;
   return Ramp{slope.value(), offset.value()};
+}
+
+bool is_straight(Expr e) {
+  return std::ranges::none_of(symbols_of(e, position), [&](Expr symbol) {
+    return partial(e, symbol).has(position | uses(Kind::Elapsed));
+  });
 }
 
 bool has_bump(Expr e) { return std::ranges::any_of(nodes_of({e}), is_bump); }

@@ -22,6 +22,9 @@ struct Ramp {
 /// The same holds for a bump in a displacement, whose rate `rate_of` gives, if it knows it.
 [[nodiscard]] Expr pace_of(Expr e, const std::function<Expr(Expr)>& rate_of);
 
+/// Whether `e` is linear in the variables or the unknowns.
+[[nodiscard]] bool is_straight(Expr e);
+
 /// Whether `e` holds something like exp(-x^2), which can be flat on both sides of a peak.
 [[nodiscard]] bool has_bump(Expr e);
 

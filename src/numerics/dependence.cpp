@@ -1,6 +1,7 @@
 #include "numerics/dependence.hpp"
 
 #include <map>
+#include <set>
 #include <utility>
 
 #include "numerics/modular.hpp"
@@ -61,6 +62,16 @@ std::vector<bool> find_dependent_stores(const System& system) {
       }
     }
     for (Row& row : rows) echelon.add(std::exchange(row, {}));
+  }
+
+  // A constraint on velocities holds at any pose, so the displacements that store nothing are
+  // given.
+  std::set<std::uint32_t> held;
+  for (const Store& store : dae.stores)
+    held.insert(store.variable.empty() ? 0 : store.variable.front().plus);
+  for (const auto& gap : dae.gaps) {
+    if (!held.contains(gap.unknown) && !dae.linkage.empty())
+      echelon.add({{n + places[gap.unknown], 1}});
   }
 
   std::vector<bool> dependent;

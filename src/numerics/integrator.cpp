@@ -271,8 +271,8 @@ void Integrator::fail_to_step() const {
 }
 
 void Integrator::fail(std::size_t unknown, const std::string& what, std::string help) const {
-  const std::string when =
-      options_.held ? "on the way to the steady state" : "at t = " + format_quantity(time(), "s");
+  const std::string when = options_.held ? "no steady state was found: on the way"
+                                         : "at t = " + format_quantity(time(), "s");
   throw SolverError({system_.dae.about(
       unknown, Severity::Error, fmt::format("{}, {} {}", when, system_.dae.describe(unknown), what),
       std::move(help))});

@@ -14,7 +14,7 @@ constexpr bool is_real = std::is_same_v<Scalar, double>;
 // KLU takes a complex array as pairs of doubles, which is how the standard lays one out.
 template <class Scalar>
 double* as_doubles(Scalar* values) {
-  return static_cast<double*>(static_cast<void*>(values));
+  return reinterpret_cast<double*>(values);
 }
 
 }  // namespace

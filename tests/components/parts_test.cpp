@@ -83,6 +83,15 @@ TEST(Friction, HoldsUntilTheForcePassesItsLimitAndThenSticksAgain) {
   EXPECT_NEAR(table["v"].back(), 0, 1e-15);
 }
 
+TEST(Friction, ANodeWithNoMassSticksAndSlips) {
+  const auto table = run(R"x(
+      <force-source name="F" nodes="a" value="3*sin(t)"/> <damper name="c" nodes="a 0" value="0.7"/>
+      <friction name="mu" nodes="a 0" value="2"/> <probe name="v" value="v(a)"/>)x",
+                         7);
+  expect_follows(table, "v",
+                 [](double t) { return (3 * sin(t) - std::clamp(3 * sin(t), -2.0, 2.0)) / 0.7; });
+}
+
 TEST(Friction, AMassThatStartsMovingSlidesToAStop) {
   const auto table = run(R"x(
       <mass name="m" nodes="a" value="1" v0="-3"/> <friction name="mu" nodes="a 0" value="2"/> <probe name="v" value="v(a)"/>)x",
