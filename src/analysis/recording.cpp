@@ -128,9 +128,28 @@ class Recorder {
       trace.row_peak = std::max(trace.row_peak, std::abs(value));
       trace.noise = std::max(trace.noise, noise_[k + 1]);
     }
+    if (has_diode_ && row_ > 0) check_leaks(y);
     values_[0] = next_time_;
     result_.rows->append(values_);
     if (++row_ < plan_.points) next_time_ = row_time(plan_, row_);
+  }
+
+  /// A diode's leak is meant to be too small to matter. At ten megavolts it is carrying the
+  /// circuit.
+  void check_leaks(std::span<const double> y) {
+    for (std::size_t k = 1; k < y.size() && !result_.doubt; ++k) {
+      const Unknown& what = system_.dae.unknowns[k];
+      if (what.kind() != Unknown{.role = Unknown::Role::Variable}.kind() || std::abs(y[k]) < 1e7 ||
+          run_.to() == 0)
+        continue;
+      result_.doubt =
+          system_.dae.about(k, Severity::Warning,
+                            fmt::format("galvo is not sure of the run from t = {}: {} reaches {}, "
+                                        "where a diode's leak of 1e-12 S carries a real current",
+                                        format_quantity(next_time_, "s", 3),
+                                        system_.dae.describe(k), format_quantity(y[k], "V", 2)),
+                            "give an op-amp its 'min' and 'max', or give the current another path");
+    }
   }
 
   static void widen(ProbeRange& range, double value) {
@@ -193,7 +212,7 @@ class Recorder {
   }
 
   void finish() {
-    result_.doubt = run_.doubt();
+    if (run_.doubt()) result_.doubt = run_.doubt();
     result_.peaks = run_.tolerances().peaks();
     std::vector<double> sizes = result_.peaks;
     const auto kinds = system_.largest_by_kind(sizes);
@@ -224,6 +243,8 @@ class Recorder {
   std::vector<double> noise_;
   std::vector<double> clean_;
   std::vector<Trail> trails_;
+  bool has_diode_ = std::ranges::any_of(
+      network_.variants, [](const Variant& variant) { return variant.type->tag == "diode"; });
   std::size_t row_ = 0;
   double next_time_ = 0;
   Recording result_;

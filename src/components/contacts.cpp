@@ -5,12 +5,6 @@
 namespace galvo::components {
 namespace {
 
-/// Becomes 1 when `set` rises above zero, and 0 again when `release` does. If `sample` is well
-/// above zero when it is set, it holds that value and lets go as soon as the stores have jumped.
-Expr latch(Expr set, Expr release, Expr sample = {}) {
-  return apply(Op::Latch, set, release, sample ? sample : set.pool().constant(0));
-}
-
 std::vector<AttributeSpec> limits() {
   return {{"min", Role::Constant, measure::across_integral, "the lower limit", Need::AtLeastOne},
           {"max", Role::Constant, measure::across_integral, "the upper limit", Need::AtLeastOne}};

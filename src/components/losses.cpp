@@ -50,10 +50,16 @@ ComponentType diode() {
             constexpr double thermal_voltage = 1.380649e-23 * 300.15 / 1.602176634e-19;
             // Without the leak, nothing would fix the voltage between two diodes that both block.
             constexpr double leak = 1e-12;
-            const Expr v = s.voltage();
-            const Expr knee = thermal_voltage * s.value_or("n", 1);
-            return {.dissipation = s.value_or("is", 1e-14) * (knee * apply(Op::Exp, v / knee) - v) +
-                                   leak * (square(v) / 2)};
+            // Past any real current the law goes straight on, so that it cannot overflow.
+            constexpr double most = 1e6;
+            const Expr v = s.voltage().pool().symbol(Kind::Dummy);
+            const Expr saturation = s.value_or("is", 1e-14);
+            const Expr exponent = v / (thermal_voltage * s.value_or("n", 1));
+            const Expr start = apply(Op::Log, saturation / most);
+            const Expr current =
+                most * (apply(Op::ExpRamp, exponent + start) - apply(Op::ExpRamp, start)) +
+                leak * v;
+            return {.dissipation = apply(Op::Area, current, s.voltage())};
           }};
 }
 

@@ -42,8 +42,17 @@ ComponentType op_amp() {
   return {.tag = "op-amp",
           .summary = "drives its output so that its inputs are equal; they draw no current",
           .ports = {{"plus minus"}, {"out reference"}},
-          .energies = [](const Symbols& s) -> Energies {
-            return {.relation = s.voltage(0), .active = true};
+          .attributes = {option("min", measure::across, "the lowest output"),
+                         option("max", measure::across, "the highest output")},
+          .energies = [](const Symbols& s) {
+            Energies result{.relation = s.voltage(0), .active = true};
+            for (const auto& [rail, outward] : {std::pair{"min", -1}, {"max", 1}}) {
+              if (!s.has(rail)) continue;
+              const Expr excess = s.voltage(1) - s[rail];
+              result.relation = select(latch(outward * excess, -(outward * s.voltage(0))), excess,
+                                       result.relation);
+            }
+            return result;
           }};
 }
 

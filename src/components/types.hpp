@@ -77,6 +77,12 @@ inline AttributeSpec initial(std::string_view name, Measure measure, std::string
   return {name, Role::Constant, measure, summary, Need::AtMostOne};
 }
 
+/// Becomes 1 when `set` rises above zero, and 0 again when `release` does. If `sample` is well
+/// above zero when it is set, it holds that value and lets go as soon as the stores have jumped.
+inline Expr latch(Expr set, Expr release, Expr sample = {}) {
+  return apply(Op::Latch, set, release, sample ? sample : set.pool().constant(0));
+}
+
 /// A `value` whose sign is only a matter of direction.
 inline AttributeSpec ratio(Measure measure, std::string_view summary) {
   return {.name = "value", .measure = measure, .summary = summary, .signed_value = true};

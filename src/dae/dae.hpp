@@ -50,6 +50,8 @@ struct Switch {
   /// Its first mode is 1 while it is set, and its second is what it sampled.
   std::uint32_t release = 0;
   std::uint32_t sample = 0;  ///< The unknown that it samples, or 0.
+  bool loosens = false;  ///< Whether setting it removes a constraint, as a slip does, or adds one,
+                         ///< as a contact does.
 };
 
 /// The first modes, which only probes read. A run keeps them up to date.

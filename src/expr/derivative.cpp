@@ -21,6 +21,8 @@ Expr slope(Expr e) {
     case Op::Cosh: return apply(Op::Sinh, a);
     case Op::Tanh: return 1 - square(e);
     case Op::Exp: return e;
+    case Op::ExpRamp: return apply(Op::ExpRampSlope, a);
+    case Op::ExpRampSlope: return e * apply(Op::Positive, -a);
     case Op::Log: return 1 / a;
     case Op::Sqrt: return 0.5 / e;
     case Op::Abs: return 2 * apply(Op::Step, a) - 1;

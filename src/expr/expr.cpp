@@ -48,6 +48,8 @@ double compute(Op op, double a, double b, double c) {
     case Op::Cosh: return std::cosh(a);
     case Op::Tanh: return std::tanh(a);
     case Op::Exp: return std::exp(a);
+    case Op::ExpRamp: return a < 0 ? std::exp(a) : 1 + a;
+    case Op::ExpRampSlope: return a < 0 ? std::exp(a) : 1;
     case Op::Log: return std::log(a);
     case Op::Sqrt: return std::sqrt(a);
     case Op::Abs: return std::abs(a);
@@ -121,66 +123,71 @@ Expr Pool::symbol(Kind kind, std::uint32_t index, std::uint32_t second_index) {
       {.op = Op::Symbol, .kind = kind, .uses = uses(kind), .a = index, .b = second_index});
 }
 
-std::optional<Expr> Pool::simplify(Op op, Expr a, Expr b, Expr c) {
-  const auto negated = [](Expr e) { return e.op() == Op::Neg; };
+namespace {
+
+bool negated(Expr e) { return e.op() == Op::Neg; }
+
+Expr simpler_sum(Expr a, Expr b) {
+  if (a.is(0)) return b;
+  if (b.is(0)) return a;
+  if (negated(b)) return a - b[0];
+  return negated(a) ? b - a[0] : Expr();
+}
+
+Expr simpler_difference(Expr a, Expr b) {
+  if (b.is(0)) return a;
+  if (a.is(0)) return -b;
+  if (a == b) return a.pool().constant(0);
+  return negated(b) ? a + b[0] : Expr();
+}
+
+Expr simpler_product(Expr a, Expr b) {
+  if (b.is_constant()) return b * a;
+  if (a.is(0)) return a;
+  if (a.is(1)) return b;
+  if (a.is(-1)) return -b;
+  if (negated(a)) return -(a[0] * b);
+  if (negated(b)) return -(a * b[0]);
+  return b.op() == Op::Mul && b[0].is_constant() ? b[0] * a * b[1] : Expr();
+}
+
+Expr simpler_quotient(Expr a, Expr b) {
+  if (a.is(0) || b.is(1)) return a;
+  if (negated(a)) return -(a[0] / b);
+  return b.is_constant() && a.op() == Op::Mul && a[0] == b ? a[1] : Expr();
+}
+
+/// Empty if there is nothing simpler.
+Expr simplify(Op op, Expr a, Expr b, Expr c) {
+  Pool& pool = a.pool();
   switch (op) {
-    case Op::Neg:
-      if (negated(a)) return a[0];
-      break;
-    case Op::Add:
-      if (a.is(0)) return b;
-      if (b.is(0)) return a;
-      if (negated(b)) return a - b[0];
-      if (negated(a)) return b - a[0];
-      break;
-    case Op::Sub:
-      if (b.is(0)) return a;
-      if (a.is(0)) return -b;
-      if (a == b) return constant(0);
-      if (negated(b)) return a + b[0];
-      break;
-    case Op::Mul:
-      if (b.is_constant()) return b * a;
-      if (a.is(0)) return a;
-      if (a.is(1)) return b;
-      if (a.is(-1)) return -b;
-      if (negated(a)) return -(a[0] * b);
-      if (negated(b)) return -(a * b[0]);
-      if (b.op() == Op::Mul && b[0].is_constant()) return b[0] * a * b[1];
-      break;
-    case Op::Div:
-      if (a.is(0) || b.is(1)) return a;
-      if (negated(a)) return -(a[0] / b);
-      if (b.is_constant() && a.op() == Op::Mul && a[0] == b) return a[1];
-      break;
+    case Op::Neg: return negated(a) ? a[0] : Expr();
+    case Op::Add: return simpler_sum(a, b);
+    case Op::Sub: return simpler_difference(a, b);
+    case Op::Mul: return simpler_product(a, b);
+    case Op::Div: return simpler_quotient(a, b);
     case Op::Pow:
-      if (b.is(0)) return constant(1);
-      if (b.is(1)) return a;
-      break;
+      if (b.is(0)) return pool.constant(1);
+      return b.is(1) ? a : Expr();
     case Op::Der:
-      if (a.is_constant()) return constant(0);
-      if (a.op() == Op::Integral) return a[0];
-      break;
-    case Op::Area:
-      if (a.is(0) || b.is(0)) return constant(0);
-      break;
-    case Op::Integral:
-      if (a.is(0)) return b;
-      break;
+      if (a.is_constant()) return pool.constant(0);
+      return a.op() == Op::Integral ? a[0] : Expr();
+    case Op::Area: return a.is(0) || b.is(0) ? pool.constant(0) : Expr();
+    case Op::Integral: return a.is(0) ? b : Expr();
     case Op::Select:
       if (a.is_constant()) return a.is(0) ? c : b;
-      if (b == c) return b;
-      break;
-    default: break;
+      return b == c ? b : Expr();
+    default: return {};
   }
-  return std::nullopt;
 }
+
+}  // namespace
 
 Expr Pool::make(Op op, Expr a, Expr b, Expr c) {
   if (needs_only_operands(op) && all_constant({a, b, c})) {
     return constant(compute(op, a.value(), b ? b.value() : 0, c ? c.value() : 0));
   }
-  if (const auto simpler = simplify(op, a, b, c)) return *simpler;
+  if (const Expr simpler = simplify(op, a, b, c)) return simpler;
   Node node{.op = op, .uses = own_uses(op), .a = a.id(), .b = b.id(), .c = c.id()};
   for (const Expr operand : {a, b, c}) {
     if (operand) node.uses |= nodes_[operand.id()].uses;

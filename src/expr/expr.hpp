@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <vector>
 
@@ -22,6 +21,8 @@ enum class Op : std::uint8_t {
   Cosh,
   Tanh,
   Exp,
+  ExpRamp,  ///< exp(a), continued as a straight line above 0.
+  ExpRampSlope,
   Log,
   Sqrt,
   Abs,
@@ -142,7 +143,6 @@ class Pool {
   };
   Expr intern(const Node& node);
   [[nodiscard]] std::size_t slot_of(const Node& node) const;
-  std::optional<Expr> simplify(Op op, Expr a, Expr b, Expr c);
 
   std::vector<Node> nodes_;
   std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(64);  // an id plus 1, or 0

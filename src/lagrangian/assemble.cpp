@@ -101,10 +101,13 @@ class Assembler {
       return spares_.add(own_row, lowered(form.invariant));
     }
     const auto rows = rows_of(form);
+    const std::size_t earlier_switches = dae_.switches.size();
     for (std::size_t k = 0; k < rows.size(); ++k) {
       if (rows[k]) workshop_.add_equation(rows_[k], lowered(rows[k]));
     }
     if (network_.type(part).is_source()) watch_drive(part);
+    for (auto k = earlier_switches; k < dae_.switches.size(); ++k)
+      dae_.switches[k].loosens = !form.invariant;
     if (!form.invariant) return;
     invariants_.add(own_row, lowered(form.invariant));
     if (network_.type(part).wiring == Wiring::Derived) dae_.linkage.push_back(own_row.front().plus);

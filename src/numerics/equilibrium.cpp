@@ -5,8 +5,9 @@
 #include <exception>
 #include <utility>
 
-#include "numerics/integrator.hpp"
 #include "numerics/poles.hpp"
+#include "numerics/relaxation.hpp"
+#include "numerics/switchboard.hpp"
 
 namespace galvo {
 namespace {
@@ -46,8 +47,9 @@ class Leaps {
       system_.equations.linearise(state_.y.data(), moment);
       if ((leap == 0 || !system_.linear) && !lu_.factor(system_.matrix(Real(1.0) / reach_.step)))
         return false;
-      std::vector<Real> change(y_.size(), Real(0.0));
-      if (leap == 0) change = system_.impulses<Real>(impulses, state_.y.data(), moment);
+      auto change = system_.impulses<Real>(leap == 0 ? impulses : std::span<const Load>(),
+                                           state_.y.data(), moment);
+      if (leap > 0 && system_.dae.linkage.empty()) change.assign(change.size(), Real(0.0));
       for (Real& value : change) value = -value / reach_.step;
       add_residual(change);
       lu_.solve(change);
@@ -117,34 +119,6 @@ bool leap(System& system, Equilibrium& state, std::span<const Load> impulses) {
   return Leaps<Long>(system, state, {1e24, 1e-70}).run(impulses);
 }
 
-/// Integrates with the sources held. The true motion decides between equilibria; if it does not die
-/// down, backward Euler's own damping ends it.
-void relax(System& system, Equilibrium& state, const ProgressCallback& progress) {
-  std::span<const Load> impulses = system.dae.start_impulses;
-  std::size_t budget = std::clamp<std::size_t>(20'000'000 / system.size(), 500, 40'000);
-  bool damped = false;
-  for (double horizon = 1e-6; horizon < 2e9;) {
-    Integrator run(system, {horizon, damped ? 1e-3 : 1e-7, true, damped ? 1 : 5, state.modes},
-                   state.y, std::exchange(impulses, {}));
-    for (; !run.finished() && budget > 0; --budget) {
-      state.y.assign(run.state().begin(), run.state().end());
-      state.modes = run.modes();
-      run.step();
-      if (run.at_break()) run.cross();
-      if (progress && !progress({})) throw Cancelled();
-    }
-    state.y.assign(run.state().begin(), run.state().end());
-    state.modes = run.modes();
-    if (budget > 0) {
-      horizon *= 1e3;
-    } else if (std::exchange(damped, true)) {
-      return;
-    } else {
-      budget = 40'000;
-    }
-  }
-}
-
 /// Leaps until the switches agree with where it lands.
 bool leap_and_switch(System& system, Equilibrium& state, std::span<const Load> impulses) {
   for (int round = 0; round < 20; ++round) {
@@ -164,10 +138,17 @@ Equilibrium find_equilibrium(System& system, const ProgressCallback& progress) {
   Equilibrium state{.y = dae.start, .modes = Switchboard(dae, dae.start).modes()};
   const bool straight = system.linear && !dae.has_conditions();
   std::exception_ptr stall;
+  std::size_t turning = 0;
   try {
-    if (!straight) relax(system, state, progress);
+    if (!straight) turning = relax(system, state, progress);
   } catch (const SolverError&) {
     stall = std::current_exception();
+  }
+  if (turning != 0) {
+    throw SolverError({dae.about(turning, Severity::Error,
+                                 "there is no steady state from these initial values: " +
+                                     dae.describe(turning) + " keeps turning",
+                                 "if a resting pose exists, start near it with x0")});
   }
   const std::vector<double> before = state.y;
   const bool converged =
@@ -180,8 +161,10 @@ Equilibrium find_equilibrium(System& system, const ProgressCallback& progress) {
   double farthest = 0;
   for (std::size_t k = 1; k < before.size(); ++k) {
     const double size = kinds[dae.unknowns[k].kind()];
+    const bool stopped = dae.unknowns[k].domain != Domain::Electrical &&
+                         dae.unknowns[k].variable != Variable::AcrossIntegral && state.y[k] == 0;
     const double way =
-        size > 0 && state.drift[k] == 0 ? std::abs(state.y[k] - before[k]) / size : 0;
+        size > 0 && state.drift[k] == 0 && !stopped ? std::abs(state.y[k] - before[k]) / size : 0;
     if (!(way <= farthest)) {
       worst = k;
       farthest = way;

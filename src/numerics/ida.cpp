@@ -99,8 +99,7 @@ struct Ida::State {
   double stop = 0;
 };
 
-Ida::Ida(std::size_t size, int highest_order, Client& client)
-    : state_(std::make_unique<State>(size, client)) {
+Ida::Ida(std::size_t size, Client& client) : state_(std::make_unique<State>(size, client)) {
   State& s = *state_;
   s.memory = IDACreate(s.context.get());
   s.corrector = SUNNonlinSolNewEmpty(s.context.get());
@@ -115,7 +114,7 @@ Ida::Ida(std::size_t size, int highest_order, Client& client)
 #endif
   // Only IDA's own correctors ask for the residual.
   const auto residual = [](double, N_Vector, N_Vector, N_Vector, void*) { return -1; };
-  require(IDASetMaxOrd(s.memory, highest_order));
+
   require(IDAInit(s.memory, residual, 0, s.y.get(), s.rates.get()));
   require(IDASetUserData(s.memory, &s));
   require(IDAWFtolerances(s.memory, State::weigh));

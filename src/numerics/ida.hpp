@@ -33,7 +33,7 @@ class Ida {
     virtual bool correct(const StepEquation& equation) = 0;
   };
 
-  Ida(std::size_t size, int highest_order, Client& client);
+  Ida(std::size_t size, Client& client);
   Ida(const Ida&) = delete;
   Ida& operator=(const Ida&) = delete;
   ~Ida();

@@ -19,7 +19,7 @@ Integrator::Integrator(System& system, const IntegratorOptions& options, std::ve
       matrix_(system),
       tolerances_(system, options.rtol, options.horizon),
       corrector_(system, matrix_, tolerances_),
-      ida_(system.size(), options.highest_order, corrector_),
+      ida_(system.size(), corrector_),
       constraints_(system, options.rtol),
       pace_(system.dae.pace),
       paces_(system.dae.paces + 1) {
@@ -31,9 +31,14 @@ void Integrator::settle(std::span<const Load> impulses) {
   // Each try starts from the state before the break, so that a wrong mode leaves no mark on it.
   std::vector<double> before = y_;
   kicks_.assign(y_.size(), 0);
-  const std::size_t most_tries = 20 + 4 * system_.dae.switches.size();
+  const std::size_t most_tries = 100 + 4 * system_.dae.switches.size();
   for (std::size_t tries = 0;; ++tries) {
     const auto outcome = settler_.settle(y_, moment(0), impulses, tolerances_.peaks());
+    if (outcome == Outcome::Singular && tries < most_tries &&
+        switches_.loosen(settler_.free()) != 0) {
+      y_ = before;
+      continue;
+    }
     if (outcome != Outcome::Settled) fail_to_settle(outcome);
     const bool cautious = tries >= 8;
     std::uint32_t moved = settler_.impact().empty()
@@ -49,7 +54,7 @@ void Integrator::settle(std::span<const Load> impulses) {
       before = y_;
       impulses = {};
     }
-    if (tries == most_tries) {
+    if (tries >= most_tries) {
       fail(moved, "has no consistent outcome: each choice leads to the other",
            "add the capacitance, inertia or delay that the real thing has, or smooth the law with "
            "tanh()");
@@ -99,6 +104,7 @@ void Integrator::seed_scales(double length) {
     }
   }
   tolerances_.seed(sizes);
+  if (!system_.linear) tolerances_.limit_seeds();
   seeded_at_ = steps_;
 }
 

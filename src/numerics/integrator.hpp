@@ -15,7 +15,7 @@ struct IntegratorOptions {
   double horizon = 0;  ///< The run goes from 0 to here.
   double rtol = 0;
   bool held = false;  ///< Whether the sources stay at their values for t = 0.
-  int highest_order = 5;
+
   std::span<const double> modes;  ///< Of an earlier run that this one goes on from, if any.
 };
 

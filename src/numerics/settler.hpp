@@ -44,6 +44,8 @@ class Settler {
   [[nodiscard]] const std::vector<double>& kicks() const { return kicks_; }
   /// The state in the midst of the jump, impulses and all, if there was one that a switch may feel.
   [[nodiscard]] const std::vector<double>& impact() const { return impact_; }
+  /// If it was singular: how free each unknown is.
+  [[nodiscard]] const std::vector<double>& free() const { return instant_.free(); }
   /// The unknown most to blame for a failure.
   [[nodiscard]] std::size_t culprit() const {
     return culprit_ == 0 ? instant_.culprit() : culprit_;

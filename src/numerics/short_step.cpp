@@ -177,9 +177,9 @@ Outcome ShortStep::solve(std::vector<double>& y, const Moment& moment,
     const bool regular = factor(y, moment, sizes);
     if (undefined()) return Outcome::NotFinite;
     if (!regular) {
-      const auto free = lu_.null_vector();
-      culprit_ = static_cast<std::size_t>(std::ranges::max_element(free, {}, magnitude<Wide>) -
-                                          free.begin());
+      free_.clear();
+      for (const Wide value : lu_.null_vector()) free_.push_back(magnitude(value));
+      culprit_ = static_cast<std::size_t>(std::ranges::max_element(free_) - free_.begin());
       return Outcome::Singular;
     }
     Forcing forcing = forcing_at(y);

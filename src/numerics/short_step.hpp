@@ -56,6 +56,8 @@ class ShortStep {
   [[nodiscard]] double length() const { return length_; }
   /// How many different matrices have been factored.
   [[nodiscard]] std::size_t factors() const { return factors_; }
+  /// After a singular outcome: how free each unknown is.
+  [[nodiscard]] const std::vector<double>& free() const { return free_; }
   [[nodiscard]] std::size_t culprit() const { return culprit_; }
 
  private:
@@ -72,6 +74,7 @@ class ShortStep {
   bool factored_ = false;
   std::size_t factors_ = 0;
   std::vector<double> factored_slopes_;
+  std::vector<double> free_;
   std::size_t culprit_ = 0;
 };
 

@@ -68,7 +68,7 @@ Switchboard::Switchboard(const Dae& dae, std::span<const double> y, std::span<co
     if (each.argument == 0) {
       timed_.push_back({&each, each.curve.piece_at(0)});
     } else if (each.release != 0) {
-      place(watched_.emplace_back(Watch{&each}),
+      place(watched_.emplace_back(Watch{.of = &each, .owner = dae.unknowns[each.argument].subject}),
             !earlier.empty() && earlier[each.mode] != 0 ? 1 : 0);
     } else {
       place_beside(watched_.emplace_back(Watch{&each}), y[each.argument], each.strict ? -1 : 1);
@@ -99,6 +99,7 @@ void Switchboard::place(Watch& watch, std::int64_t piece) {
   watch.piece = piece;
   watch.argument = watch.of->release != 0 && piece == 1 ? watch.of->release : watch.of->argument;
   if (watch.of->release != 0) {
+    watch.changed = ++changes_;
     watch.low = -infinity;
     watch.high = 0;
     modes_[watch.of->mode] = static_cast<double>(piece);
@@ -123,16 +124,31 @@ void Switchboard::move(Watch& watch, double corner, int side, std::span<const do
   if (corner <= 0 && side < 0) return;
   place(watch, 1 - watch.piece);
   watch.decided = true;
-  // Endless bounces would take a finite time; the last ones are too small to matter.
+  // Endless bounces would take a finite time; the last ones are no higher than the error of a step.
   const std::uint32_t k = watch.of->sample;
   if (!std::exchange(watch.too_low, false) && watch.piece == 1 &&
-      y[k] > std::min(1e-4, std::sqrt(tolerances.rtol())) * tolerances.peaks()[k])
+      y[k] > std::min(3e-2, 10 * std::sqrt(tolerances.rtol())) * tolerances.peaks()[k])
     modes_[watch.of->mode + 1] = y[k];
+}
+
+std::uint32_t Switchboard::loosen(std::span<const double> free) {
+  const double largest = std::ranges::max(free);
+  Watch* oldest = nullptr;
+  for (Watch& watch : watched_) {
+    const bool able = watch.of->release != 0 && watch.of->loosens && watch.piece == 0 &&
+                      free[watch.argument] > 1e-12 * largest;
+    if (able && (oldest == nullptr || watch.changed < oldest->changed)) oldest = &watch;
+  }
+  if (oldest == nullptr) return 0;
+  place(*oldest, 1);
+  oldest->decided = std::exchange(oldest->loosened, true);
+  return oldest->argument;
 }
 
 std::uint32_t Switchboard::end_bounces(bool jumped) {
   std::uint32_t ended = 0;
   for (Watch& watch : watched_) {
+    if (jumped && watch.of->release != 0 && !watch.of->loosens) watch.decided = false;
     if (watch.of->release == 0 || modes_[watch.of->mode + 1] == 0) continue;
     place(watch, jumped ? 0 : 1);
     ended = watch.argument;
@@ -144,6 +160,8 @@ std::uint32_t Switchboard::review(std::span<const double> y, std::span<const dou
                                   double span, const Tolerances& tolerances, bool cautious) {
   std::uint32_t moved = 0;
   for (Watch& watch : watched_) {
+    // Contacts meet one after another, each with the speeds that the one before has left.
+    if (rates.empty() && watch.of->release != 0 && !watch.of->loosens && watch.piece == 0) continue;
     const std::uint32_t k = watch.argument;
     const double slack = tolerances.resolution(k);
     const double margin = std::min(y[k] - watch.low, watch.high - y[k]);
@@ -166,7 +184,7 @@ void Switchboard::begin(std::span<const double> y, std::span<const double> rates
   for (Watch& watch : watched_) {
     watch.value = y[watch.argument];
     watch.rate = rates[watch.argument];
-    watch.decided = false;
+    watch.decided = watch.loosened = false;
   }
 }
 
@@ -226,6 +244,16 @@ std::optional<Switchboard::Event> Switchboard::find_event(Ida& ida, double from,
   return event;
 }
 
+/// A slip that has ended may go straight on the other way, and trying that first spares a slider at
+/// its dead centre from sticking. If it cannot, the review ends that slip too.
+void Switchboard::reverse(const Watch& ended) {
+  for (Watch& other : watched_) {
+    if (&other != &ended && other.of->release != 0 && other.owner == ended.owner &&
+        other.direction == 0)
+      place(other, 1);
+  }
+}
+
 std::uint32_t Switchboard::take_event(std::span<const double> y, const Tolerances& tolerances) {
   std::uint32_t hovering = 0;
   for (Watch& watch : watched_) {
@@ -236,6 +264,7 @@ std::uint32_t Switchboard::take_event(std::span<const double> y, const Tolerance
     watch.clearance = 0;
     watch.direction = 0;
     watch.decided = true;
+    if (watch.of->release != 0 && watch.of->loosens && watch.piece == 0) reverse(watch);
   }
   return hovering;
 }

@@ -36,6 +36,10 @@ class Switchboard {
   std::uint32_t review(std::span<const double> y, std::span<const double> rates, double span,
                        const Tolerances& tolerances, bool cautious);
 
+  /// Where sticking would leave the forces in `free` without a value, lets one part slip: at the
+  /// limit of its friction, even if at no speed. Returns its argument, or 0 if there is none.
+  std::uint32_t loosen(std::span<const double> free);
+
   /// Ends the bounce of each latch that holds a sample: it lets go if the stores have `jumped`, and
   /// otherwise comes to rest. Returns the argument of one, or 0.
   std::uint32_t end_bounces(bool jumped);
@@ -67,10 +71,14 @@ class Switchboard {
     bool decided = false;  // whether resting on a corner may no longer move it at this restart
     double crossing = 0;
     int direction = 0;
+    std::size_t changed = 0;  // when a latch last did, in order
+    std::uint32_t owner = 0;  // of a latch
+    bool loosened = false;    // at this restart
     bool too_low = false;  // whether it has come back from a bounce too low for the steps to show
   };
 
   void place(Watch& watch, std::int64_t piece);
+  void reverse(const Watch& ended);
   void place_beside(Watch& watch, double corner, int side);
   void move(Watch& watch, double corner, int side, std::span<const double> y,
             const Tolerances& tolerances);
@@ -78,6 +86,7 @@ class Switchboard {
   std::vector<double> modes_;
   std::vector<Watch> timed_;
   std::vector<Watch> watched_;
+  std::size_t changes_ = 0;
 };
 
 }  // namespace galvo

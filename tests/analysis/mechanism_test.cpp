@@ -68,6 +68,19 @@ TEST(Mechanism, ASliderCrankWithEqualLinksKeepsItsBranchOrSaysSo) {
   }
 }
 
+TEST(Mechanism, ASliderWithFrictionReversesAtItsDeadCentres) {
+  const auto table = run(R"x(
+      <coordinate name="a" x0="0.5" v0="10"/> <coordinate name="s" x0="cos(0.5)" v0="-10*sin(0.5)"/> <body name="wheel" inertia="1" angle="a"/>
+      <constraint name="yoke" equation="s = cos(a)"/> <friction name="mu" nodes="s 0" value="1"/>
+      <probe name="a" value="a"/> <probe name="w" value="der(a)"/>)x",
+                         2);
+  // The wheel has lost the friction times the slider's whole path.
+  const double angle = table["a"].back();
+  const double path = 2 * std::floor(angle / pi) - std::cos(std::fmod(angle, pi)) + std::cos(0.5);
+  EXPECT_GT(angle, 15);
+  EXPECT_NEAR(table["w"].back(), std::sqrt(100 - 2 * path), 1e-5);
+}
+
 TEST(Mechanism, ARollingConstraintMayBeGivenInRates) {
   const auto table = run(R"x(
       <gravity x="3"/> <coordinate name="s"/> <coordinate name="phi"/> <body name="disc" mass="2" inertia="1" x="s" angle="phi"/>
@@ -100,6 +113,23 @@ TEST(Mechanism, ABeadOnASpinningHoopSettlesOffTheBottom) {
       <body name="bead" mass="1" x="sin(q)*cos(5*t)" y="sin(q)*sin(5*t)" z="-cos(q)"/>)x",
                            "cos(q)"),
               0.4, 1e-9);
+}
+
+TEST(Mechanism, AnUndampedParallelogramHangsStraightDown) {
+  EXPECT_NEAR(steady_value(R"x(
+      <gravity y="-10"/> <coordinate name="a" x0="0.8"/> <coordinate name="b"/> <coordinate name="c" x0="0.8"/>
+      <body name="bar" mass="1" inertia="0.3" x="sin(a) + cos(b)" y="-cos(a) + sin(b)" angle="b"/>
+      <constraint name="cx" equation="sin(a) + 2*cos(b) = 2 + sin(c)"/> <constraint name="cy" equation="2*sin(b) - cos(a) = -cos(c)"/>)x",
+                           "y(bar)"),
+              -1, 1e-9);
+}
+
+TEST(Mechanism, APendulumThatKeepsTurningHasNoSteadyState) {
+  const auto spinner = model(R"x(
+      <gravity y="-10"/> <coordinate name="q" v0="10"/> <body name="bob" mass="1" x="sin(q)" y="-cos(q)"/>
+      <torque-source name="T" nodes="q" value="5"/> <torsion-damper name="c" nodes="q 0" value="0.5"/>)x");
+  EXPECT_THAT(error_of<SolverError>([&] { static_cast<void>(steady(spinner)); }),
+              mentions("keeps turning"));
 }
 
 TEST(Mechanism, MistakesAreExplained) {

@@ -61,6 +61,48 @@ TEST(RigidStop, TwoMassesCollideAsMomentumDemands) {
   EXPECT_NEAR(table["b"].back(), 1.5, 1e-8);
 }
 
+TEST(RigidStop, AnImpactPassesAlongARowOfTouchingMasses) {
+  const auto table = run(R"x(
+      <mass name="A" nodes="a" value="1" v0="1" x0="-0.5"/> <mass name="B" nodes="b" value="1"/> <mass name="C" nodes="c" value="1"/>
+      <rigid-stop name="AB" nodes="a b" max="0" restitution="1"/> <rigid-stop name="BC" nodes="b c" max="0" restitution="1"/>
+      <probe name="b" value="v(b)"/> <probe name="c" value="v(c)"/>)x",
+                         1, 2);
+  EXPECT_NEAR(table["b"].back(), 0, 1e-9);
+  EXPECT_NEAR(table["c"].back(), 1, 1e-9);
+}
+
+TEST(Friction, OpposesAMotionThatIsImposed) {
+  const auto table = run(R"x(
+      <motion-source name="S" nodes="a" velocity="-cos(t)"/> <friction name="mu" nodes="a 0" value="2"/> <probe name="f" value="f(mu)"/>)x",
+                         7);
+  expect_follows(table, "f", [](double t) { return std::cos(t) > 0 ? -2 : 2; });
+}
+
+TEST(Friction, TwoOnOneMassHoldTogether) {
+  const auto table = run(R"x(
+      <mass name="m" nodes="a" value="1"/> <force-source name="F" nodes="a" value="-t"/>
+      <friction name="A" nodes="a 0" value="1"/> <friction name="B" nodes="a 0" value="2"/> <probe name="v" value="v(a)"/>)x",
+                         5);
+  expect_follows(table, "v", [](double t) { return -std::pow(std::max(t - 3, 0.0), 2) / 2; });
+}
+
+TEST(Diode, ASupplyStraightOntoACapacitorChargesIt) {
+  const auto table = run(R"x(
+      <voltage-source name="V" nodes="a 0" value="24"/> <diode name="D" nodes="a b"/> <capacitor name="C" nodes="b 0" value="1u"/>
+      <current-source name="I" nodes="b 0" value="10m"/> <probe name="v" value="v(b)"/>)x",
+                         0.01);
+  EXPECT_NEAR(table["v"].back(), 24 - 0.0258649 * std::log(1e12), 1e-5);
+}
+
+TEST(OpAmp, APrecisionRectifierNeedsItsRails) {
+  const std::string rest =
+      R"x(nodes="in out drive"/> <voltage-source name="V" nodes="in 0" value="sin(t)"/>
+      <diode name="D" nodes="drive out"/> <resistor name="R" nodes="out 0" value="1k"/> <probe name="v" value="v(out)"/>)x";
+  expect_follows(run(R"x(<op-amp name="A" min="-15" max="15" )x" + rest, 7), "v",
+                 [](double t) { return std::max(sin(t), 0.0); });
+  EXPECT_FALSE(simulate(model(R"x(<op-amp name="A" )x" + rest), {.stop = 5}).sure);
+}
+
 TEST(EndStop, NeverPulls) {
   const auto result = simulate(model(R"x(
       <mass name="m" nodes="a" value="1" v0="1"/> <end-stop name="S" nodes="a 0" max="0.1" stiffness="100" damping="20"/>

@@ -43,7 +43,7 @@ template <class Thrown = InputError>
 
 /// Matches a text that holds each of the pieces.
 template <class... Pieces>
-[[nodiscard]] auto mentions(Pieces... pieces) {
+[[nodiscard]] auto mentions(const Pieces&... pieces) {
   return testing::AllOf(testing::HasSubstr(pieces)...);
 }
 

@@ -48,7 +48,8 @@ void print_summary(const Model& model, const Table& table, const Arguments& argu
   for (const Column& each : table.columns()) rows.front().push_back(each.name);
   std::size_t index = 0;
   table.for_each_row([&](std::span<const double> values) {
-    if (index++ % stride != 0 && index != table.rows()) return;
+    ++index;
+    if ((index - 1) % stride != 0 && index != table.rows()) return;
     auto& row = rows.emplace_back();
     for (std::size_t k = 0; k < values.size(); ++k)
       row.push_back(format_quantity(values[k], table.columns()[k].unit, 5));

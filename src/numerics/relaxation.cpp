@@ -1,0 +1,143 @@
+#include "numerics/relaxation.hpp"
+
+#include <utility>
+
+#include "numerics/integrator.hpp"
+
+namespace galvo {
+namespace {
+
+/// Watches a motion between times that double, to tell when it has ended or never will.
+class Motion {
+ public:
+  Motion(const System& system, std::span<const double> y)
+      : system_(system),
+        stored_(system.stored()),
+        sizes_(y.size()),
+        reach_(y.size()),
+        sum_(y.size()),
+        mark_(y.begin(), y.end()),
+        earlier_mark_(mark_) {}
+
+  /// Takes in the next state. True once nothing has moved for half of a long time.
+  bool has_ended(std::span<const double> y, double time) {
+    for (std::size_t k = 1; k < y.size(); ++k) {
+      sizes_[k] = std::max(sizes_[k], std::abs(y[k]));
+      reach_[k] = std::max(reach_[k], std::abs(y[k] - mark_[k]));
+      sum_[k] += y[k] * (time - time_);
+    }
+    time_ = time;
+    if (!system_.dae.linkage.empty() && !mean_.empty()) keep_if_nearest(y);
+    if (time < 2 * marked_at_) return false;
+    const auto kinds = system_.largest_by_kind(sizes_);
+    bool still = time > 100;
+    for (std::size_t k = 1; k < y.size(); ++k) {
+      still = still && (!stored_[k] ||
+                        reach_[k] <= 1e-6 * std::max(sizes_[k],
+                                                     1e-3 * kinds[system_.dae.unknowns[k].kind()]));
+    }
+    earlier_mark_ = std::exchange(mark_, {y.begin(), y.end()});
+    mean_ = std::exchange(sum_, std::vector<double>(y.size()));
+    for (double& value : mean_) value /= time - marked_at_;
+    marked_at_ = time;
+    std::ranges::fill(reach_, 0);
+    return still;
+  }
+
+  /// The mean over the last whole interval. A linkage's mean pose may not be one that it can take,
+  /// so it gets the nearest that it has had.
+  [[nodiscard]] std::vector<double> mean() const {
+    std::vector<double> result = mean_;
+    for (const auto& gap : system_.dae.gaps) {
+      if (!nearest_.empty()) result[gap.unknown] = nearest_[gap.unknown];
+    }
+    return result;
+  }
+
+  [[nodiscard]] const std::vector<double>& sizes() const { return sizes_; }
+
+  /// An angle that a law reads, and that has lately gone round several times, or 0.
+  [[nodiscard]] std::size_t turning() const {
+    for (const std::size_t k : system_.curved) {
+      const Unknown& what = system_.dae.unknowns[k];
+      const bool angle =
+          what.domain == Domain::Rotational && what.variable == Variable::AcrossIntegral;
+      if (angle && std::abs(mark_[k] - earlier_mark_[k]) > 20) return k;
+    }
+    return 0;
+  }
+
+ private:
+  void keep_if_nearest(std::span<const double> y) {
+    const auto distance = [&](std::span<const double> pose) {
+      double sum = 0;
+      for (const auto& gap : system_.dae.gaps)
+        sum += std::pow(pose[gap.unknown] - mean_[gap.unknown], 2);
+      return sum;
+    };
+    if (nearest_.empty() || distance(y) < distance(nearest_)) nearest_.assign(y.begin(), y.end());
+  }
+
+  const System& system_;
+  std::vector<bool> stored_;
+  std::vector<double> sizes_;
+  std::vector<double> reach_;  // from the mark
+  std::vector<double> sum_;
+  std::vector<double> mean_;
+  std::vector<double> nearest_;
+  std::vector<double> mark_;
+  std::vector<double> earlier_mark_;
+  double time_ = 0;
+  double marked_at_ = 0;
+};
+
+/// False if the motion still goes on after `steps`.
+bool follow(System& system, Equilibrium& state, Motion& motion, std::span<const Load> impulses,
+            std::size_t steps, const ProgressCallback& progress) {
+  double spent = 0;
+  // Nothing is known of the time scale, so the runs grow from a microsecond to decades.
+  for (int round = 0; round < 6; ++round) {
+    Integrator run(system, {1e-6 * std::pow(1e3, round), 1e-7, true, state.modes}, state.y,
+                   std::exchange(impulses, {}));
+    while (!run.finished()) {
+      run.step();
+      if (run.at_break()) run.cross();
+      state.y.assign(run.state().begin(), run.state().end());
+      state.modes = run.modes();
+      if (progress && !progress({})) throw Cancelled();
+      if (run.time() > 0 && motion.has_ended(state.y, spent + run.time())) return true;
+      if (--steps == 0) return false;
+    }
+    spent += run.time();
+  }
+  return true;
+}
+
+}  // namespace
+
+std::size_t relax(System& system, Equilibrium& state, const ProgressCallback& progress) {
+  const std::size_t steps = std::clamp<std::size_t>(20'000'000 / system.size(), 2'000, 40'000);
+  std::array<double, Unknown::kinds> sizes{};
+  for (int round = 0; round < 4; ++round) {
+    Motion motion(system, state.y);
+    const auto impulses = round == 0 ? system.dae.start_impulses : std::span<const Load>();
+    const bool ended =
+        follow(system, state, motion, impulses, round == 0 ? steps : steps / 8, progress);
+    if (round == 0) sizes = system.largest_by_kind(motion.sizes());
+    if (ended) break;
+    if (const std::size_t angle = motion.turning()) return angle;
+    state.y = motion.mean();
+  }
+  // A constraint's slope in the pose grows with the speeds, and a long step would magnify what is
+  // left of them.
+  for (std::size_t k = 1; k < state.y.size() && !system.dae.linkage.empty(); ++k) {
+    const Unknown& what = system.dae.unknowns[k];
+    const bool speed =
+        what.domain != Domain::Electrical &&
+        (what.variable == Variable::Across || what.variable == Variable::ThroughIntegral);
+    if (speed && std::abs(state.y[k]) < 1e-2 * sizes[what.kind()]) state.y[k] = 0;
+  }
+  return 0;
+}
+
+}  // namespace galvo
