@@ -49,7 +49,8 @@ KinematicsResult kinematics(const Network& network, const KinematicsOptions& opt
       if (options.target[axis])
         nearest.push_back(
             fmt::format("{} = {}", axes[axis],
-                        format_quantity(pose.value(place[axis]), axis < 3 ? "m" : "rad", 4)));
+                        format_quantity(std::round(1e6 * pose.value(place[axis])) / 1e6,
+                                        axis < 3 ? "m" : "rad", 4)));
     }
     throw SolverError(about(fmt::format("the target is out of reach: {} comes no nearer than {}",
                                         network.describe(body), join_words(nearest)),

@@ -168,7 +168,8 @@ class DataReader {
         const Heading heading = unit_row ? Heading{.unit = read_unit_cell(titles[k].text)}
                                          : read_heading(titles[k].text);
         if (!named) file_.columns[k].name = heading.name;
-        if (!units_[k] || units_[k]->prefix_only) take_unit(k, heading, titles[k]);
+        if (const auto& known = units_[k]; !known || known->prefix_only)
+          take_unit(k, heading, titles[k]);
       }
       // A first column with no name numbers the rows, as pandas writes it.
       if (!named) row_numbers_ = titles.size() > 2 && is_blank(titles.front());
