@@ -52,6 +52,9 @@ struct Switch {
   std::uint32_t sample = 0;  ///< The unknown that it samples, or 0.
   bool loosens = false;  ///< Whether setting it removes a constraint, as a slip does, or adds one,
                          ///< as a contact does.
+  /// Whether it is a rail. Rails are tried first, because under positive feedback the state between
+  /// them is consistent but cannot last.
+  bool rail = false;
 };
 
 /// The first modes, which only probes read. A run keeps them up to date.

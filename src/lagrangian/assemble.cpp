@@ -106,8 +106,10 @@ class Assembler {
       if (rows[k]) workshop_.add_equation(rows_[k], lowered(rows[k]));
     }
     if (network_.type(part).is_source()) watch_drive(part);
-    for (auto k = earlier_switches; k < dae_.switches.size(); ++k)
+    for (auto k = earlier_switches; k < dae_.switches.size(); ++k) {
       dae_.switches[k].loosens = !form.invariant;
+      dae_.switches[k].rail = form.ideal_output;
+    }
     if (!form.invariant) return;
     invariants_.add(own_row, lowered(form.invariant));
     if (network_.type(part).wiring == Wiring::Derived) dae_.linkage.push_back(own_row.front().plus);

@@ -40,6 +40,12 @@ void PartStore::finish() {
     const ComponentType& type = *layout_.types[part];
     if (in_charge_.contains(part))
       attributes[type.find("in_charge")] = context_.scratch.constant(1);
+    if (type.tag == "branch" && !in_charge_.contains(part) &&
+        std::ranges::any_of(attributes, [](Expr value) { return static_cast<bool>(value); })) {
+      throw Mistake{{context_.network.parts[part].where, 6},
+                    "no energy reads q() or i() of this branch, so its initial value would be lost",
+                    "state the energy in the branch's charge and current, or remove the value"};
+    }
     if (type.wiring == Wiring::Derived) {
       store_derived(part, attributes);
     } else {

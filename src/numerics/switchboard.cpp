@@ -75,6 +75,11 @@ Switchboard::Switchboard(const Dae& dae, std::span<const double> y, std::span<co
     }
   }
   advance_to(0, 0);
+  for (std::size_t k = 0; k < watched_.size() && earlier.empty(); ++k) {
+    const bool second =
+        k > 0 && watched_[k - 1].of->rail && watched_[k - 1].owner == watched_[k].owner;
+    if (watched_[k].of->rail && !second) place(watched_[k], 1);
+  }
 }
 
 Wide Switchboard::next_corner() const {
@@ -175,6 +180,10 @@ std::uint32_t Switchboard::review(std::span<const double> y, std::span<const dou
       watch.decided = true;
     }
     if (watch.piece != piece) moved = k;
+    if (watch.of->rail && watch.piece < piece && !std::exchange(watch.loosened, true)) {
+      reverse(watch);
+      break;
+    }
     if (moved != 0 && cautious) break;
   }
   return moved;
@@ -249,7 +258,7 @@ std::optional<Switchboard::Event> Switchboard::find_event(Ida& ida, double from,
 void Switchboard::reverse(const Watch& ended) {
   for (Watch& other : watched_) {
     if (&other != &ended && other.of->release != 0 && other.owner == ended.owner &&
-        other.direction == 0)
+        other.direction == 0 && !other.loosened)
       place(other, 1);
   }
 }
@@ -264,7 +273,10 @@ std::uint32_t Switchboard::take_event(std::span<const double> y, const Tolerance
     watch.clearance = 0;
     watch.direction = 0;
     watch.decided = true;
-    if (watch.of->release != 0 && watch.of->loosens && watch.piece == 0) reverse(watch);
+    if (watch.of->release != 0 && watch.of->loosens && watch.piece == 0) {
+      watch.loosened = watch.of->rail;
+      reverse(watch);
+    }
   }
   return hovering;
 }

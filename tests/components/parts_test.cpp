@@ -177,6 +177,22 @@ TEST(OpAmp, AnIntegratorIntegrates) {
   expect_follows(table, "v", [](double t) { return -2 * sin(3 * t) / 3; });
 }
 
+TEST(OpAmp, PositiveFeedbackMakesASchmittTrigger) {
+  const auto table = run(R"x(
+      <voltage-source name="V" nodes="in 0" value="2*cos(t)"/> <op-amp name="A" nodes="p in out" min="-10" max="10"/>
+      <resistor name="R1" nodes="out p" value="9k"/> <resistor name="R2" nodes="p 0" value="1k"/> <probe name="v" value="v(out)"/>)x",
+                         9);
+  expect_follows(table, "v", [](double t) { return sin(t - 2 * pi / 3) > 0 && t > 2 ? 10 : -10; });
+}
+
+TEST(OpAmp, AnAmplifierClipsAtItsRails) {
+  const auto table = run(R"x(
+      <voltage-source name="V" nodes="in 0" value="2*sin(t)"/> <op-amp name="A" nodes="in n out" min="-10" max="10"/>
+      <resistor name="R1" nodes="out n" value="9k"/> <resistor name="R2" nodes="n 0" value="1k"/> <probe name="v" value="v(out)"/>)x",
+                         9);
+  expect_follows(table, "v", [](double t) { return std::clamp(20 * sin(t), -10.0, 10.0); });
+}
+
 TEST(Piezo, AnOpenCircuitStiffensIt) {
   const auto table = run(R"x(
       <piezo name="P" nodes="e 0 a 0" value="3" capacitance="1" stiffness="16"/> <mass name="m" nodes="a" value="1" v0="5"/>
