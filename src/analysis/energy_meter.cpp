@@ -60,4 +60,16 @@ void EnergyMeter::cross() {
   publish();
 }
 
+double EnergyMeter::scale(std::span<const double> sizes) {
+  energy_.linearise(run_.state().data(), run_.moment(run_.to()));
+  double sum = std::abs(balance_.initial) + std::abs(balance_.supplied) + std::abs(balance_.final);
+  for (const auto* stamps : {&energy_.map().stamps, &energy_.slopes()}) {
+    for (const Stamp& stamp : *stamps) {
+      if (stamp.row.plus == total::stored + 1)
+        sum += std::abs(stamp.value) * sizes[stamp.column.plus];
+    }
+  }
+  return sum;
+}
+
 }  // namespace galvo

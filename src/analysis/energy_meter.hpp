@@ -23,6 +23,9 @@ class EnergyMeter {
 
   [[nodiscard]] const EnergyBalance& balance() const { return balance_; }
 
+  /// How large the terms of the totals are, if the unknowns are of these sizes. They may cancel.
+  [[nodiscard]] double scale(std::span<const double> sizes);
+
  private:
   void measure(const double* y, double elapsed);
   void publish();

@@ -61,8 +61,8 @@ Verdict judge(const Recording& fine, const std::vector<Difference>& now,
     if (last && !earlier.empty() && error < 30 * target)
       error *= std::min(1.0, 3 * difference / earlier[k].largest);
     const bool no_digit_agrees = difference > 0.2 * trace.row_peak;
-    const double rounding =
-        std::min(30 * trace.noise, 1e-6 * trace.company) + (last ? 1e-9 : 1e-14) * trace.context;
+    const double rounding = 1e-28 + std::min(30 * trace.noise, 1e-6 * trace.company) +
+                            (last ? 1e-9 : 1e-14) * trace.context;
     if (error > target / 2 && no_digit_agrees &&
         std::max(trace.row_peak, last ? 0 : 1e-3 * difference) <= rounding) {
       verdict.zero.push_back(k);

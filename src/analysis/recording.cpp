@@ -225,11 +225,7 @@ class Recorder {
     if (meter_) result_.energy = meter_->balance();
     for (std::size_t k = 0; k < result_.traces.size(); ++k) {
       result_.traces[k].context = noise_[k + 1];
-      if (noise_[k + 1] == 0 && result_.energy) {
-        result_.traces[k].context = std::abs(result_.energy->initial) +
-                                    std::abs(result_.energy->supplied) +
-                                    std::abs(result_.energy->final);
-      }
+      if (noise_[k + 1] == 0 && meter_) result_.traces[k].context = meter_->scale(sizes);
     }
   }
 

@@ -98,6 +98,8 @@ struct Energies {
   /// Whether other parts complete its law, so that it is not the source or short that it looks
   /// like.
   bool incomplete = false;
+  /// Whether `kinetic` is the energy itself, as a body's is even when its frame is moved.
+  bool kinetic_is_energy = false;
   /// Each gives the starting value of an expression in one of the part's variables.
   std::vector<std::pair<Expr, Expr>> initial;
 };

@@ -48,7 +48,8 @@ ComponentType body() {
                          internal("gx", Role::Value), internal("gy", Role::Value),
                          internal("gz", Role::Value)},
           .energies = [](const Symbols& s) {
-            Energies result{.kinetic = s.number(0), .potential = s.number(0)};
+            Energies result{
+                .kinetic = s.number(0), .potential = s.number(0), .kinetic_is_energy = true};
             if (s.invertible("inertia"))
               result.kinetic = s["inertia"] * (square(s.rate(s["angle"])) / 2);
             if (!s.invertible("mass")) return result;

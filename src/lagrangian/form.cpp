@@ -222,6 +222,12 @@ class Derivation {
     coordinate.equation = change + finish(rest);
   }
 
+  [[nodiscard]] bool frame_moves() const {
+    return std::ranges::any_of(variant_.shapes, [&](std::uint32_t shape) {
+      return shape != absent && pool_[shape].has(outside);
+    });
+  }
+
   void derive_energies() {
     Expr stored = potential_ - kinetic_;
     Expr lost = zero_;
@@ -246,6 +252,12 @@ class Derivation {
     form_.stored = finish(stored);
     form_.lost = finish(lost);
     form_.supplied = finish(supplied - pumping(coupling_)) - pumping(finish(kinetic_ - potential_));
+    if (energies_.kinetic_is_energy && frame_moves()) {
+      // The above is Jacobi's integral, which leaves out what the frame's own motion gives.
+      const Expr energy = finish(kinetic_ + potential_);
+      form_.supplied += apply(Op::Der, energy - form_.stored);
+      form_.stored = energy;
+    }
   }
 
   void summarise() {

@@ -32,7 +32,15 @@ void Corrector::weigh(std::span<const double> y, std::span<double> weights) {
 bool Corrector::factor(const StepEquation& equation, const double* y) {
   system_.equations.linearise(y, moment_.after(equation.time));
   factored_at_ = matrix_.factor(equation.s, tolerances_.allowed()) ? equation.s : 0;
-  return factored_at_ != 0;
+  if (factored_at_ == 0) return false;
+  if (matrix_.changed()) {
+    // The noise on a blocking diode is no guide to that on a conducting one.
+    tolerances_.forget_noise();
+    tolerances_.estimate_noise(matrix_, equation.s, y, equation.rates.data(),
+                               moment_.after(equation.time));
+    tolerances_.write_weights(equation.weights.data());
+  }
+  return true;
 }
 
 /// One Newton update from kernels that have been computed at `y`. Returns its weighted size.
@@ -51,10 +59,10 @@ double Corrector::iterate(const StepEquation& equation, const double* y, const d
     tolerances_.admit_newcomers(y_.data(), equation.weights.data());
   }
   double size = weighted_norm(update_, equation.weights.data());
-  // An unknown that the error test leaves out, or has no scale for, must still converge if a law
-  // bends on it.
+  // A law may bend within what the error test allows, or on an unknown that it leaves out.
   for (const std::size_t k : system_.curved) {
-    const double allowed = 1e-5 * std::abs(y_[k]) + 1e3 * tolerances_.resolution(k);
+    const double allowed =
+        1e-5 * std::abs(y_[k]) + 1e4 * tolerances_.noise()[k] + 1e-3 * tolerances_.resolution(k);
     size = std::max(size, std::abs(update_[k]) / allowed);
   }
   return size;
@@ -83,12 +91,14 @@ bool Corrector::solve(const StepEquation& equation) {
   if (system_.linear || !std::isfinite(size)) return std::isfinite(size);
   for (int iteration = 1; iteration < 10; ++iteration) {
     if (iteration == 3) matrix_.forget_pivots();
-    if (iteration == 1) {
+    // After a large update, the old factors may be so steep that the next looks small.
+    if (iteration == 1 && size < 10) {
       system_.equations.compute(y_.data(), moment);
     } else if (!factor(equation, y_.data())) {
       return false;
     }
     size = iterate(equation, y_.data(), rates_.data());
+
     if (size < 0.1) return true;
     if (!std::isfinite(size)) break;
   }

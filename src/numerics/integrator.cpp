@@ -155,7 +155,11 @@ bool Integrator::step_over_stall() {
   stall_length_ = std::min(1e-8 * std::sqrt(options_.rtol) * stalls_ * options_.horizon,
                            static_cast<double>(end_ - origin_));
   break_ = Break::Stall;
-  return settler_.step_over(y_, moment(0), stall_length_, tolerances_.peaks());
+  // In the midst of a very fast transient, only a shorter step leaves the stores alone.
+  for (int tries = 0; tries < 3; ++tries, stall_length_ /= 1e3) {
+    if (settler_.step_over(y_, moment(0), stall_length_, tolerances_.peaks())) return true;
+  }
+  return false;
 }
 
 void Integrator::step() {

@@ -26,6 +26,19 @@ Outcome Settler::approach(std::vector<double>& y, const Moment& moment,
       });
 }
 
+/// One step from the stores of `from`, with the laws in full. `y` is the guess, and the result.
+Outcome Settler::take(ShortStep& step, std::vector<double>& y, std::span<const double> from,
+                      const std::vector<Wide>& impulse, const Moment& moment,
+                      std::span<const double> scales) {
+  return step.solve(y, moment, scales, [&] {
+    std::vector<Wide> gap(y.size());
+    for (std::size_t k = 0; k < gap.size(); ++k) gap[k] = Wide(from[k]) - y[k];
+    auto sum = impulse;
+    system_.add_storage(gap.data(), sum.data());
+    return sum;
+  });
+}
+
 std::vector<std::size_t> Settler::moved_stores(std::span<const double> before,
                                                std::span<const double> after,
                                                std::span<const double> scales,
@@ -60,20 +73,19 @@ Outcome Settler::settle(std::vector<double>& y, const Moment& moment,
   const auto given = system_.impulses<Wide>(impulses, base.data(), moment);
   std::vector<double> during = base;
   ShortStep whole(system_, 1e7 * instant_.length(), ShortStep::Aim::During);
-  const auto lack = [&] {
-    std::vector<Wide> gap(y.size());
-    for (std::size_t k = 0; k < gap.size(); ++k) gap[k] = Wide(base[k]) - during[k];
-    auto sum = given;
-    system_.add_storage(gap.data(), sum.data());
-    return sum;
-  };
-  if (whole.solve(during, moment, scales, lack) != Outcome::Settled) {
+  if (take(whole, during, base, given, moment, scales) != Outcome::Settled) {
     y = before;
     culprit_ = whole.culprit();
     return Outcome::Diverged;
   }
   impact_ = during;
   if (moved_stores(y, during, scales, 1e-7).empty()) return outcome;
+  // The two may differ only because this step is long enough for a fast transient to get going.
+  std::vector<double> later = y;
+  if (take(whole, later, y, std::vector<Wide>(y.size()), moment, scales) == Outcome::Settled &&
+      moved_stores(later, during, scales, 1e-7).empty()) {
+    return outcome;
+  }
   for (std::size_t k = 0; k < y.size(); ++k) {
     const bool jumped = std::ranges::binary_search(moved, k) || kicks_[k] == 0;
     const bool kept = stored_[k] && std::abs(during[k] - base[k]) < 1e-9 * std::abs(y[k] - base[k]);
@@ -85,15 +97,9 @@ Outcome Settler::settle(std::vector<double>& y, const Moment& moment,
 bool Settler::step_over(std::vector<double>& y, const Moment& moment, double length,
                         std::span<const double> scales) {
   std::vector<double> next = y;
-  const auto lack = [&] {
-    std::vector<Wide> gap(y.size());
-    for (std::size_t k = 0; k < gap.size(); ++k) gap[k] = Wide(y[k]) - next[k];
-    std::vector<Wide> sum(y.size());
-    system_.add_storage(gap.data(), sum.data());
-    return sum;
-  };
-  if (ShortStep(system_, length, ShortStep::Aim::During)
-          .solve(next, moment.after(length), scales, lack) != Outcome::Settled)
+  ShortStep step(system_, length, ShortStep::Aim::During);
+  if (take(step, next, y, std::vector<Wide>(y.size()), moment.after(length), scales) !=
+      Outcome::Settled)
     return false;
   const auto moved = moved_stores(y, next, scales, 1e-5);
   if (std::ranges::any_of(moved,

@@ -54,6 +54,9 @@ class Settler {
  private:
   Outcome approach(std::vector<double>& y, const Moment& moment, std::span<const Load> impulses,
                    std::span<const double> scales);
+  Outcome take(ShortStep& step, std::vector<double>& y, std::span<const double> from,
+               const std::vector<Wide>& impulse, const Moment& moment,
+               std::span<const double> scales);
   [[nodiscard]] std::vector<std::size_t> moved_stores(std::span<const double> before,
                                                       std::span<const double> after,
                                                       std::span<const double> scales,

@@ -53,11 +53,18 @@ bool StepMatrix::is_accurate(double s, std::span<const double> allowed) {
 
 bool StepMatrix::factor(double s, std::span<const double> allowed) {
   constexpr double reach = 16;
-  const bool alike = s < reach * pivoted_at_ && reach * s > pivoted_at_;
+  const auto& slopes = system_.equations.slopes();
+  const auto near = [](double now, double then) {
+    return std::abs(now) <= 1e4 * std::abs(then) && std::abs(then) <= 1e4 * std::abs(now);
+  };
+  changed_ = !std::ranges::equal(slopes, pivoted_slopes_, near, &Stamp::value);
+  const bool alike = s < reach * pivoted_at_ && reach * s > pivoted_at_ && !changed_;
   if (!alike || !wide_) {
     fill(s);
     if (alike && klu_.refactor(values_)) return true;
     pivoted_at_ = s;
+    pivoted_slopes_.resize(slopes.size());
+    std::ranges::transform(slopes, pivoted_slopes_.begin(), &Stamp::value);
     wide_ = !klu_.factor(values_) || !is_accurate(s, allowed);
   }
   return !wide_ || wide_lu_.factor(system_.matrix(Wide(s)));

@@ -20,6 +20,8 @@ class StepMatrix {
   bool factor(double s, std::span<const double> allowed);
   /// Makes the next `factor` choose its pivots afresh.
   void forget_pivots() { pivoted_at_ = 0; }
+  /// Whether the last `factor` found a slope that had changed by orders of magnitude.
+  [[nodiscard]] bool changed() const { return changed_; }
   void solve(double* x);
 
  private:
@@ -34,7 +36,9 @@ class StepMatrix {
   std::vector<double> values_;
   std::vector<int> slope_places_;  // of each entry of each slope
   std::vector<Wide> wide_work_;
+  std::vector<double> pivoted_slopes_;
   double pivoted_at_ = 0;
+  bool changed_ = false;
   bool wide_ = false;
 };
 

@@ -40,7 +40,7 @@ Tolerances::Tolerances(const System& system, double rtol, double horizon)
       allowed_(system.size()) {}
 
 void Tolerances::begin(std::span<const std::uint8_t> indices) {
-  std::ranges::fill(noise_, 0);
+  forget_noise();
   std::ranges::fill(seeds_, 0);
   last_step_ = 0;
   // Errors in the other unknowns do not add up from step to step, so they may be larger.

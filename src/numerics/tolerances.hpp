@@ -36,6 +36,8 @@ class Tolerances {
   void estimate_noise(StepMatrix& matrix, double s, const double* y, const double* rates,
                       const Moment& moment);
 
+  void forget_noise() { std::ranges::fill(noise_, 0); }
+
   /// Writes one over the allowed errors.
   void write_weights(double* weights) const;
   /// An unknown that leaves zero with no scale has nothing but its new value to be measured by.

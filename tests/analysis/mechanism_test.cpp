@@ -124,6 +124,20 @@ TEST(Mechanism, AnUndampedParallelogramHangsStraightDown) {
               -1, 1e-9);
 }
 
+TEST(Mechanism, WhatSpinsAWireSuppliesTheEnergyOfItsBead) {
+  const auto table = run(R"x(
+      <coordinate name="r" x0="1"/> <body name="bead" mass="1" x="r*cos(t)" y="r*sin(t)"/>
+      <probe name="E" value="stored()"/> <probe name="W" value="supplied()"/>)x",
+                         2);
+  expect_follows(table, "E", [](double t) { return std::cosh(2 * t) / 2; });
+  expect_follows(table, "W", [](double t) { return std::pow(std::sinh(t), 2); });
+}
+
+TEST(Mechanism, AnEnergyThatCancelsToZeroIsSure) {
+  EXPECT_NEAR(run(pendulum(level, R"x(<probe name="E" value="stored()"/>)x"), 2)["E"].back(), 0,
+              1e-6);
+}
+
 TEST(Mechanism, APendulumThatKeepsTurningHasNoSteadyState) {
   const auto spinner = model(R"x(
       <gravity y="-10"/> <coordinate name="q" v0="10"/> <body name="bob" mass="1" x="sin(q)" y="-cos(q)"/>

@@ -134,6 +134,14 @@ TEST(Friction, ANodeWithNoMassSticksAndSlips) {
                  [](double t) { return (3 * sin(t) - std::clamp(3 * sin(t), -2.0, 2.0)) / 0.7; });
 }
 
+TEST(Friction, NeverCreepsUnderASmallerForce) {
+  const auto table = run(R"x(
+      <mass name="m" nodes="a" value="3"/> <force-source name="F" nodes="a" value="1.5*sin(7*t)"/>
+      <friction name="mu" nodes="a 0" value="2"/> <probe name="x" value="x(a)"/>)x",
+                         10);
+  EXPECT_THAT(table["x"], testing::Each(testing::DoubleNear(0, 1e-20)));
+}
+
 TEST(Friction, AMassThatStartsMovingSlidesToAStop) {
   const auto table = run(R"x(
       <mass name="m" nodes="a" value="1" v0="-3"/> <friction name="mu" nodes="a 0" value="2"/> <probe name="v" value="v(a)"/>)x",
@@ -159,6 +167,18 @@ TEST(Diode, FollowsShockleysLaw) {
           R"x(<current-source name="I" nodes="a" value="1m"/> <diode name="D" nodes="a 0" is="1n" n="2"/>)x",
           "v(a)"),
       2 * 0.0258649258 * std::log(1e6 + 1), 1e-8);
+}
+
+TEST(Switch, AFlybackWithLeakageAndNoSnubberKeepsItsEnergyBalance) {
+  const auto result = simulate(model(R"x(
+      <voltage-source name="V" nodes="in 0" value="12"/> <switch name="S" nodes="a 0" closed="pulse(0, 1, 0, 0, 0, 4u, 10u) > 0.5"/>
+      <inductor name="P" nodes="in a" value="100u"/> <inductor name="Q" nodes="0 b" value="25u"/>
+      <mutual-inductance name="K" inductors="P Q" k="0.99"/> <diode name="D" nodes="b o"/>
+      <capacitor name="C" nodes="o 0" value="4.7u"/> <resistor name="R" nodes="o 0" value="200"/> <probe value="v(o)"/>)x"),
+                               {.stop = 55e-6, .points = 20, .energy_balance = true});
+  EXPECT_TRUE(result.sure);
+  EXPECT_NEAR(result.energy->final + result.energy->dissipated, result.energy->supplied,
+              1e-5 * result.energy->supplied);
 }
 
 TEST(Switch, AnIdealOneSharesChargeWhenItCloses) {
