@@ -60,10 +60,13 @@ double Corrector::iterate(const StepEquation& equation, const double* y, const d
   }
   double size = weighted_norm(update_, equation.weights.data());
   // A law may bend within what the error test allows, or on an unknown that it leaves out.
+  // A linkage bends gently, and its speeds may be nothing but rounding.
   for (const std::size_t k : system_.curved) {
     const double allowed =
         1e-5 * std::abs(y_[k]) + 1e4 * tolerances_.noise()[k] + 1e-3 * tolerances_.resolution(k);
-    size = std::max(size, std::abs(update_[k]) / allowed);
+    const bool linked =
+        !system_.dae.linkage.empty() && system_.dae.unknowns[k].domain != Domain::Electrical;
+    if (!linked) size = std::max(size, std::abs(update_[k]) / allowed);
   }
   return size;
 }

@@ -67,10 +67,33 @@ void Tolerances::limit_seeds() {
   refresh_floors();
 }
 
+/// In a linkage that is held still, speeds and momenta are only rounding, and matter only as far as
+/// they would move it.
+void Tolerances::raise_for_stillness(std::array<double, Unknown::kinds>& kinds) const {
+  const auto& unknowns = system_.dae.unknowns;
+  for (const Domain domain : {Domain::Translational, Domain::Rotational}) {
+    const auto kind = [&](Variable variable) {
+      return Unknown{.role = Unknown::Role::Variable, .domain = domain, .variable = variable}
+          .kind();
+    };
+    double& speed = kinds[kind(Variable::Across)];
+    speed = std::max(speed, kinds[kind(Variable::AcrossIntegral)] / long_time_);
+    double& momentum = kinds[kind(Variable::ThroughIntegral)];
+    for (const auto* stamps : {&system_.dae.equations.stamps, &system_.equations.slopes()}) {
+      for (const Stamp& stamp : *stamps) {
+        const bool defines = unknowns[stamp.row.plus].kind() == kind(Variable::ThroughIntegral) &&
+                             unknowns[stamp.column.plus].kind() == kind(Variable::Across);
+        if (defines) momentum = std::max(momentum, std::abs(stamp.value) * speed);
+      }
+    }
+  }
+}
+
 void Tolerances::refresh_floors() {
   for (std::size_t k = 0; k < floors_.size(); ++k)
     floors_[k] = fractions_[k] > 0 ? std::max(size(k), seeds_[k]) : 0;
-  const auto kinds = system_.largest_by_kind(floors_);
+  auto kinds = system_.largest_by_kind(floors_);
+  if (!system_.dae.linkage.empty()) raise_for_stillness(kinds);
   unscaled_.clear();
   for (std::uint32_t k = 0; k < floors_.size(); ++k) {
     const double scale = std::max(floors_[k], 1e-6 * kinds[system_.dae.unknowns[k].kind()]);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -55,6 +56,7 @@ class Tolerances {
  private:
   [[nodiscard]] double size(std::size_t k) const { return std::max(recent_[k], lasting_[k]); }
   void refresh_floors();
+  void raise_for_stillness(std::array<double, Unknown::kinds>& kinds) const;
 
   const System& system_;
   double rtol_;

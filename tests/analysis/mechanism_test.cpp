@@ -81,6 +81,16 @@ TEST(Mechanism, ASliderWithFrictionReversesAtItsDeadCentres) {
   EXPECT_NEAR(table["w"].back(), std::sqrt(100 - 2 * path), 1e-5);
 }
 
+TEST(Mechanism, AHeldLinkageStandsStillAndBearsItsWeight) {
+  const auto table = run(R"x(
+      <gravity y="-10"/> <coordinate name="a" x0="0.8"/> <coordinate name="b" x0="0.1"/> <coordinate name="c" x0="0.7"/>
+      <body name="bar" mass="1" inertia="0.3" x="sin(a) + cos(b)" y="-cos(a) + sin(b)" angle="b"/>
+      <constraint name="cx" equation="sin(a) + 2*cos(b) = 2 + sin(c)"/> <constraint name="cy" equation="2*sin(b) - cos(a) = -cos(c)"/>
+      <motion-source name="M" nodes="a" position="0.8"/> <probe name="T" value="-f(M)"/>)x",
+                         4);
+  expect_follows(table, "T", [](double) { return 10 * std::sin(0.8); });
+}
+
 TEST(Mechanism, ARollingConstraintMayBeGivenInRates) {
   const auto table = run(R"x(
       <gravity x="3"/> <coordinate name="s"/> <coordinate name="phi"/> <body name="disc" mass="2" inertia="1" x="s" angle="phi"/>
