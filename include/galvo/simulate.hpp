@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "galvo/diagnostic.hpp"
+#include "galvo/formulation.hpp"
 #include "galvo/model.hpp"
 #include "galvo/progress.hpp"
 #include "galvo/table.hpp"
@@ -36,6 +37,7 @@ struct TransientOptions {
   std::optional<double> step;   ///< s
   bool energy_balance = false;  ///< Whether to fill in `TransientResult::energy`.
   ProgressCallback progress;
+  Formulation formulation = Formulation::Mixed;  ///< The coordinates to solve in.
 };
 
 /// A probe over the whole run, between the rows too, in the unit of its column.

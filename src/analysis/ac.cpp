@@ -130,7 +130,10 @@ class Sweep {
 AcResult ac(const Network& network, const AcOptions& options) {
   const PartId source = find_source(network, options.input);
   check_options(options);
-  const Dae dae = assemble(network, {.input = source, .at_input = options.impedance});
+  AssemblyOptions assembly{.input = source};
+  if (const auto [a, b] = network.port(source, 0); options.impedance)
+    assembly.outputs = {{Signal::Type::Across, a, b}, {Signal::Type::Through, source, 0}};
+  const Dae dae = assemble(network, assembly);
   System system(dae);
   const std::size_t outputs = options.impedance ? 2 : network.probes.size();
   AcResult result;

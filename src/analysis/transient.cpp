@@ -85,7 +85,8 @@ void note_jumps(const Dae& dae, const Recording& recording, std::vector<Diagnost
 TransientResult simulate(const Network& network, const TransientOptions& options) {
   require_values(network, true);
   RunPlan plan = plan_run(network, options);
-  const Dae dae = assemble(network, {.energy = options.energy_balance});
+  const Dae dae =
+      assemble(network, {.energy = options.energy_balance, .formulation = options.formulation});
   check_corners(dae, plan.stop);
   System system(dae);
   require_regular(system);

@@ -12,6 +12,8 @@ constexpr std::size_t parameter_chain = 500;
 constexpr std::size_t rows = 1'000'000'000;
 constexpr std::size_t frequencies = 10'000'000;
 constexpr std::size_t breakpoints = 100'000'000;
+constexpr std::size_t loop_terms = 20'000'000;  // of a formulation that is built on a tree
+constexpr std::size_t symbolic_parts = 500;
 constexpr std::size_t input_bytes = 2'000'000'000;
 
 }  // namespace galvo::limits

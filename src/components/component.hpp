@@ -104,6 +104,10 @@ struct Energies {
   std::vector<std::pair<Expr, Expr>> initial;
 };
 
+/// The variable that a formulation would have a law stated in. A law that cannot be inverted keeps
+/// its own.
+enum class Statement : std::uint8_t { Natural, Charge, Flux };
+
 /// What a component writes its energies in. Using a port's through variable, or the integral of
 /// it, makes that a coordinate of the part's own.
 class Symbols {
@@ -120,8 +124,9 @@ class Symbols {
   [[nodiscard]] virtual Expr operator[](std::string_view attribute) const = 0;
   /// Whether it is safe to divide by the attribute: it is a constant, and not zero.
   [[nodiscard]] virtual bool invertible(std::string_view attribute) const = 0;
-  /// Whether a law that has both forms should be stated in the through variable.
-  [[nodiscard]] virtual bool prefers_through() const = 0;
+  [[nodiscard]] virtual Statement statement() const = 0;
+  /// Whether a law that stores nothing and has both forms should be stated in the through variable.
+  [[nodiscard]] virtual bool prefers_through() const { return statement() == Statement::Charge; }
   /// The `value` of the part that a linking component names in place of `port`.
   [[nodiscard]] virtual Expr linked_value(std::size_t port) const = 0;
 

@@ -15,6 +15,12 @@ struct AcrossStore {
     Energies result;
     Expr held;
     Expr across;
+    if (s.statement() == Statement::Charge && s.invertible("value")) {
+      result.potential = square(s.charge()) / 2 / s["value"];
+      if (s.has(initial_content) || s.has("v0"))
+        result.initial = {{s.charge(), s[initial_content] + s["value"] * s["v0"]}};
+      return result;
+    }
     if (s.has(level)) {
       held = s.charge();
       across = s.law(level, held);
@@ -91,6 +97,12 @@ ComponentType inductor() {
             Energies result;
             Expr linkage;
             Expr current;
+            if (s.statement() == Statement::Flux && s.invertible("value")) {
+              result.potential = square(s.flux()) / 2 / s["value"];
+              if (s.has("flux0") || s.has("i0"))
+                result.initial = {{s.flux(), s["flux0"] + s["value"] * s["i0"]}};
+              return result;
+            }
             if (s.has("current")) {
               linkage = s.flux();
               current = s.law("current", linkage);

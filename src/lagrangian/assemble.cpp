@@ -1,6 +1,7 @@
 #include "lagrangian/assemble.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "expr/derivative.hpp"
 #include "lagrangian/instances.hpp"
@@ -18,9 +19,9 @@ class Assembler {
         options_(options),
         dae_(dae),
         graph_(network),
-        forms_(network, options.input),
+        forms_(network, options.formulation, options.input),
         pool_(forms_.pool()),
-        basis_(network, graph_, forms_, dae),
+        basis_(network, graph_, forms_, options.formulation, dae),
         workshop_(dae, pool_),
         instances_(forms_, basis_, workshop_),
         lowering_(workshop_),
@@ -145,11 +146,9 @@ class Assembler {
 
   void add_outputs() {
     MapBuilder outputs(dae_.probes, pool_, network_.curves);
-    if (options_.at_input) {
-      const auto [a, b] = network_.port(options_.input, 0);
-      outputs.add({{1}}, instances_.signal({Signal::Type::Across, a, b}));
-      outputs.add({{2}}, lowering_.for_output(
-                             instances_.signal({Signal::Type::Through, options_.input, 0})));
+    if (const auto& signals = options_.outputs) {
+      for (std::uint32_t k = 0; k < signals->size(); ++k)
+        outputs.add({{k + 1}}, lowering_.for_output(instances_.signal((*signals)[k])));
       return;
     }
     for (std::uint32_t k = 0; k < network_.probes.size(); ++k) {
@@ -195,9 +194,9 @@ class Assembler {
           instances_.variable(coil, through_coordinate(0), Facet::Rate).front().plus);
     }
     SparseMap& equations = dae_.equations;
-    std::erase_if(equations.rate_stamps, [&](const Stamp& stamp) {
-      return std::ranges::binary_search(currents, stamp.row.plus);
-    });
+    const std::set<std::uint32_t> rows(currents.begin(), currents.end());
+    std::erase_if(equations.rate_stamps,
+                  [&](const Stamp& stamp) { return rows.contains(stamp.row.plus); });
     for (const auto& mode : group.modes) {
       const Unknown meaning{.of = Unknown::Of::Part, .subject = group.couplings.front()};
       const std::uint32_t flux = workshop_.add_unknown(meaning);
@@ -218,7 +217,7 @@ class Assembler {
   Graph graph_;
   Forms forms_;
   Pool& pool_;
-  NodeBasis basis_;
+  Coordinates basis_;
   Workshop workshop_;
   Instances instances_;
   Lowering lowering_;

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "dae/dae.hpp"
+#include "galvo/formulation.hpp"
 
 namespace galvo {
 
@@ -8,12 +12,12 @@ struct AssemblyOptions {
   bool energy = false;    ///< Whether to build `Dae::energy` even if no probe needs it.
   bool stores = false;    ///< Whether to list `Dae::stores` however many there are.
   PartId input = absent;  ///< A source whose value gains the unknown `Dae::input`.
-  /// If true, the two outputs are the input source's across and through variables, not the probes.
-  bool at_input = false;
+  /// If set, these are the outputs in place of the probes. Only for `Formulation::Mixed`.
+  std::optional<std::vector<Signal>> outputs;
+  Formulation formulation = Formulation::Mixed;
 };
 
-/// The network's Lagrangian in the `mixed` formulation, reduced to a DAE: its coordinates are the
-/// node fluxes, and the charges of the ports that are stated in them.
+/// The network's Lagrangian, reduced to a DAE.
 /// @throws InputError if an initial value cannot be met.
 [[nodiscard]] Dae assemble(const Network& network, const AssemblyOptions& options = {});
 

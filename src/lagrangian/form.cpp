@@ -15,8 +15,8 @@ constexpr Uses outside = uses(Kind::Time, Kind::Input) | calculus;
 
 class VariantSymbols : public Symbols {
  public:
-  VariantSymbols(const Variant& variant, Pool& pool, bool probed, bool driven)
-      : variant_(variant), pool_(pool), probed_(probed), driven_(driven) {}
+  VariantSymbols(const Variant& variant, Pool& pool, Setting setting)
+      : variant_(variant), pool_(pool), setting_(setting) {}
 
   [[nodiscard]] Expr variable(Variable which, std::size_t port) const override {
     const bool across = which == Variable::Across || which == Variable::AcrossIntegral;
@@ -37,15 +37,19 @@ class VariantSymbols : public Symbols {
     const Role role = variant_.type->attributes[k].role;
     if (role == Role::Value) return pool_.symbol(Kind::Value, k);
     const Expr shape = pool_[variant_.shapes[k]];
-    return role == Role::Drive && driven_ ? shape + pool_.symbol(Kind::Input, variant_.inputs)
-                                          : shape;
+    return role == Role::Drive && setting_.driven
+               ? shape + pool_.symbol(Kind::Input, variant_.inputs)
+               : shape;
   }
 
   [[nodiscard]] bool invertible(std::string_view attribute) const override {
     return (variant_.invertible >> variant_.type->find(attribute) & 1U) != 0;
   }
 
-  [[nodiscard]] bool prefers_through() const override { return probed_; }
+  [[nodiscard]] Statement statement() const override { return setting_.statement; }
+  [[nodiscard]] bool prefers_through() const override {
+    return setting_.probed || Symbols::prefers_through();
+  }
 
   [[nodiscard]] Expr linked_value(std::size_t port) const override {
     return pool_.symbol(
@@ -55,8 +59,7 @@ class VariantSymbols : public Symbols {
  private:
   const Variant& variant_;
   Pool& pool_;
-  bool probed_;
-  bool driven_;
+  Setting setting_;
 };
 
 /// Applies Lagrange's equations to one variant's energies.
@@ -292,12 +295,29 @@ class Derivation {
 }  // namespace
 
 Form derive(const Variant& variant, Pool& pool, Setting setting) {
-  const Energies energies =
-      variant.type->energies(VariantSymbols(variant, pool, setting.probed, setting.driven));
+  const Energies energies = variant.type->energies(VariantSymbols(variant, pool, setting));
   return Derivation(variant, pool, energies, setting.jolted).run();
 }
 
-Forms::Forms(const Network& network, PartId driven) : pool_(network.pool) {
+std::vector<Statement> statements(const Network& network, Formulation formulation) {
+  std::vector<Statement> chosen(network.parts.size(), Statement::Natural);
+  if (formulation == Formulation::Mixed) return chosen;
+  const bool charges = formulation == Formulation::Charge || formulation == Formulation::Minimal;
+  for (PartId part = 0; part < network.part_count(); ++part) {
+    if (std::ranges::all_of(network.variant(part).ports,
+                            [](PortUse port) { return port.domain == Domain::Electrical; }))
+      chosen[part] = charges ? Statement::Charge : Statement::Flux;
+  }
+  // A mutual inductance is written in its coils' currents.
+  for (PartId part = 0; part < network.part_count(); ++part) {
+    if (network.type(part).wiring != Wiring::Linking) continue;
+    for (const std::size_t port : {0U, 1U})
+      chosen[network.port(part, port).first] = Statement::Natural;
+  }
+  return chosen;
+}
+
+Forms::Forms(const Network& network, Formulation formulation, PartId driven) : pool_(network.pool) {
   // A small resistance's current is lost in the difference of its node voltages, but exact as an
   // unknown.
   std::vector<bool> probed(network.parts.size());
@@ -311,15 +331,16 @@ Forms::Forms(const Network& network, PartId driven) : pool_(network.pool) {
   const bool jolted = std::ranges::any_of(network.variants, [&](const Variant& variant) {
     return variant.type->is_source() && derive(variant, pool_, {}).invariant;
   });
-  std::vector<std::uint32_t> known(4 * network.variants.size(), absent);
+  const auto stated = statements(network, formulation);
+  std::vector<std::uint32_t> known(8 * network.variants.size(), absent);
   indices_.reserve(network.parts.size());
   for (PartId part = 0; part < network.part_count(); ++part) {
-    auto& index = known[4 * std::size_t{network.parts[part].variant} + (probed[part] ? 1 : 0) +
-                        (part == driven ? 2 : 0)];
+    auto& index = known[8 * std::size_t{network.parts[part].variant} + (probed[part] ? 1 : 0) +
+                        (part == driven ? 2 : 0) + (stated[part] == Statement::Natural ? 0 : 4)];
     if (index == absent) {
       index = static_cast<std::uint32_t>(forms_.size());
-      forms_.push_back(
-          derive(network.variant(part), pool_, {probed[part], part == driven, jolted}));
+      forms_.push_back(derive(network.variant(part), pool_,
+                              {probed[part], part == driven, jolted, stated[part]}));
     }
     indices_.push_back(index);
   }

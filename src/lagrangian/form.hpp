@@ -4,6 +4,7 @@
 #include <deque>
 #include <vector>
 
+#include "galvo/formulation.hpp"
 #include "network/graph.hpp"
 #include "network/network.hpp"
 
@@ -69,7 +70,11 @@ struct Setting {
   bool probed = false;  ///< A law that has both forms is stated in the through variable.
   bool driven = false;  ///< A source gains an input after its last.
   bool jolted = false;  ///< Displacements may jump, since the model imposes some.
+  Statement statement = Statement::Natural;
 };
+
+/// How a formulation would have each part state its law.
+[[nodiscard]] std::vector<Statement> statements(const Network& network, Formulation formulation);
 
 /// Derives a form in `pool`, which must be a copy of the network's.
 [[nodiscard]] Form derive(const Variant& variant, Pool& pool, Setting setting);
@@ -78,7 +83,8 @@ struct Setting {
 class Forms {
  public:
   /// `driven` is the source that gains an input, if any.
-  explicit Forms(const Network& network, PartId driven = absent);
+  explicit Forms(const Network& network, Formulation formulation = Formulation::Mixed,
+                 PartId driven = absent);
   Forms(const Forms&) = delete;
   Forms& operator=(const Forms&) = delete;
   ~Forms() = default;

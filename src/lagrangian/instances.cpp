@@ -11,10 +11,12 @@ std::uint64_t key(std::uint32_t a, std::uint32_t b) { return std::uint64_t{a} <<
 
 /// Visits the variables of a form that are unknowns of the part's own, in their order.
 template <class Visit>
-void for_each_own(const Form& form, const Variant& variant, const Visit& visit) {
+void for_each_own(PartId part, const Form& form, const Variant& variant, const Coordinates& basis,
+                  const Visit& visit) {
   for (std::uint32_t z = 0; z < form.coordinates.size(); ++z) {
     if (!form.coordinates[z].active) continue;
-    const bool own_rate = z == form.multiplier() || (z % 2 == 1 && !variant.ports[z / 2].linked);
+    const bool own_rate = z == form.multiplier() || (z % 2 == 1 && !variant.ports[z / 2].linked &&
+                                                     basis.through({part, z / 2}) == nullptr);
     if (own_rate) visit(z, Facet::Rate);
     if (form.coordinates[z].own_momentum) visit(z, Facet::Momentum);
   }
@@ -22,7 +24,7 @@ void for_each_own(const Form& form, const Variant& variant, const Visit& visit) 
 
 }  // namespace
 
-Instances::Instances(const Forms& forms, const NodeBasis& basis, Workshop& workshop)
+Instances::Instances(const Forms& forms, const Coordinates& basis, Workshop& workshop)
     : network_(*workshop.dae.network),
       forms_(forms),
       basis_(basis),
@@ -32,7 +34,7 @@ Instances::Instances(const Forms& forms, const NodeBasis& basis, Workshop& works
   for (PartId part = 0; part < network_.part_count(); ++part) {
     const Variant& variant = network_.variant(part);
     first_unknowns_.push_back(static_cast<std::uint32_t>(workshop.dae.size()));
-    for_each_own(forms[part], variant, [&](std::uint32_t z, Facet facet) {
+    for_each_own(part, forms[part], variant, basis, [&](std::uint32_t z, Facet facet) {
       const Variable momentum = z % 2 == 1 ? Variable::AcrossIntegral : Variable::ThroughIntegral;
       const bool multiplier = z == forms[part].multiplier();
       workshop.add_unknown(multiplier && variant.type->wiring == Wiring::Derived
@@ -55,17 +57,18 @@ Unknown Instances::meaning(PartId part, std::size_t port, Variable variable) con
 std::uint32_t Instances::own_unknown(PartId part, std::uint32_t coordinate, Facet facet) const {
   std::uint32_t next = first_unknowns_[part];
   std::uint32_t found = 0;
-  for_each_own(forms_[part], network_.variant(part), [&](std::uint32_t z, Facet each) {
-    if (z == coordinate && each == facet) found = next;
-    ++next;
-  });
+  for_each_own(part, forms_[part], network_.variant(part), basis_,
+               [&](std::uint32_t z, Facet each) {
+                 if (z == coordinate && each == facet) found = next;
+                 ++next;
+               });
   return found;
 }
 
 std::uint32_t Instances::gap(NodeId a, NodeId b, Unknown meaning) {
   auto& state = gaps_[key(a, b)];
   if (state == 0) {
-    state = workshop_.add_state(meaning, basis_.across(a, b),
+    state = workshop_.add_state(meaning, basis_.between(a, b),
                                 network_.position(a) - network_.position(b));
     workshop_.dae.gaps.push_back({state, a, b});
   }
@@ -92,12 +95,15 @@ void Instances::variable(PartId part, std::uint32_t index, Combination& out) {
   const auto facet = static_cast<Facet>(index % facets);
   if (z == forms_[part].multiplier() || facet == Facet::Momentum)
     return out.assign(1, {own_unknown(part, z, facet)});
-  const auto [a, b] = network_.port(part, z / 2);
   if (network_.variant(part).ports[z / 2].linked)
-    return variable(a, variable_index(z % 2, facet), out);
+    return variable(network_.port(part, z / 2).first, variable_index(z % 2, facet), out);
   if (facet == Facet::Displacement) return out.assign(1, {displacement(part, z)});
-  if (z % 2 == 1) return out.assign(1, {own_unknown(part, z, facet)});
-  basis_.across(a, b, out);
+  if (z % 2 == 0) return basis_.across({part, z / 2}, out);
+  if (const Combination* loops = basis_.through({part, z / 2})) {
+    out = *loops;
+  } else {
+    out.assign(1, {own_unknown(part, z, facet)});
+  }
 }
 
 Combination Instances::variable(PartId part, std::uint32_t coordinate, Facet facet) {
@@ -186,7 +192,7 @@ Expr Instances::power(PartId part, std::uint32_t port) {
 Expr Instances::signal(const Signal& signal) {
   const auto [type, a, b] = signal;
   switch (type) {
-    case Signal::Type::Across: return workshop_.value(basis_.across(a, b));
+    case Signal::Type::Across: return workshop_.value(basis_.between(a, b));
     case Signal::Type::AcrossIntegral: {
       const NodeId node = a == ground ? b : a;
       if (a == b) return pool_.constant(0);

@@ -4,8 +4,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "lagrangian/coordinates.hpp"
 #include "lagrangian/form.hpp"
-#include "lagrangian/node_basis.hpp"
 #include "lagrangian/workshop.hpp"
 
 namespace galvo {
@@ -18,7 +18,7 @@ namespace galvo {
 class Instances {
  public:
   /// Adds every part's own unknowns.
-  Instances(const Forms& forms, const NodeBasis& basis, Workshop& workshop);
+  Instances(const Forms& forms, const Coordinates& basis, Workshop& workshop);
 
   /// The unknowns that make one of a form's variables. A displacement is made when first asked for.
   void variable(PartId part, std::uint32_t index, Combination& out);
@@ -51,7 +51,7 @@ class Instances {
 
   const Network& network_;
   const Forms& forms_;
-  const NodeBasis& basis_;
+  const Coordinates& basis_;
   Workshop& workshop_;
   Pool& pool_;
   std::vector<std::uint32_t> first_unknowns_;

@@ -2,7 +2,8 @@
 
 namespace galvo {
 
-NodeBasis::NodeBasis(const Network& network, const Graph& graph, const Forms& forms, Dae& dae)
+NodeBasis::NodeBasis(const Network& network, const Graph& graph, const Forms& forms,
+                     Domains domains, Dae& dae)
     : parents_(network.node_names.size(), absent), unknowns_(parents_.size()) {
   for (const Tie level : {Tie::Capacitive, Tie::Resistive, Tie::Coupled}) {
     const auto lowest = graph.groups([&](Branch branch) { return forms.tie(branch) <= level; });
@@ -15,7 +16,7 @@ NodeBasis::NodeBasis(const Network& network, const Graph& graph, const Forms& fo
     if (parents_[node] == absent) parents_[node] = ground;
     if (reference != network.references.end() && *reference == node) {
       ++reference;
-    } else if (node != ground) {
+    } else if (node != ground && (only(network.domains[node]) & domains) != 0) {
       unknowns_[node] = static_cast<std::uint32_t>(dae.size());
       dae.unknowns.push_back({Unknown::Of::Node, Unknown::Role::Variable, network.domains[node],
                               Variable::Across, node});
@@ -39,12 +40,6 @@ void NodeBasis::across(NodeId a, NodeId b, Combination& out) const {
     }
     node = parents_[node];
   }
-}
-
-Combination NodeBasis::across(NodeId a, NodeId b) const {
-  Combination result;
-  across(a, b, result);
-  return result;
 }
 
 void NodeBasis::assign(const std::vector<double>& potentials, std::vector<double>& y) const {

@@ -13,12 +13,12 @@ namespace galvo {
 /// floating capacitor cannot swamp the resistors that fix that voltage.
 class NodeBasis {
  public:
-  /// Adds an unknown to `dae` for each node but ground and the references.
-  NodeBasis(const Network& network, const Graph& graph, const Forms& forms, Dae& dae);
+  /// Adds an unknown to `dae` for each node of these domains but ground and the references.
+  NodeBasis(const Network& network, const Graph& graph, const Forms& forms, Domains domains,
+            Dae& dae);
 
   /// The across variable from `a` to `b`. It is also where a through variable is summed.
   void across(NodeId a, NodeId b, Combination& out) const;
-  [[nodiscard]] Combination across(NodeId a, NodeId b) const;
 
   /// Sets the unknowns that give the nodes these values.
   void assign(const std::vector<double>& potentials, std::vector<double>& y) const;

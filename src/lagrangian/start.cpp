@@ -46,7 +46,7 @@ class Starter {
   }
 
   /// Gives the nodes the stores' values along a spanning forest; conflicts are left to impulses.
-  void set_nodes(const Graph& graph, const NodeBasis& basis) {
+  void set_nodes(const Graph& graph, const Coordinates& basis) {
     if (across_.empty() && network_.speeds.empty()) return;
     std::vector<double> potentials(network_.node_names.size());
     graph.span([&](Branch branch) { return stores_across(branch) || sets_speed(branch); },
@@ -188,8 +188,8 @@ class Starter {
 
 }  // namespace
 
-void set_start(const Graph& graph, const Forms& forms, const NodeBasis& basis, Instances& instances,
-               Workshop& workshop, bool list_stores) {
+void set_start(const Graph& graph, const Forms& forms, const Coordinates& basis,
+               Instances& instances, Workshop& workshop, bool list_stores) {
   Starter starter(forms, instances, workshop);
   starter.read_initial_values();
   starter.set_nodes(graph, basis);

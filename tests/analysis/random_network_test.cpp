@@ -47,7 +47,7 @@ std::uint32_t setting(const char* name, std::uint32_t usual) {
 void check_random_networks(double decades) {
   const std::uint32_t wanted = setting("GALVO_NETWORKS", 110);
   std::uint32_t solved = 0;
-  std::uint32_t unsure = 0;
+  std::map<Formulation, std::uint32_t> unsure;
   for (std::uint32_t seed = setting("GALVO_SEED", 0); solved < wanted; ++seed) {
     const RandomNetwork network = random_network(seed, decades);
     SCOPED_TRACE("seed " + std::to_string(seed) + ", stop " + testing::PrintToString(network.stop) +
@@ -60,18 +60,23 @@ void check_random_networks(double decades) {
     if (reference.ringing > 0)
       continue;  // hundreds of cycles are slow, and have a test of their own
     ++solved;
-    try {
-      const auto result =
-          simulate(model(network.elements), {.stop = network.stop, .points = points});
-      std::string where;
-      const double error = worst_error(network, reference, result.table, where);
-      EXPECT_LT(error, 1e-4) << where << (result.sure ? "" : " (not sure)");
-      unsure += result.sure ? 0 : 1;
-    } catch (const Error& error) {
-      ADD_FAILURE() << error.what();
+    // One reference for all holds the formulations to each other as well.
+    for (const Formulation formulation : formulations) {
+      SCOPED_TRACE("formulation " + std::to_string(static_cast<int>(formulation)));
+      try {
+        const auto result =
+            simulate(model(network.elements),
+                     {.stop = network.stop, .points = points, .formulation = formulation});
+        std::string where;
+        const double error = worst_error(network, reference, result.table, where);
+        EXPECT_LT(error, 1e-4) << where << (result.sure ? "" : " (not sure)");
+        unsure[formulation] += result.sure ? 0 : 1;
+      } catch (const Error& error) {
+        ADD_FAILURE() << error.what();
+      }
     }
   }
-  EXPECT_LE(unsure, wanted / 20);
+  for (const auto& [formulation, count] : unsure) EXPECT_LE(count, wanted / 20);
 }
 
 TEST(RandomNetworks, AgreeWithTheExactSolutionOverTwoDecades) { check_random_networks(2); }

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <array>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -11,6 +12,10 @@
 #include "galvo/galvo.hpp"
 
 namespace galvo::test {
+
+inline constexpr std::array formulations = {Formulation::Mixed, Formulation::Charge,
+                                            Formulation::Flux, Formulation::Minimal,
+                                            Formulation::MinimalFlux};
 
 /// A model from the elements that go inside `<netlist>`. The first of them is on line 1.
 [[nodiscard]] Model model(const std::string& elements, const LoadOptions& options = {});

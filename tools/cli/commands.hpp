@@ -23,7 +23,7 @@ struct Arguments {
   std::optional<std::string> step;
   std::string start;
   std::string method;
-  std::string formulation;
+  std::optional<Formulation> formulation;
 
   std::string input;
   std::string impedance;

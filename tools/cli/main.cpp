@@ -94,6 +94,17 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
         ->type_name("");
   }
 
+  /// A choice that stands for a value of the library's.
+  template <class Value>
+  static CLI::Option* named(CLI::App& sub, const char* flag, std::optional<Value>& value,
+                            const std::map<std::string, Value>& known, const char* summary) {
+    return sub
+        .add_option_function<std::string>(
+            flag, [&value, &known](const std::string& name) { value = known.at(name); }, summary)
+        ->transform(CLI::IsMember(known, CLI::ignore_case))
+        ->type_name("");
+  }
+
   void add_simulate() {
     CLI::App& sub = add("simulate", "Waveforms in time", run_simulate,
                         R"(  galvo simulate netlists/darsonval.xml
@@ -108,7 +119,17 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
     choice(sub, "--method", arguments_.method, {"ida", "euler", "symplectic-euler"},
            "The integrator; Euler's are for teaching");
     text(sub, "--step", arguments_.step, "TIME", "The fixed step of Euler's methods");
-    choice(sub, "--formulation", arguments_.formulation, {"mixed"}, "The coordinates to solve in");
+    add_formulation(sub, "The coordinates to solve in (mixed)");
+  }
+
+  void add_formulation(CLI::App& sub, const char* summary) {
+    static const std::map<std::string, Formulation> known = {
+        {"mixed", Formulation::Mixed},
+        {"charge", Formulation::Charge},
+        {"flux", Formulation::Flux},
+        {"minimal", Formulation::Minimal},
+        {"minimal-flux", Formulation::MinimalFlux}};
+    named(sub, "--formulation", arguments_.formulation, known, summary);
   }
 
   void add_steady() {

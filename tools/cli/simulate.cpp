@@ -60,7 +60,8 @@ void print_summary(const Model& model, const TransientResult& result, const Argu
 }  // namespace
 
 Status run_simulate(const Arguments& arguments) {
-  TransientOptions options{.energy_balance = wants_summary(arguments)};
+  TransientOptions options{.energy_balance = wants_summary(arguments),
+                           .formulation = arguments.formulation.value_or(Formulation::Mixed)};
   if (arguments.stop) options.stop = parse_quantity(*arguments.stop, "s", "--stop");
   if (arguments.points) options.points = parse_count(*arguments.points, "--points");
   if (arguments.rtol) options.rtol = parse_quantity(*arguments.rtol, "", "--rtol");
