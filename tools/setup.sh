@@ -6,7 +6,7 @@ build=$root/build
 jobs=$(getconf _NPROCESSORS_ONLN)
 
 build_packages=(g++ cmake ninja-build libboost-dev libboost-graph-dev libeigen3-dev libsundials-dev
-  libsuitesparse-dev libpugixml-dev libfmt-dev libcli11-dev nlohmann-json3-dev)
+  libsuitesparse-dev libflint-dev libpugixml-dev libfmt-dev libcli11-dev nlohmann-json3-dev)
 
 # Installs those of the given Debian packages that are missing. Elsewhere it only lists them.
 need_packages() {

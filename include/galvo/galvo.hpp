@@ -5,6 +5,7 @@
 #include "galvo/ac.hpp"
 #include "galvo/check.hpp"
 #include "galvo/diagnostic.hpp"
+#include "galvo/equations.hpp"
 #include "galvo/formulation.hpp"
 #include "galvo/kinematics.hpp"
 #include "galvo/model.hpp"

@@ -35,6 +35,8 @@ class Model {
   [[nodiscard]] const std::string& title() const noexcept;
   /// The warnings and notes from reading it.
   [[nodiscard]] const std::vector<Diagnostic>& diagnostics() const noexcept;
+  /// The names of its probes, in order.
+  [[nodiscard]] std::vector<std::string> probes() const;
   /// Every file that was read for it, includes and tables too.
   [[nodiscard]] std::vector<std::filesystem::path> files() const;
 

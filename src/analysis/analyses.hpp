@@ -18,6 +18,15 @@ namespace galvo::analysis {
 
 [[nodiscard]] KinematicsResult kinematics(const Network& network, const KinematicsOptions& options);
 
+struct SteadySignal {
+  double value = 0;
+  bool drifts = false;  ///< As the angle of a spinning shaft does.
+};
+/// Signals at the steady state. @throws InputError, SolverError
+[[nodiscard]] std::vector<SteadySignal> steady_signals(const Network& network,
+                                                       const std::vector<Signal>& signals,
+                                                       std::vector<Diagnostic>& diagnostics);
+
 /// @throws InputError if a parameter, or if `sources` a source, has no value.
 void require_values(const Network& network, bool sources);
 

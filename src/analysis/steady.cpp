@@ -13,8 +13,11 @@
 namespace galvo::analysis {
 namespace {
 
+constexpr double long_after = 1e3 * std::numbers::e;
+
 /// The probes at the steady state, after it has drifted for `span`.
-std::vector<double> probes_after(const Dae& dae, Equilibrium state, double span) {
+std::vector<double> probes_after(const Dae& dae, std::size_t count, Equilibrium state,
+                                 double span) {
   for (std::size_t k = 0; k < state.y.size(); ++k) state.y[k] += span * state.drift[k];
   const Moment moment{.held = true, .modes = state.modes.data()};
   std::array<double, 4> energy{};
@@ -23,12 +26,25 @@ std::vector<double> probes_after(const Dae& dae, Equilibrium state, double span)
     state.modes[k] = energy[k + 1];
   state.modes[total::dissipated] = span * state.modes[total::loss_rate];
   state.modes[total::supplied] = span * state.modes[total::supply_rate];
-  std::vector<double> values(dae.network->probes.size() + 1);
+  std::vector<double> values(count + 1);
   MapRun(dae.probes).evaluate(state.y.data(), moment, values);
   return values;
 }
 
 }  // namespace
+
+std::vector<SteadySignal> steady_signals(const Network& network, const std::vector<Signal>& signals,
+                                         std::vector<Diagnostic>& diagnostics) {
+  require_values(network, true);
+  const Dae dae = assemble(network, {.outputs = signals});
+  System system(dae);
+  const Equilibrium state = operating_point(system, {}, diagnostics);
+  const auto now = probes_after(dae, signals.size(), state, 0);
+  const auto later = probes_after(dae, signals.size(), state, long_after);
+  std::vector<SteadySignal> values;
+  for (std::size_t k = 1; k < now.size(); ++k) values.push_back({now[k], later[k] != now[k]});
+  return values;
+}
 
 SteadyResult steady(const Network& network, const SteadyOptions& options) {
   require_values(network, true);
@@ -39,8 +55,8 @@ SteadyResult steady(const Network& network, const SteadyOptions& options) {
   const Equilibrium state = operating_point(system, options.progress, result.diagnostics);
   result.sure = !state.unstable;
 
-  const auto now = probes_after(dae, state, 0);
-  const auto later = probes_after(dae, state, 1e3 * std::numbers::e);
+  const auto now = probes_after(dae, network.probes.size(), state, 0);
+  const auto later = probes_after(dae, network.probes.size(), state, long_after);
   std::vector<Column> columns;
   std::vector<double> row;
   Report report(network.sources);

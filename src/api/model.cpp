@@ -30,6 +30,12 @@ Model::Model(std::shared_ptr<const Network> network) : network_(std::move(networ
 
 const std::string& Model::title() const noexcept { return network_->title; }
 const std::vector<Diagnostic>& Model::diagnostics() const noexcept { return network_->diagnostics; }
+std::vector<std::string> Model::probes() const {
+  std::vector<std::string> names;
+  names.reserve(network_->probes.size());
+  for (const Probe& probe : network_->probes) names.push_back(probe.column.name);
+  return names;
+}
 std::vector<std::filesystem::path> Model::files() const { return network_->sources.paths(); }
 
 Model load(const std::filesystem::path& file, const LoadOptions& options) {

@@ -14,6 +14,12 @@ constexpr std::size_t frequencies = 10'000'000;
 constexpr std::size_t breakpoints = 100'000'000;
 constexpr std::size_t loop_terms = 20'000'000;  // of a formulation that is built on a tree
 constexpr std::size_t symbolic_parts = 500;
+constexpr std::size_t algebra_steps = 40'000'000;
+constexpr std::size_t polynomial_terms = 100'000;
+constexpr std::size_t solved_terms = 2'000;  // of a polynomial in a solved acceleration
+constexpr std::size_t printed_symbols = 3'000'000;
+constexpr std::size_t exact_bits = 1'000'000;
+constexpr long exponent = 10'000;
 constexpr std::size_t input_bytes = 2'000'000'000;
 
 }  // namespace galvo::limits

@@ -102,6 +102,7 @@ struct Energies {
   bool kinetic_is_energy = false;
   /// Each gives the starting value of an expression in one of the part's variables.
   std::vector<std::pair<Expr, Expr>> initial;
+  std::string_view remark;  ///< What the printed terms leave unsaid, to follow the part's name.
 };
 
 /// The variable that a formulation would have a law stated in. A law that cannot be inverted keeps
@@ -127,6 +128,11 @@ class Symbols {
   [[nodiscard]] virtual Statement statement() const = 0;
   /// Whether a law that stores nothing and has both forms should be stated in the through variable.
   [[nodiscard]] virtual bool prefers_through() const { return statement() == Statement::Charge; }
+  /// Whether the energies are to be printed. A law then takes its textbook form, without the states
+  /// and safeguards that a solver needs.
+  [[nodiscard]] virtual bool printing() const { return false; }
+  /// A constant that is printed by name. A name that ends in '_' is completed by the part's.
+  [[nodiscard]] virtual Expr named(std::string_view /*name*/, Expr value) const { return value; }
   /// The `value` of the part that a linking component names in place of `port`.
   [[nodiscard]] virtual Expr linked_value(std::size_t port) const = 0;
 
@@ -147,8 +153,10 @@ class Symbols {
   [[nodiscard]] Expr displacement(std::size_t port = 0) const { return flux(port); }
 
   [[nodiscard]] Expr number(double value) const { return voltage().pool().constant(value); }
-  [[nodiscard]] Expr value_or(std::string_view attribute, double usual) const {
-    return has(attribute) ? (*this)[attribute] : number(usual);
+  [[nodiscard]] Expr value_or(std::string_view attribute, double usual,
+                              std::string_view name = {}) const {
+    if (has(attribute)) return (*this)[attribute];
+    return name.empty() ? number(usual) : named(name, number(usual));
   }
   /// The time derivative of an expression in displacements and time.
   [[nodiscard]] Expr rate(Expr place) const;

@@ -22,18 +22,18 @@ std::vector<std::pair<Expr, double>> sides(const Symbols& s) {
 
 ComponentType electrical_switch() {
   constexpr Measure ohms{.across = 1, .through = -1};
-  return {
-      .tag = "switch",
-      .summary = "a resistance of `on` while `closed` holds, and of `off` otherwise",
-      .ports = {{"a b"}},
-      .attributes = {{"closed", Role::Condition, measure::pure,
-                      "when it conducts, such as t > 1 ms"},
-                     option("on", ohms, "the resistance when closed", Bounds::NotNegative),
-                     option("off", ohms, "the resistance when open", Bounds::NotNegative)},
-      .energies = [](const Symbols& s) -> Energies {
-        return {.dissipation = select(s["closed"], s.value_or("on", 1e-3), s.value_or("off", 1e9)) *
-                               (square(s.current()) / 2)};
-      }};
+  return {.tag = "switch",
+          .summary = "a resistance of `on` while `closed` holds, and of `off` otherwise",
+          .ports = {{"a b"}},
+          .attributes = {{"closed", Role::Condition, measure::pure,
+                          "when it conducts, such as t > 1 ms"},
+                         option("on", ohms, "the resistance when closed", Bounds::NotNegative),
+                         option("off", ohms, "the resistance when open", Bounds::NotNegative)},
+          .energies = [](const Symbols& s) -> Energies {
+            return {.dissipation = select(s["closed"], s.value_or("on", 1e-3, "Ron_"),
+                                          s.value_or("off", 1e9, "Roff_")) *
+                                   (square(s.current()) / 2)};
+          }};
 }
 
 ComponentType end_stop() {
@@ -73,6 +73,12 @@ ComponentType rigid_stop() {
           .ports = {{"a b", mechanical}},
           .attributes = attributes,
           .energies = [](const Symbols& s) {
+            if (s.printing()) {
+              return Energies{.relation = within_limits(s, s.force(), s.displacement()),
+                              .remark =
+                                  "acts only at a limit; at an impact, the speed is reversed and "
+                                  "scaled by its restitution"};
+            }
             Energies result{.relation = s.force(), .gap = s.number(0)};
             for (const auto& [limit, inward] : sides(s)) {
               const Expr excess = s.displacement() - limit;
@@ -92,6 +98,12 @@ ComponentType friction() {
           .ports = {{"a b", mechanical}},
           .attributes = {{"value", Role::Value, measure::through, "the force at which it slips"}},
           .energies = [](const Symbols& s) -> Energies {
+            if (s.printing()) {
+              return {.dissipation = s["value"] * apply(Op::Abs, s.velocity()),
+                      .remark =
+                          "sticks at zero speed, where the sign takes whatever value from -1 to 1 "
+                          "holds it still"};
+            }
             const Expr above = s.force() - s["value"];
             const Expr below = s.force() + s["value"];
             return {.relation = select(latch(above, -s.velocity()), above,

@@ -46,6 +46,10 @@ ComponentType op_amp() {
                          option("max", measure::across, "the highest output")},
           .energies = [](const Symbols& s) {
             Energies result{.relation = s.voltage(0), .active = true};
+            if (s.printing()) {
+              result.relation = within_limits(s, s.voltage(0), s.voltage(1));
+              return result;
+            }
             for (const auto& [rail, outward] : {std::pair{"min", -1}, {"max", 1}}) {
               if (!s.has(rail)) continue;
               const Expr excess = s.voltage(1) - s[rail];

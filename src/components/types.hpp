@@ -83,6 +83,13 @@ inline Expr latch(Expr set, Expr release, Expr sample = {}) {
   return apply(Op::Latch, set, release, sample ? sample : set.pool().constant(0));
 }
 
+/// A relation that holds `push` at zero while `place` is between `min` and `max`, and lets it point
+/// outward at either. A reader needs no states for that.
+inline Expr within_limits(const Symbols& s, Expr push, Expr place) {
+  if (s.has("min")) push = apply(Op::Max, push, s["min"] - place);
+  return s.has("max") ? apply(Op::Min, push, s["max"] - place) : push;
+}
+
 /// A `value` whose sign is only a matter of direction.
 inline AttributeSpec ratio(Measure measure, std::string_view summary) {
   return {.name = "value", .measure = measure, .summary = summary, .signed_value = true};

@@ -112,11 +112,11 @@ Typed Binder::term(const Syntax& syntax, const Place& hint) {
     case Syntax::Form::Name: break;
   }
   const bool pi = syntax.word == "pi" || (syntax.word == "π" && !names_.is_parameter("π"));
-  return pi ? Typed{pool_.constant(std::numbers::pi)} : names_.name(syntax);
+  return pi ? Typed{names_.literal(pool_.constant(std::numbers::pi), "pi")} : names_.name(syntax);
 }
 
 Typed Binder::number(const Syntax& syntax, const Place& hint) {
-  if (syntax.unit.readings.empty()) return {pool_.constant(syntax.numeral.in({}))};
+  if (syntax.unit.readings.empty()) return {literal(syntax.numeral.in({}))};
   const Unit& unit = choose_reading(syntax, hint);
   // In "2k" or "2R" no dimension can tell a suffix from a product with the parameter.
   const auto suffix = trim(syntax.word);
@@ -132,7 +132,7 @@ Typed Binder::number(const Syntax& syntax, const Place& hint) {
   for (const auto word : syntax.unit.later_words) {
     if (names_.is_parameter(word)) shadowed_ = syntax.source.sub(word);
   }
-  return {pool_.constant(syntax.numeral.in(unit)), unit.dimension,
+  return {literal(syntax.numeral.in(unit)), unit.dimension,
           unit.prefix_only ? Basis::Number : Basis::Written};
 }
 
@@ -199,7 +199,8 @@ Typed Binder::product(const Syntax& syntax, const Place& hint) {
 
 Typed Binder::power(const Syntax& syntax, const Typed& base, Expr exponent) {
   const Expr value = exponent.is(0.5) ? sqrt(base.value) : apply(Op::Pow, base.value, exponent);
-  if (exponent.is_constant()) return {value, base.dimension.pow(exponent.value()), base.basis};
+  if (const Expr number = names_.folded(exponent); number.is_constant())
+    return {value, base.dimension.pow(number.value()), base.basis};
   if (base.written() && base.dimension != si::one) {
     throw Mistake{syntax.span(), "a value with a unit needs a constant exponent",
                   "divide it by a value in that unit first"};

@@ -35,6 +35,14 @@ class Names {
   /// @throws Mistake if there is no such table; `suggestion` has seen the functions.
   virtual TableFunction table(const Syntax& call, Suggestion& suggestion);
 
+  // These three let a formula be kept as it was written.
+  /// What stands for a number; `name` is "pi" or empty.
+  virtual Expr literal(Expr number, std::string_view /*name*/) { return number; }
+  /// `e` with whatever stands for a number replaced by it.
+  [[nodiscard]] virtual Expr folded(Expr e) const { return e; }
+  virtual void note_waveform(std::uint32_t /*curve*/, std::string_view /*name*/,
+                             const std::vector<Expr>& /*arguments*/) {}
+
   int calculus_depth = 0;  ///< How many `der` and `integral` calls surround the current name.
 };
 
@@ -56,6 +64,7 @@ class Binder {
  private:
   Typed term(const Syntax& syntax, const Place& hint);
   Typed number(const Syntax& syntax, const Place& hint);
+  Expr literal(double value) { return names_.literal(pool_.constant(value), {}); }
   Typed operation(const Syntax& syntax, const Place& hint);
   Typed product(const Syntax& syntax, const Place& hint);
   Typed power(const Syntax& syntax, const Typed& base, Expr exponent);

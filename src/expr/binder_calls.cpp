@@ -132,7 +132,7 @@ Typed Binder::call(const Syntax& syntax, const Place& hint) {
     return power(syntax, term(first, hint ? hint->pow(2) : hint), pool_.constant(0.5));
   }
   if (name == "floor" || name == "ceil" || name == "round") {
-    return {rounded(syntax, name, bind(first, si::one).value)};
+    return {rounded(syntax, name, names_.folded(bind(first, si::one).value))};
   }
   if (name == "sign") {
     const Expr x = term(first, {}).value;
@@ -145,7 +145,7 @@ Typed Binder::call(const Syntax& syntax, const Place& hint) {
   }
   if (arity(function->op) == 1) {
     const Expr value = apply(function->op, bind(first, si::one).value);
-    return {name == "log10" ? value / std::log(10.0) : value};
+    return {name == "log10" ? value / apply(Op::Log, literal(10)) : value};
   }
 
   std::vector<Expr> values;
@@ -183,8 +183,10 @@ Typed Binder::pulse(const Syntax& syntax, const Place& hint) {
   std::vector<Expr> levels;
   const Typed result = alike(arguments(syntax, 0, 2), hint, levels);
   std::vector<double> times;
+  std::vector<Expr> written = {pool_.constant(0), pool_.constant(1)};
   for (const Syntax* argument : arguments(syntax, 2)) {
-    times.push_back(fixed(bind(*argument, si::second).value, *argument));
+    written.push_back(bind(*argument, si::second).value);
+    times.push_back(fixed(names_.folded(written.back()), *argument));
     if (times.size() > 1 && times.back() < 0) {
       throw Mistake{argument->span(), "a pulse's rise, fall, width and period cannot be negative",
                     "write pulse(low, high, delay, rise, fall, width[, period])"};
@@ -201,9 +203,10 @@ Typed Binder::pulse(const Syntax& syntax, const Place& hint) {
     }
     for (auto& corner : shape.x) corner = std::min(corner, Wide(times[0]) + shape.period);
   }
+  const auto id = static_cast<std::uint32_t>(curves_.size());
   curves_.push_back(std::move(shape));
-  const Expr height =
-      on_curve(static_cast<std::uint32_t>(curves_.size() - 1), pool_.symbol(Kind::Time));
+  names_.note_waveform(id, "pulse", written);
+  const Expr height = on_curve(id, pool_.symbol(Kind::Time));
   return as_waveform(result, levels[0] * (1 - height) + levels[1] * height);
 }
 
@@ -216,17 +219,21 @@ Typed Binder::pwl(const Syntax& syntax, const Place& hint) {
   alike(places, {}, x);
   const Typed result = alike(heights, hint, y);
   Curve curve;
+  std::vector<Expr> written;
   for (std::size_t k = 0; k < y.size(); ++k) {
-    const Wide place = fixed(x[k + 1], *places[k + 1]);
+    written.insert(written.end(), {x[k + 1], y[k]});
+    const Wide place = fixed(names_.folded(x[k + 1]), *places[k + 1]);
     if (k > 0 && place < curve.x.back()) {
       throw Mistake{places[k + 1]->span(), "the points of pwl() go backwards here",
                     "write pwl(t, t1, y1, t2, y2, ...) with t1, t2, ... in rising order"};
     }
     curve.x.push_back(place);
-    curve.y.push_back(fixed(y[k], *heights[k]));
+    curve.y.push_back(fixed(names_.folded(y[k]), *heights[k]));
   }
+  const auto id = static_cast<std::uint32_t>(curves_.size());
   curves_.push_back(std::move(curve));
-  return as_waveform(result, on_curve(static_cast<std::uint32_t>(curves_.size() - 1), x.front()));
+  names_.note_waveform(id, "pwl", written);
+  return as_waveform(result, on_curve(id, x.front()));
 }
 
 Typed Binder::table(const Syntax& syntax) {
@@ -243,6 +250,7 @@ Typed Binder::table(const Syntax& syntax) {
                     describe(argument.dimension), quote(syntax.word), describe(*found.argument)),
         "check the units in the table's header, and the order of its columns"};
   }
+  names_.note_waveform(found.curve, syntax.word, {});
   return {on_curve(found.curve, argument.value), found.result.value_or(si::one),
           found.result ? Basis::Written : Basis::Unknown};
 }

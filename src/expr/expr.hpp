@@ -60,6 +60,7 @@ enum class Kind : std::uint8_t {
   Time,
   Elapsed,       ///< Time since the solver last restarted, which keeps late short events precise.
   Clock,         ///< The rate of time: 1, or 0 while the sources are held.
+  Parameter,     ///< A parameter or a number that is kept as it was written.
   Slot,          ///< One of a part's numbers.
   Input,         ///< One of the signals that a part reads.
   Dummy,         ///< The variable of a law.

@@ -19,10 +19,7 @@ class VariantSymbols : public Symbols {
       : variant_(variant), pool_(pool), setting_(setting) {}
 
   [[nodiscard]] Expr variable(Variable which, std::size_t port) const override {
-    const bool across = which == Variable::Across || which == Variable::AcrossIntegral;
-    const bool rate = which == Variable::Across || which == Variable::Through;
-    return pool_.symbol(rate ? Kind::Rate : Kind::Displacement,
-                        across ? across_coordinate(port) : through_coordinate(port));
+    return port_variable(pool_, which, port);
   }
 
   [[nodiscard]] std::size_t ports() const override { return variant_.ports.size(); }
@@ -293,6 +290,13 @@ class Derivation {
 };
 
 }  // namespace
+
+Expr port_variable(Pool& pool, Variable which, std::size_t port) {
+  const bool across = which == Variable::Across || which == Variable::AcrossIntegral;
+  const bool rate = which == Variable::Across || which == Variable::Through;
+  return pool.symbol(rate ? Kind::Rate : Kind::Displacement,
+                     across ? across_coordinate(port) : through_coordinate(port));
+}
 
 Form derive(const Variant& variant, Pool& pool, Setting setting) {
   const Energies energies = variant.type->energies(VariantSymbols(variant, pool, setting));

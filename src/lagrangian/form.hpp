@@ -23,6 +23,9 @@ enum class Tie : std::uint8_t { Rigid, Capacitive, Resistive, Coupled, Inductive
   return across_coordinate(port) + 1;
 }
 
+/// The symbol that a component's energies are written in.
+[[nodiscard]] Expr port_variable(Pool& pool, Variable which, std::size_t port);
+
 /// Each coordinate has three variables, which are `Variable` symbols in a form.
 enum class Facet : std::uint8_t { Rate, Displacement, Momentum };
 constexpr std::uint32_t facets = 3;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "network/signals.hpp"
+#include "network/formula_store.hpp"
 
 namespace galvo {
 namespace {
@@ -37,6 +37,7 @@ class AttributeBinder {
       }
     }
     check_needs(values);
+    if (context_.formulas != nullptr && !context_.report.failed()) keep_formulas(values);
     return values;
   }
 
@@ -94,11 +95,34 @@ class AttributeBinder {
     return value;
   }
 
+  void keep_formulas(Attributes values) {
+    for (std::size_t k = 0; k < texts_.size(); ++k) {
+      const AttributeSpec& spec = type_.attributes[k];
+      const auto& text = texts_[k];
+      if (!text || spec.role == Role::Body) continue;
+      FormulaNames names(scope_, *context_.formulas);
+      if (spec.role == Role::Law) names.enter_law(part_, spec);
+      if (spec.role == Role::Condition) {
+        values[k] = scope_.condition(*text, names);
+      } else if (spec.role == Role::Equation) {
+        values[k] = equation(*text, names);
+      } else {
+        values[k] = scope_.bind(*text, spec.measure.in(first_domain(), last_domain()), names).value;
+      }
+    }
+    context_.formulas->add_part(part_, std::move(values));
+  }
+
+  [[nodiscard]] Domain first_domain() const { return layout_.domain(network_, part_, 0); }
+  [[nodiscard]] Domain last_domain() const {
+    return layout_.domain(network_, part_, type_.ports.size() - 1);
+  }
+
   /// On a coordinate that may be a length or an angle, the unit that is written decides.
   template <class Bind>
   Dimension dimension(const AttributeSpec& spec, Excerpt text, const Bind& bind_to) {
-    const Domain last = layout_.domain(network_, part_, type_.ports.size() - 1);
-    Dimension result = spec.measure.in(layout_.domain(network_, part_, 0), last);
+    const Domain last = last_domain();
+    Dimension result = spec.measure.in(first_domain(), last);
     if (const NodeId node = network_.port(part_, 0).first; layout_.undecided.contains(node)) {
       const Dimension turning = spec.measure.in(Domain::Rotational, last);
       const Dimension sliding = spec.measure.in(Domain::Translational, last);

@@ -12,6 +12,8 @@
 
 namespace galvo {
 
+class FormulaStore;
+
 /// One `--set NAME=VALUE`.
 struct Override {
   Excerpt name;
@@ -36,7 +38,7 @@ struct Context {
   Report& report;
   std::vector<Override> overrides;
   Pool scratch;
-  std::array<Expr, 3> gravity;
+  FormulaStore* formulas = nullptr;  ///< Null if the model is too large to print.
   Location gravity_at = 0;
   std::map<std::string, TableFunction, std::less<>> tables;  ///< A curve is `absent` if unreadable.
   std::unordered_map<Netlist::Id, Block> blocks;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/limits.hpp"
+#include "network/formula_store.hpp"
 #include "network/part_store.hpp"
 #include "network/probes.hpp"
 #include "network/schema.hpp"
@@ -66,7 +67,7 @@ void read_transient(Netlist::Id element, Scope& scope) {
   network.transient = settings;
 }
 
-void read_gravity(Netlist::Id element, Scope& scope, const Layout& layout) {
+void read_gravity(Netlist::Id element, Scope& scope, const Layout& layout, Bodies& bodies) {
   Context& context = scope.context();
   const Span where = context.netlist.span(element);
   if (const Location earlier = std::exchange(context.gravity_at, where.start);
@@ -75,10 +76,15 @@ void read_gravity(Netlist::Id element, Scope& scope, const Layout& layout) {
                   "the netlist already has one, at " + context.network.sources.place(earlier),
                   "give x, y and z in one element"};
   }
-  for (std::size_t axis = 0; axis < context.gravity.size(); ++axis) {
+  for (std::size_t axis = 0; axis < bodies.gravity.size(); ++axis) {
+    const auto text = context.netlist.find(element, axes[axis]);
+    if (!text) continue;
+    constexpr Dimension acceleration = si::metre / si::second.pow(2);
     SignalNames names(scope, layout);
-    if (const auto text = context.netlist.find(element, axes[axis]))
-      context.gravity[axis] = scope.bind(*text, si::metre / si::second.pow(2), names).value;
+    bodies.gravity[axis] = scope.bind(*text, acceleration, names).value;
+    if (context.formulas == nullptr) continue;
+    FormulaNames written(scope, *context.formulas);
+    context.formulas->bodies().gravity[axis] = scope.bind(*text, acceleration, written).value;
   }
   const auto has = [&](std::string_view tag) {
     return std::ranges::count(layout.types, tag, &ComponentType::tag) > 0;
@@ -119,6 +125,9 @@ void flatten(const Netlist& netlist, const LoadOptions& options, Network& networ
   check_size(context);
   const Layout layout = lay_out(context);
 
+  std::optional<FormulaStore> formulas;
+  if (network.parts.size() <= limits::symbolic_parts)
+    context.formulas = &formulas.emplace(context, layout);
   PartStore parts(context, layout);
   ProbeList probes(context, layout);
   auto placed = layout.placed.begin();
@@ -128,7 +137,7 @@ void flatten(const Netlist& netlist, const LoadOptions& options, Network& networ
     if (find_component(tag) != nullptr) {
       if (*placed++) parts.add(element, part++, scope);
     } else if (tag == "gravity") {
-      read_gravity(element, scope, layout);
+      read_gravity(element, scope, layout, parts.bodies());
     } else if (tag == "transient") {
       read_transient(element, scope);
     } else if (const auto value = netlist.find(element, "value");
@@ -160,6 +169,7 @@ void flatten(const Netlist& netlist, const LoadOptions& options, Network& networ
   try {
     parts.finish();
     probes.finish(parts.bodies());
+    if (formulas && !report.failed()) formulas->finish();
   } catch (const Mistake& mistake) {
     report.error(mistake);
   }

@@ -1,5 +1,9 @@
 #include "network/geometry.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "base/limits.hpp"
 #include "expr/derivative.hpp"
 #include "expr/rewrite.hpp"
@@ -36,16 +40,45 @@ Expr Bodies::expand(Expr e) {
   });
 }
 
+void Bodies::complete(PartId part, Attributes& attributes) {
+  for (Expr& value : attributes) value = value ? expand(value) : value;
+  const ComponentType& type = *layout_.types[part];
+  const std::size_t target = type.find("body");
+  const PartId body =
+      target < attributes.size() ? static_cast<PartId>(attributes[target].value()) : part;
+  if (layout_.types[body]->tag != "body") return;
+  for (std::size_t axis = 0; axis < axes.size(); ++axis)
+    attributes[type.find(axes[axis])] = place(body, axis);
+  if (body == part)
+    std::ranges::copy(gravity, attributes.begin() + static_cast<std::ptrdiff_t>(type.find("gx")));
+}
+
+void PortFinder::restate(Attributes& attributes) {
+  const Network& network = context_.network;
+  for (std::size_t k = 0; k < attributes.size(); ++k) {
+    const AttributeSpec& spec = layout_.types[part_]->attributes[k];
+    if (!attributes[k] || spec.role < Role::Geometry) continue;
+    attributes[k] = in_ports(attributes[k], spec.name == "angle");
+    if ((spec.role == Role::Geometry || spec.name == "potential") &&
+        attributes[k].has(uses(Kind::Rate))) {
+      throw Mistake{{network.parts[part_].where, 1},
+                    fmt::format("the '{}' of {} cannot depend on a rate", spec.name,
+                                quote(network.part_names[part_])),
+                    "write it in displacements; a term in rates is 'kinetic' or 'dissipation' in "
+                    "an <energy>"};
+    }
+  }
+}
+
 std::uint32_t PortFinder::port(PortUse use, std::uint32_t a, std::uint32_t b, PartId branch) {
   std::uint32_t k = 0;
   while (k < ports.size() && (ports[k].linked != use.linked || terminals[2 * std::size_t{k}] != a ||
-                              terminals[2 * std::size_t{k} + 1] != b || branches_[k] != branch))
+                              terminals[2 * std::size_t{k} + 1] != b || branches[k] != branch))
     ++k;
   if (k < ports.size()) return k;
   ports.push_back(use);
   terminals.insert(terminals.end(), {a, b});
-  branches_.push_back(branch);
-  if (branch != absent && !use.linked) context_.network.shares.emplace(branch, std::pair{part_, k});
+  branches.push_back(branch);
   return k;
 }
 

@@ -20,6 +20,10 @@ class Bodies {
   [[nodiscard]] Expr place(PartId part, std::size_t axis);
   /// `e` with each body's place written out. @throws Mistake
   [[nodiscard]] Expr expand(Expr e);
+  /// Expands a part's attributes, and gives a body or a load its place. @throws Mistake
+  void complete(PartId part, Attributes& attributes);
+
+  std::array<Expr, 3> gravity;
 
  private:
   struct Known {
@@ -40,13 +44,16 @@ class PortFinder {
   PortFinder(Context& context, const Layout& layout, PartId part)
       : context_(context), layout_(layout), part_(part) {}
 
-  /// `e` in the displacements and rates of the ports. Other signals stay as they are.
-  [[nodiscard]] Expr in_ports(Expr e, bool is_angle);
+  /// Puts the part's attributes in the displacements and rates of its ports. Other signals stay as
+  /// they are. @throws Mistake
+  void restate(Attributes& attributes);
 
   std::vector<PortUse> ports;
   std::vector<std::uint32_t> terminals;
+  std::vector<PartId> branches;  ///< That each port is of, if any.
 
  private:
+  [[nodiscard]] Expr in_ports(Expr e, bool is_angle);
   Expr coordinate(const Signal& signal);
   std::uint32_t port(PortUse use, std::uint32_t a, std::uint32_t b, PartId branch);
   void note_angle(Expr angle);
@@ -54,7 +61,6 @@ class PortFinder {
   Context& context_;
   const Layout& layout_;
   PartId part_;
-  std::vector<PartId> branches_;  // that each port is of, if any
 };
 
 }  // namespace galvo

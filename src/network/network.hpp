@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,6 +16,7 @@
 #include "expr/curve.hpp"
 #include "expr/expr.hpp"
 #include "galvo/simulate.hpp"
+#include "network/formulas.hpp"
 
 namespace galvo {
 
@@ -41,12 +43,6 @@ struct Signal {
   Type type = Type::Across;
   std::uint32_t a = 0;
   std::uint32_t b = 0;
-};
-
-struct PortUse {
-  Domain domain = Domain::Electrical;
-  bool linked = false;  ///< If so it has no nodes: it is the first port of another part.
-  friend auto operator<=>(const PortUse&, const PortUse&) = default;
 };
 
 /// What parts that differ only in their nodes, numbers and signals have in common. Equations are
@@ -124,6 +120,7 @@ struct Network {
   bool probes_are_default = false;
   TransientSettings transient;
   std::vector<Blank> blanks;
+  std::shared_ptr<const Formulas> formulas;  ///< Null if the model is too large to print.
 
   [[nodiscard]] PartId part_count() const { return static_cast<PartId>(parts.size()); }
   [[nodiscard]] const Variant& variant(PartId part) const { return variants[parts[part].variant]; }

@@ -36,7 +36,7 @@ void PartStore::finish() {
   };
   std::ranges::stable_sort(waiting_, {}, rank);
   for (auto& [part, attributes] : waiting_) {
-    for (Expr& value : attributes) value = value ? bodies_.expand(value) : value;
+    bodies_.complete(part, attributes);
     const ComponentType& type = *layout_.types[part];
     if (in_charge_.contains(part))
       attributes[type.find("in_charge")] = context_.scratch.constant(1);
@@ -56,33 +56,14 @@ void PartStore::finish() {
 
 void PartStore::store_derived(PartId part, Attributes attributes) {
   Network& network = context_.network;
-  const ComponentType& type = *layout_.types[part];
-  const std::size_t target = type.find("body");
-  const PartId body =
-      target < attributes.size() ? static_cast<PartId>(attributes[target].value()) : part;
-  if (layout_.types[body]->tag == "body") {
-    for (std::size_t axis = 0; axis < axes.size(); ++axis)
-      attributes[type.find(axes[axis])] = bodies_.place(body, axis);
-    if (body == part)
-      std::ranges::copy(context_.gravity,
-                        attributes.begin() + static_cast<std::ptrdiff_t>(type.find("gx")));
-  }
   PortFinder finder(context_, layout_, part);
-  for (std::size_t k = 0; k < attributes.size(); ++k) {
-    const AttributeSpec& spec = type.attributes[k];
-    if (!attributes[k] || spec.role < Role::Geometry) continue;
-    attributes[k] = finder.in_ports(attributes[k], spec.name == "angle");
-    if ((spec.role == Role::Geometry || spec.name == "potential") &&
-        attributes[k].has(uses(Kind::Rate))) {
-      throw Mistake{{network.parts[part].where, 1},
-                    fmt::format("the '{}' of {} cannot depend on a rate", spec.name,
-                                quote(network.part_names[part])),
-                    "write it in displacements; a term in rates is 'kinetic' or 'dissipation' in "
-                    "an <energy>"};
+  finder.restate(attributes);
+  for (std::uint32_t k = 0; k < finder.ports.size(); ++k) {
+    if (finder.ports[k].linked) {
+      in_charge_.insert(finder.branches[k]);
+    } else if (finder.branches[k] != absent) {
+      network.shares.emplace(finder.branches[k], std::pair{part, k});
     }
-  }
-  for (std::size_t k = 0; k < finder.ports.size(); ++k) {
-    if (finder.ports[k].linked) in_charge_.insert(finder.terminals[2 * k]);
   }
   network.parts[part].terminals = static_cast<std::uint32_t>(network.terminals.size());
   network.terminals.insert(network.terminals.end(), finder.terminals.begin(),

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "expr/rewrite.hpp"
-#include "network/signals.hpp"
+#include "network/formula_store.hpp"
 
 namespace galvo {
 namespace {
@@ -71,6 +71,10 @@ void ProbeList::add(std::optional<Excerpt> name, Excerpt value, std::optional<Ex
   }
   probe.expression = bound.value.id();  // in the scratch pool, until `finish`
   network.probes.push_back(std::move(probe));
+  if (context_.formulas == nullptr) return;
+  FormulaNames written(scope, *context_.formulas);
+  written.allow_totals();
+  context_.formulas->add_probe(scope.bind(value, {}, written).value);
 }
 
 void ProbeList::finish(Bodies& bodies) {
@@ -92,6 +96,8 @@ void ProbeList::add_default(Signal signal, const Quantity& quantity, std::string
   const Expr input =
       network.pool.symbol(Kind::Input, static_cast<std::uint32_t>(network.signals.size()));
   network.signals.push_back(signal);
+  if (context_.formulas != nullptr)
+    context_.formulas->add_probe(context_.scratch.symbol(Kind::Input, input.index()));
   network.probes.push_back(
       {.column = {fmt::format("{}({})", quantity.symbol, subject), std::string(quantity.unit)},
        .expression = input.id()});

@@ -330,6 +330,22 @@ Typed Scope::name(const Syntax& name) {
   throw Mistake{name.span(), "there is no parameter " + quote(name.word), suggestion.help(help)};
 }
 
+std::optional<Scope::Origin> Scope::origin(std::string_view name, const Expr* defining) {
+  for (Scope* scope = this; scope != nullptr; scope = scope->outer_) {
+    if (scope->index_ && scope->index_->first == name) break;
+    Parameter* const parameter = scope->find(name);
+    if (parameter == nullptr || &parameter->formula == defining) continue;
+    const bool given = parameter->giver != nullptr;
+    return Origin{scope->frame_.prefix + std::string(name),
+                  given ? parameter->given : context_.netlist.find(parameter->element, "value"),
+                  given ? parameter->giver : parameter->home,
+                  scope->outer_ != nullptr,
+                  parameter->value,
+                  &parameter->formula};
+  }
+  return std::nullopt;
+}
+
 bool Scope::is_parameter(std::string_view name) const {
   return block_.parameter_places.contains(name) || (index_ && index_->first == name) ||
          (outer_ != nullptr && outer_->is_parameter(name));

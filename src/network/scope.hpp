@@ -51,6 +51,18 @@ class Scope : public Names {
   std::pair<Netlist::Id, Scope*> subcircuit(Excerpt name);
   void suggest_parameters(Suggestion& suggestion) const;
 
+  /// Where the value of a parameter that has been evaluated came from.
+  struct Origin {
+    std::string name;             ///< In full.
+    std::optional<Excerpt> text;  ///< Not set if it is blank.
+    Scope* scope;                 ///< That `text` is read in.
+    bool local;                   ///< Whether it belongs to an instance or to a turn of a repeat.
+    Typed value;
+    Expr* formula;  ///< A place to keep its formula.
+  };
+  /// Nothing for the index of a repeat. The parameter whose formula is `defining` is passed over.
+  [[nodiscard]] std::optional<Origin> origin(std::string_view name, const Expr* defining);
+
   Typed name(const Syntax& name) override;
   [[nodiscard]] bool is_parameter(std::string_view name) const override;
   TableFunction table(const Syntax& call, Suggestion& suggestion) override;
@@ -65,6 +77,7 @@ class Scope : public Names {
     State state = State::Waiting;
     bool blank = false;
     Typed value;
+    Expr formula;
   };
 
   void apply_override(Parameter& parameter, std::string_view name);

@@ -33,6 +33,17 @@ struct Arguments {
   bool linear = false;
   std::vector<std::string> columns;
 
+  std::optional<Format> format;
+  bool numbers = false;
+  bool expand = false;
+  std::vector<std::string> keep;
+  std::vector<std::string> limits;
+  bool steps = false;
+  bool hamilton = false;
+  bool linearise = false;
+  std::optional<InTermsOf> half_derivative;
+  std::optional<std::string> ode;
+
   std::string point;
   std::vector<std::string> target;
   std::vector<std::string> force;
@@ -43,6 +54,11 @@ Status run_simulate(const Arguments& arguments);
 Status run_steady(const Arguments& arguments);
 Status run_ac(const Arguments& arguments);
 Status run_kinematics(const Arguments& arguments);
+Status run_equations(const Arguments& arguments);
+Status run_transfer(const Arguments& arguments);
+
+/// What `--set` and `--probe` say.
+[[nodiscard]] LoadOptions load_options(const Arguments& arguments);
 
 /// Loads the model, prints its warnings, and makes sure that the output can be written, in one of
 /// these formats.

@@ -75,10 +75,14 @@ void write_text(const std::string& text, const Arguments& arguments) {
   }
 }
 
-Model open_model(const Arguments& arguments, const std::vector<std::string>& formats) {
+LoadOptions load_options(const Arguments& arguments) {
   LoadOptions options{.set = settings(arguments.set)};
   for (const auto& text : arguments.probes) options.probes.push_back(probe(text));
-  Model model = load(arguments.file, options);
+  return options;
+}
+
+Model open_model(const Arguments& arguments, const std::vector<std::string>& formats) {
+  Model model = load(arguments.file, load_options(arguments));
   print(model.diagnostics());
   if (to_file(arguments)) check_output(arguments, model, formats);
   return model;

@@ -14,6 +14,7 @@ class Program {
     app_.require_subcommand(0, 1);
     app_.footer(R"(Examples:
   galvo simulate netlists/darsonval.xml
+  galvo equations netlists/double-pendulum.xml
   galvo steady netlists/dc-motor.xml --set U=24V
   galvo ac netlists/ladder-filter.xml --from 100 --to 100k -o response.csv
 
@@ -26,6 +27,8 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
     add_steady();
     add_ac();
     add_kinematics();
+    add_equations();
+    add_transfer();
   }
 
   int run(int argc, char** argv) {
@@ -98,10 +101,13 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
   template <class Value>
   static CLI::Option* named(CLI::App& sub, const char* flag, std::optional<Value>& value,
                             const std::map<std::string, Value>& known, const char* summary) {
+    std::vector<std::string> names;
+    names.reserve(known.size());
+    for (const auto& each : known) names.push_back(each.first);
     return sub
         .add_option_function<std::string>(
             flag, [&value, &known](const std::string& name) { value = known.at(name); }, summary)
-        ->transform(CLI::IsMember(known, CLI::ignore_case))
+        ->transform(CLI::IsMember(names, CLI::ignore_case))
         ->type_name("");
   }
 
@@ -181,6 +187,58 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
         ->type_name("x=...,y=...")
         ->delimiter(',')
         ->allow_extra_args(false);
+  }
+
+  void add_style(CLI::App& sub) {
+    static const std::map<std::string, Format> formats = {
+        {"text", Format::Text},   {"ascii", Format::Ascii},
+        {"latex", Format::Latex}, {"latex-document", Format::LatexDocument},
+        {"json", Format::Json},   {"sympy", Format::Sympy}};
+    named(sub, "--format", arguments_.format, formats,
+          "How to write it, unless -o says: .txt, .tex, .json or .py");
+    sub.add_flag("--numbers", arguments_.numbers, "Put values, in SI, in place of symbols");
+    sub.add_option("--keep", arguments_.keep, "The same, but for these symbols")
+        ->type_name("NAME,...")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    sub.add_flag("--expand", arguments_.expand, "Write formulas and waveforms out, not by name");
+    sub.add_option("--limit", arguments_.limits,
+                   "Let a parameter go to zero or infinity; may repeat")
+        ->type_name("NAME=0|inf")
+        ->allow_extra_args(false);
+  }
+
+  void add_equations() {
+    CLI::App& sub =
+        add("equations", "The Lagrangian and the equations of motion, in symbols", run_equations,
+            R"(  galvo equations netlists/darsonval-voltage.xml
+  galvo equations netlists/double-pendulum.xml --steps -o notes.tex
+  galvo equations netlists/divider.xml --half-derivative voltage
+  galvo equations netlists/parallel-rlc.xml --ode 'v=v(top)')");
+    add_formulation(sub, "The coordinates (minimal)");
+    sub.add_flag("--steps", arguments_.steps,
+                 "Show each derivative, and a mechanism's virtual work");
+    sub.add_flag("--hamilton", arguments_.hamilton, "Add Hamilton's equations");
+    sub.add_flag("--linearise,--linearize", arguments_.linearise,
+                 "In small deviations from the steady state");
+    static const std::map<std::string, InTermsOf> views = {{"position", InTermsOf::Position},
+                                                           {"current", InTermsOf::Current},
+                                                           {"voltage", InTermsOf::Voltage}};
+    named(sub, "--half-derivative", arguments_.half_derivative, views,
+          "Put the losses inside the Lagrangian, in these terms");
+    text(sub, "--ode", arguments_.ode, "SIGNAL",
+         "Only the differential equation of this probe or signal");
+    add_style(sub);
+  }
+
+  void add_transfer() {
+    CLI::App& sub =
+        add("transfer", "The transfer function from a source to each probe", run_transfer,
+            R"(  galvo transfer netlists/series-rlc.xml --probe 'v(out)'
+  galvo transfer netlists/darsonval-voltage.xml --probe 'x(coil)' --keep Rc --format latex)");
+    sub.add_option("--input", arguments_.input, "The source, if there are several")
+        ->type_name("SOURCE");
+    add_style(sub);
   }
 
   CLI::App app_{

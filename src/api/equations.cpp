@@ -1,0 +1,71 @@
+#include "galvo/equations.hpp"
+
+#include "render/pages.hpp"
+
+namespace galvo {
+namespace {
+
+using namespace symbolic;
+
+/// Only the one of `pages` and `record` that the format needs is made.
+template <class Pages, class Keys>
+std::string write(const Model& model, Format format, const Algebra& algebra, const Pages& pages,
+                  const Keys& record) {
+  if (format == Format::Json) return render::write_json(record(), algebra);
+  if (format == Format::Sympy) return render::write_sympy(record(), algebra, model.title());
+  render::Document document = pages();
+  document.title = model.title();
+  if (format == Format::Text || format == Format::Ascii)
+    return render::write_text(document, algebra, format == Format::Text);
+  return render::write_latex(document, algebra, format == Format::LatexDocument);
+}
+
+std::string write(const Model& model, Format format, const Responses& found) {
+  return write(
+      model, format, found.s.algebra(), [&] { return render::response_pages(found); },
+      [&] { return render::response_record(found); });
+}
+
+}  // namespace
+
+Printout equations(const Model& model, const EquationOptions& options) {
+  if (options.ode &&
+      (options.steps || options.hamilton || options.half_derivative || options.formulation)) {
+    throw InputError(
+        "the differential equation of one signal is the same in every formulation, and is printed "
+        "alone",
+        "leave out --formulation, --steps, --hamilton and --half-derivative");
+  }
+  if (options.half_derivative && (options.steps || options.hamilton)) {
+    throw InputError("the steps and Hamilton's equations are those of the ordinary Lagrangian",
+                     "leave out --half-derivative, or --steps and --hamilton");
+  }
+  Spelling spelling = spelling_for(options.style);
+  spelling.sources_vary = options.ode || options.half_derivative || options.linearise;
+  Glossary glossary(model.network(), spelling);
+  Printout result;
+  const Format format = options.style.format;
+  if (options.ode) {
+    result.text =
+        write(model, format, differential_equation(glossary, options, result.diagnostics));
+    return result;
+  }
+  const Derivation found(glossary, options, result.diagnostics);
+  result.text = write(
+      model, format, glossary.algebra(),
+      [&] { return render::derivation_pages(found, model.network(), options.steps); },
+      [&] { return render::derivation_record(found); });
+  return result;
+}
+
+Printout transfer(const Model& model, const TransferOptions& options) {
+  Spelling spelling = spelling_for(options.style);
+  spelling.sources_vary = spelling.reserve_s = true;
+  Glossary glossary(model.network(), spelling);
+  Printout result;
+  result.text =
+      write(model, options.style.format, transfer_functions(glossary, options, result.diagnostics));
+  return result;
+}
+
+}  // namespace galvo

@@ -1,0 +1,226 @@
+#include "symbolic/derivation.hpp"
+
+#include <algorithm>
+
+#include "analysis/analyses.hpp"
+#include "analysis/linearisation.hpp"
+#include "base/text.hpp"
+#include "expr/syntax.hpp"
+#include "symbolic/calculus.hpp"
+#include "symbolic/eliminate.hpp"
+#include "symbolic/formulate.hpp"
+#include "symbolic/linearise.hpp"
+#include "symbolic/quotient.hpp"
+#include "symbolic/response.hpp"
+#include "symbolic/simplify.hpp"
+
+namespace galvo::symbolic {
+namespace {
+
+Formulation formulation_for(const EquationOptions& options) {
+  const bool voltage = options.half_derivative == InTermsOf::Voltage;
+  const Formulation chosen =
+      options.formulation.value_or(voltage ? Formulation::MinimalFlux : Formulation::Minimal);
+  const bool charges = chosen == Formulation::Charge || chosen == Formulation::Minimal;
+  if ((voltage && charges) || (options.half_derivative == InTermsOf::Current && !charges)) {
+    throw InputError(voltage ? "a formulation in charges has no voltages to write the Lagrangian in"
+                             : "a formulation in fluxes has no currents to write the Lagrangian in",
+                     "leave out --formulation, or pair current with charge or minimal, and voltage "
+                     "with the others");
+  }
+  return chosen;
+}
+
+/// The netlist language has no integral over a law, so a term that needs one becomes forces.
+void replace_areas(Lagrangian& model) {
+  for (Contribution& part : model.parts) {
+    for (const auto term :
+         {&Contribution::kinetic, &Contribution::potential, &Contribution::dissipation}) {
+      if (find_all(closed(part.*term), [](Sym each) { return each.is(Function::Area); }).empty())
+        continue;
+      Contribution alone(model.algebra->zero);
+      std::swap(alone.*term, part.*term);
+      for (const Sym z : alone.reach()) part.add_force(z, -alone.equation(z));
+    }
+  }
+}
+
+Lagrangian build(Glossary& glossary, Formulation formulation, const EquationOptions& options,
+                 std::vector<Diagnostic>& diagnostics) {
+  Lagrangian model = formulate(glossary, formulation);
+  if (options.linearise) model = linearise(model, glossary, diagnostics);
+  if (formulation == Formulation::Minimal || formulation == Formulation::MinimalFlux)
+    eliminate(model, options.half_derivative && !options.formulation);
+  if (options.style.format == Format::Json) replace_areas(model);
+  return model;
+}
+
+std::vector<Extreme> extremes_of(const Style& style, const Glossary& glossary) {
+  for (const std::string& name : style.keep) static_cast<void>(glossary.kept(name));
+  std::vector<Extreme> extremes;
+  for (const auto& [name, infinite] : style.limits) {
+    const Sym parameter = glossary.kept(name);
+    if (parameter.has(changing))
+      throw InputError(quote(name) + " is a function of time, so it has no limit",
+                       "name a parameter, or a part with a constant value");
+    extremes.push_back({parameter, infinite});
+  }
+  return extremes;
+}
+
+/// What `e` = 0 says in the limit.
+Sym prevailing(Sym e, const std::vector<Extreme>& extremes) {
+  for (const auto& [parameter, infinite] : extremes) {
+    if (!holds(e, parameter)) continue;
+    const Tendency found = limit(e, parameter, infinite);
+    e = found.value && !found.value.is(0) ? collect(expand(found.value, changing), changing)
+                                          : found.leading;
+  }
+  return e;
+}
+
+/// Empty if it grows without bound.
+Sym limit_of(Sym e, const std::vector<Extreme>& extremes) {
+  for (const auto& [parameter, infinite] : extremes) {
+    if (e && holds(e, parameter)) e = limit(e, parameter, infinite).value;
+  }
+  return e;
+}
+
+void take_limits(Derivation& found) {
+  for (const Equation& each : found.equations) {
+    const Sym wanted =
+        each.variable.at_order(each.variable.has(bit(Nature::Coordinate)) ? acceleration_order : 0);
+    const auto& solved = found.accelerations.solved;
+    const auto known = std::ranges::find(solved, wanted, &std::pair<Sym, Sym>::first);
+    if (const Sym value = known == solved.end() ? Sym() : limit_of(known->second, found.extremes)) {
+      found.limit_accelerations.emplace_back(wanted, value);
+    } else {
+      found.limit_equations.push_back(
+          balance(each.variable, collect(prevailing(each.residual(), found.extremes), changing)));
+    }
+  }
+}
+
+/// A polynomial in s, by falling powers, with what all its terms share in front.
+Sym by_powers(Sym polynomial) {
+  const auto gather = [](Sym each) { return collect(each, bit(Nature::Frequency)); };
+  const Sym product = factor_out(polynomial);
+  return product.is(Shape::Sum) ? gather(product) : rebuild(product, gather);
+}
+
+/// A probe called `out` is written so, and one called `v(a)` as that node's voltage is.
+Sym probe_symbol(Glossary& glossary, const std::string& name, bool deviation) {
+  Name written{is_name(name) ? name : "y", "", "", deviation};
+  const auto open = name.find('(');
+  if (open != std::string::npos && name.find_first_of("()", open + 1) == name.size() - 1 &&
+      is_signal_function(name.substr(0, open))) {
+    written = {as_name(name.substr(0, name.size() - 1)), name.substr(0, open),
+               name.substr(open + 1, name.size() - open - 2), deviation};
+  } else if (!is_name(name)) {
+    written.head = "y";
+  }
+  return glossary.add({.nature = Nature::Coordinate, .name = written});
+}
+
+Responses prepare(Glossary& glossary, const Style& style, const std::vector<std::size_t>& probes,
+                  PartId input, bool linearised, std::vector<Diagnostic>& diagnostics) {
+  static_cast<void>(analysis::check(glossary.network()));
+  Responses result{.s = glossary.algebra().add_symbol(
+                       {.nature = Nature::Frequency, .name = {input == absent ? "" : "s"}}),
+                   .model = formulate(glossary, Formulation::Minimal, probes, input)};
+  result.linearised = linearised || !is_linear(result.model);
+  if (result.linearised) result.model = linearise(result.model, glossary, diagnostics);
+  eliminate(result.model);
+  result.extremes = extremes_of(style, glossary);
+  for (const std::size_t probe : probes)
+    result.each.push_back({glossary.network().probes[probe].column.name});
+  return result;
+}
+
+}  // namespace
+
+Spelling spelling_for(const Style& style) {
+  Spelling spelling{.numbers = style.numbers || !style.keep.empty(),
+                    .expand = style.expand,
+                    .as_netlist = style.format == Format::Json,
+                    .keep = style.keep};
+  for (const Limit& each : style.limits) spelling.keep.push_back(each.name);
+  return spelling;
+}
+
+Derivation::Derivation(Glossary& glossary, const EquationOptions& options,
+                       std::vector<Diagnostic>& diagnostics)
+    : degrees_of_freedom(analysis::check(glossary.network()).degrees_of_freedom),
+      formulation(formulation_for(options)),
+      linearised(options.linearise),
+      model(build(glossary, formulation, options, diagnostics)),
+      totals(model),
+      equations(equations_of_motion(model, totals)),
+      extremes(extremes_of(options.style, glossary)) {
+  if (options.half_derivative) half = half_order(model, totals, *options.half_derivative, glossary);
+  accelerations = solve_accelerations(equations);
+  linear = linear_form(model, totals);
+  if (!linear) mechanism = mechanism_form(model, totals, equations);
+  if (options.hamilton) canonical = hamilton(model, totals, glossary);
+  if (!extremes.empty()) take_limits(*this);
+}
+
+Responses transfer_functions(Glossary& glossary, const TransferOptions& options,
+                             std::vector<Diagnostic>& diagnostics) {
+  const Network& network = glossary.network();
+  const PartId source = find_source(network, options.input);
+  std::vector<std::size_t> probes(network.probes.size());
+  for (std::size_t k = 0; k < probes.size(); ++k) probes[k] = k;
+  Responses result = prepare(glossary, options.style, probes, source, false, diagnostics);
+  result.source = network.part_names[source];
+  result.input =
+      std::ranges::find(result.model.sources, source, &std::pair<PartId, Sym>::first)->second;
+  for (std::size_t k = 0; k < probes.size(); ++k) {
+    Response& response = result.each[k];
+    Quotients found =
+        transfer_function(result.model, result.model.outputs[k], result.input, result.s);
+    if (!result.extremes.empty()) {
+      const Sym value = limit_of(found.numerators[0] / found.denominator, result.extremes);
+      if (!value) {
+        throw InputError(
+            "in that limit, the response of " + quote(response.probe) + " grows without bound",
+            "probe another signal, or leave out --limit");
+      }
+      found = over_one_denominator({value});
+      normalise(found);
+    }
+    response.first = by_powers(found.numerators[0]);
+    response.second = by_powers(found.denominator);
+  }
+  return result;
+}
+
+Responses differential_equation(Glossary& glossary, const EquationOptions& options,
+                                std::vector<Diagnostic>& diagnostics) {
+  const auto& probes = glossary.network().probes;
+  const std::string wanted = options.ode.value_or("");
+  Suggestion suggestion(wanted);
+  std::size_t probe = 0;
+  for (; probe < probes.size() && probes[probe].column.name != wanted; ++probe)
+    suggestion.consider(probes[probe].column.name);
+  if (probe == probes.size())
+    throw InputError("there is no probe " + quote(wanted),
+                     suggestion.help("name one of the model's probes"));
+  Responses result =
+      prepare(glossary, options.style, {probe}, absent, options.linearise, diagnostics);
+  Response& response = result.each[0];
+  // The coordinates are not shown beside the signal, so it may have the name of one.
+  glossary.forget_variables(result.linearised);
+  response.signal = probe_symbol(glossary, wanted, result.linearised);
+  std::tie(response.first, response.second) =
+      single_ode(result.model, result.model.outputs[0], response.signal, result.s);
+  if (!result.extremes.empty()) {
+    const Equation last = balance(
+        {}, collect(prevailing(response.first - response.second, result.extremes), changing));
+    std::tie(response.first, response.second) = std::pair{last.left, last.right};
+  }
+  return result;
+}
+
+}  // namespace galvo::symbolic

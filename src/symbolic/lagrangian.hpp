@@ -1,0 +1,80 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "network/network.hpp"
+#include "symbolic/rewrite.hpp"
+
+namespace galvo::symbolic {
+
+/// What one part, or one of Kirchhoff's laws, adds to a Lagrangian.
+struct Contribution {
+  explicit Contribution(Sym zero, PartId of = absent)
+      : part(of),
+        kinetic(zero),
+        potential(zero),
+        coupling(zero),
+        constraint(zero),
+        dissipation(zero) {}
+
+  PartId part;
+  Sym kinetic;
+  Sym potential;
+  Sym coupling;
+  Sym constraint;  ///< A multiplier times what it holds at zero.
+  Sym dissipation;
+  std::vector<std::pair<Sym, Sym>> forces;  ///< By coordinate or multiplier.
+  std::vector<Sym> place;                   ///< A body's x, y, z and angle.
+
+  [[nodiscard]] Sym lagrangian() const { return kinetic - potential + coupling + constraint; }
+  [[nodiscard]] Sym force(Sym z) const;
+  void add_force(Sym z, Sym value);
+  /// d/dt dL/dz' - dL/dz + dD/dz' - Q
+  [[nodiscard]] Sym equation(Sym z) const;
+  /// The coordinates and multipliers that it holds or pushes.
+  [[nodiscard]] std::vector<Sym> reach() const;
+  /// Whether a term holds `z`, or a force pushes it.
+  [[nodiscard]] bool acts_on(Sym z) const;
+
+  /// Changes each term, force and place.
+  void apply(const std::function<Sym(Sym)>& change);
+  /// Puts `value` in place of the coordinate `z`, and passes its force on by virtual work.
+  void restate(Sym z, Sym value);
+};
+
+/// d/dt dL/dz' - dL/dz
+[[nodiscard]] Sym euler_lagrange(Sym lagrangian, Sym z);
+
+/// A whole model, in symbols.
+struct Lagrangian {
+  Algebra* algebra = nullptr;
+  std::vector<Sym> coordinates;
+  std::vector<Sym> multipliers;
+  std::vector<Contribution> parts;
+  std::vector<Sym> outputs;
+  std::vector<std::pair<PartId, Sym>> sources;  ///< Those that are functions of time.
+  std::vector<std::string> remarks;
+
+  /// The signal that each coordinate, rate and multiplier is.
+  std::unordered_map<Sym, Signal, Hash> signals;
+  /// The coordinates at t = 0. One that only counts from some arbitrary zero stands for itself, and
+  /// one that is not here starts at zero.
+  Values starts;
+  std::vector<Sym> expendable;  ///< The coordinates, from the first to be eliminated to the last.
+  std::vector<Sym> nodes;       ///< The mechanical nodes among them.
+  std::vector<std::pair<Sym, Sym>> eliminated;  ///< In terms of those that are left.
+  std::vector<std::pair<Sym, Sym>> steady;      ///< If it is linearised: the point.
+
+  /// The coordinates, and then the multipliers.
+  [[nodiscard]] std::vector<Sym> all() const;
+  [[nodiscard]] Sym total(Sym Contribution::* term) const;
+  [[nodiscard]] Sym force(Sym z) const;
+  [[nodiscard]] Sym equation(Sym z) const;
+
+  /// The value at t = 0 of a sum of multiples of coordinates. It is made zero if there is still a
+  /// choice.
+  Sym offset(Sym sum);
+};
+
+}  // namespace galvo::symbolic

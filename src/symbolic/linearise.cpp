@@ -1,0 +1,257 @@
+#include "symbolic/linearise.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numbers>
+
+#include "analysis/analyses.hpp"
+#include "symbolic/calculus.hpp"
+#include "symbolic/functions.hpp"
+#include "symbolic/simplify.hpp"
+
+namespace galvo::symbolic {
+namespace {
+
+/// Below this share of its like, a steady value is the solver's rounding.
+constexpr double negligible = 1e-9;
+
+class Lineariser {
+ public:
+  Lineariser(const Lagrangian& model, Glossary& glossary)
+      : model_(model),
+        glossary_(glossary),
+        algebra_(glossary.algebra()),
+        network_(glossary.network()) {
+    for (const Sym z : model.all()) add_deviation(z);
+    for (const auto& each : model.sources) add_deviation(each.second);
+  }
+
+  Lagrangian run(std::vector<Diagnostic>& diagnostics) {
+    Lagrangian small{.algebra = &algebra_, .remarks = model_.remarks};
+    for (const auto list : {&Lagrangian::coordinates, &Lagrangian::multipliers,
+                            &Lagrangian::expendable, &Lagrangian::nodes}) {
+      for (const Sym z : model_.*list) (small.*list).push_back(deviations_.at(z));
+    }
+    for (const auto& [part, source] : model_.sources)
+      small.sources.emplace_back(part, deviations_.at(source));
+    for (const Contribution& part : model_.parts) small.parts.push_back(expand_part(part));
+    for (const Sym output : model_.outputs) small.outputs.push_back(vary(output));
+
+    std::vector<Sym> read = small.outputs;
+    for (Contribution& part : small.parts) part.apply([&](Sym e) { return read.emplace_back(e); });
+    for (const Contribution& part : model_.parts) {
+      for (const Sym corner : corners(part)) read.push_back(corner);
+    }
+    find_point(algebra_.call(Function::Series, read), diagnostics);
+    small.steady = point_;
+
+    for (const Contribution& part : model_.parts) require_slope(part);
+    for (Sym& output : small.outputs) output = at_rest(output);
+    for (Contribution& part : small.parts) {
+      part.apply([&](Sym e) { return neat(at_rest(e)); });
+      // Where a constraint is curved, its steady force acts as a spring.
+      const Sym spring = map_terms(part.constraint, [&](Sym term) {
+        return term.has(bit(Nature::Multiplier)) ? algebra_.zero : term;
+      });
+      part.constraint -= spring;
+      part.potential -= spring;
+    }
+    return small;
+  }
+
+ private:
+  void add_deviation(Sym z) {
+    Symbol symbol = z.symbol();
+    symbol.name.deviation = true;
+    symbol.value.reset();
+    symbol.definition = {};
+    const Sym made = algebra_.add_symbol(std::move(symbol));
+    deviations_[z] = made;
+  }
+
+  static bool is_deviation(Sym e) { return e.is(Shape::Symbol) && e.symbol().name.deviation; }
+
+  Sym vary(Sym e) {
+    return differentiate(e, [&](Sym node) {
+      if (!node.has(variables)) return algebra_.zero;
+      if (node.is(Function::Integral)) return integral(vary(node[0]));
+      if (!node.is(Shape::Symbol)) return Sym();
+      const auto found = deviations_.find(node.at_order(0));
+      return found == deviations_.end() ? algebra_.zero : found->second.at_order(node->order);
+    });
+  }
+
+  Contribution expand_part(Contribution part) {
+    const auto forces = std::exchange(part.forces, {});
+    part.place.clear();
+    part.apply([&](Sym e) { return Rational(1, 2) * vary(vary(e)); });
+    for (const auto& [z, force] : forces) part.add_force(deviations_.at(z), vary(force));
+    return part;
+  }
+
+  /// The jumps in a part's equations.
+  static std::vector<Sym> corners(const Contribution& part) {
+    std::vector<Sym> found;
+    for (const Sym z : part.reach()) {
+      const auto jumps = find_all(part.equation(z), [](Sym each) {
+        return (each.is(Function::Sign) || each.is(Function::Step) ||
+                each.is(Function::Positive)) &&
+               each.has(unknowns);
+      });
+      found.insert(found.end(), jumps.begin(), jumps.end());
+    }
+    return found;
+  }
+
+  void require_slope(const Contribution& part) {
+    const auto still = [&](Sym e) {
+      return at_rest(
+          rewrite(e, [&](Sym each) { return is_deviation(each) ? algebra_.zero : Sym(); }));
+    };
+    for (const Sym jump : corners(part)) {
+      if (!vanishes(still(jump[0]), negligible)) continue;
+      const Sym below = jump.is(Function::Sign) ? -algebra_.one : algebra_.zero;
+      for (const Sym z : part.reach()) {
+        const Sym equation = part.equation(z);
+        if (vanishes(still(substitute(equation, {{jump, algebra_.one}}) -
+                           substitute(equation, {{jump, below}})),
+                     negligible))
+          continue;
+        throw InputError({network_.sources.diagnostic(
+            Severity::Error, network_.span(part.part),
+            "the law of " + network_.describe(part.part) +
+                " jumps at the steady state, so it cannot be linearised there",
+            "friction does this while it sticks: leave the part out, or drive the model so that it "
+            "slips")});
+      }
+    }
+  }
+
+  void find_point(Sym read, std::vector<Diagnostic>& diagnostics) {
+    std::vector<Sym> needed;
+    std::vector<Signal> signals;
+    for (const Sym z : model_.all()) {
+      for (const Sym each : {z, z.at_order(rate_order)}) {
+        if (!model_.signals.contains(each) || !holds(read, each)) continue;
+        needed.push_back(each);
+        signals.push_back(model_.signals.at(each));
+      }
+    }
+    if (needed.empty()) return;
+    // Every node, to tell what is small and what is at rest.
+    for (const Sym node : model_.nodes) signals.push_back(model_.signals.at(node));
+    const auto values = analysis::steady_signals(network_, signals, diagnostics);
+    std::map<std::pair<std::string, int>, double> scales;
+    const auto scale = [&](Sym z) -> double& { return scales[{z.symbol().unit, z->order}]; };
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      const bool node = k >= needed.size();
+      double& most = scale(node ? model_.nodes[k - needed.size()] : needed[k]);
+      most = std::max(
+          {most, std::abs(values[k].value), node ? std::abs(network_.position(signals[k].a)) : 0});
+    }
+    for (std::size_t k = 0; k < needed.size(); ++k) {
+      const Sym z = needed[k];
+      const auto node = std::ranges::find(model_.nodes, z.at_order(0));
+      const bool still =
+          z->order > 0 && node != model_.nodes.end() &&
+          !values[needed.size() + static_cast<std::size_t>(node - model_.nodes.begin())].drifts;
+      const double value =
+          still || std::abs(values[k].value) <= negligible * scale(z) ? 0 : values[k].value;
+      point_.emplace_back(z, steady_symbol(z, value));
+    }
+  }
+
+  Sym steady_symbol(Sym z, double value) {
+    if (value == 0) return algebra_.zero;
+    const Symbol symbol = z.symbol();
+    const double quarters = value / (std::numbers::pi / 2);
+    if (z->order == 0 && symbol.unit == "rad" && std::abs(quarters) > 0.5 &&
+        std::abs(quarters - std::round(quarters)) < negligible)
+      return Rational(std::lround(quarters), 2) * algebra_.pi;
+    const bool plain = symbol.name.head.empty();
+    std::string head = plain ? symbol.name.code : symbol.name.head;
+    std::string subscript = plain ? "0" : symbol.name.subscript + ",0";
+    std::string unit = symbol.unit;
+    if (z->order > 0) {
+      static const std::map<std::string, std::pair<const char*, const char*>> rates = {
+          {"C", {"i", "A"}},           {"Wb", {"v", "V"}},  {"m", {"v", "m/s"}},
+          {"rad", {"omega", "rad/s"}}, {"N*s", {"f", "N"}}, {"N*m*s", {"tau", "N*m"}}};
+      if (plain) subscript = head + ",0";
+      std::tie(head, unit) = rates.at(unit);
+    }
+    // Twelve digits, since the last few are the solver's.
+    const auto [digits, exponent] = Rational::of(value).rounded(12);
+    const Rational size =
+        std::stol(digits) * Rational(10).pow(static_cast<int>(exponent + 1 - std::ssize(digits)));
+    return glossary_.constant(head, subscript, algebra_.number(value < 0 ? -size : size), unit,
+                              "at the steady state");
+  }
+
+  Sym held_source(Sym given) {
+    const Symbol symbol = given.symbol();
+    if (given->order != 0) return algebra_.zero;
+    return glossary_.constant(symbol.name.code, "0",
+                              symbol.definition ? at_rest(symbol.definition) : Sym(), symbol.unit,
+                              "at t = 0");
+  }
+
+  /// Takes the side of a switch that the steady state is on.
+  Sym decide(Sym e) {
+    const Sym test = e.is(Function::Min) || e.is(Function::Max) ? e[0] - e[1] : e[0];
+    const double value = test.has(changing) ? std::nan("") : evaluate(test);
+    if (std::isnan(value)) return e;
+    switch (e->function) {
+      case Function::Abs: return value < 0 ? -test : test;
+      case Function::Min: return e[value < 0 ? 0 : 1];
+      case Function::Max: return e[value < 0 ? 1 : 0];
+      case Function::If: return e[value != 0 ? 1 : 2];
+      default: return algebra_.number(Rational::of(evaluate(e)));
+    }
+  }
+
+  Sym at_rest(Sym e) {
+    const std::function<Sym(Sym)> again = [&](Sym each) { return at_rest(each); };
+    return rewrite(e, [&](Sym node) -> Sym {
+      if (!node.has(changing) || is_deviation(node)) return node;
+      if (node == algebra_.time || node.is(Function::Rate)) return algebra_.zero;
+      if (node.is(Shape::Symbol)) {
+        if (node.has(bit(Nature::Given))) return held_source(node);
+        const auto found = std::ranges::find(point_, node, &std::pair<Sym, Sym>::first);
+        return found == point_.end() ? algebra_.zero : found->second;
+      }
+      if (node.is(Function::Integral)) return held_integral(node);
+      // Only the side that is taken need have a value.
+      if (const Sym test = node.is(Function::If) ? at_rest(node[0]) : Sym();
+          test && test.is(Shape::Number))
+        return at_rest(node[test.is(0) ? 2 : 1]);
+      if (!node.is(Shape::Call) || !switches(node->function)) return {};
+      const Sym held = rebuild(node, again);
+      return held.is(node->function) ? decide(held) : held;
+    });
+  }
+
+  Sym held_integral(Sym e) {
+    if (!find_all(e, is_deviation).empty()) return integral(at_rest(e[0]));
+    if (!e.has(unknowns)) return algebra_.zero;
+    throw InputError(
+        "a law is not linear in an integral() of a signal, so it cannot be linearised in symbols",
+        "let a capacitor or a mass do the integrating, and read that");
+  }
+
+  const Lagrangian& model_;
+  Glossary& glossary_;
+  Algebra& algebra_;
+  const Network& network_;
+  Values deviations_;
+  std::vector<std::pair<Sym, Sym>> point_;
+};
+
+}  // namespace
+
+Lagrangian linearise(const Lagrangian& model, Glossary& glossary,
+                     std::vector<Diagnostic>& diagnostics) {
+  return Lineariser(model, glossary).run(diagnostics);
+}
+
+}  // namespace galvo::symbolic

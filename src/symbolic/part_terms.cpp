@@ -1,0 +1,179 @@
+#include "symbolic/part_terms.hpp"
+
+#include <algorithm>
+
+#include "expr/rewrite.hpp"
+#include "lagrangian/form.hpp"
+#include "network/geometry.hpp"
+#include "symbolic/simplify.hpp"
+
+namespace galvo::symbolic {
+namespace {
+
+/// Whether an attribute is one value, which a symbol can stand for.
+bool is_value(Role role) { return role != Role::Law && role < Role::Condition; }
+
+bool has_angles(Sym e) {
+  return !find_all(e, [](Sym each) {
+            return each.is(Function::Sin) || each.is(Function::Cos);
+          }).empty();
+}
+
+}  // namespace
+
+class PartTerms::Written : public Symbols {
+ public:
+  Written(PartTerms& terms, Statement statement)
+      : terms_(terms),
+        pool_(terms.glossary_->pool()),
+        type_(terms.glossary_->network().type(terms.part_)),
+        part_(terms.glossary_->formulas().parts[terms.part_]),
+        statement_(statement) {}
+
+  [[nodiscard]] Expr variable(Variable which, std::size_t port) const override {
+    return port_variable(pool_, which, port);
+  }
+  [[nodiscard]] std::size_t ports() const override { return part_.ports.size(); }
+  [[nodiscard]] bool has(std::string_view attribute) const override {
+    return static_cast<bool>(formula(attribute));
+  }
+  [[nodiscard]] Expr operator[](std::string_view attribute) const override {
+    if (!has(attribute)) return pool_.constant(0);
+    const auto k = static_cast<std::uint32_t>(type_.find(attribute));
+    return is_value(type_.attributes[k].role) ? pool_.symbol(Kind::Value, k) : formula(attribute);
+  }
+  [[nodiscard]] bool invertible(std::string_view attribute) const override {
+    if (!has(attribute)) return false;
+    const Expr value = terms_.glossary_->formulas().folded(formula(attribute));
+    // A body or a stop keeps its term when a parameter happens to be zero; nothing is divided by
+    // it.
+    const bool optional = type_.attributes[type_.find(attribute)].need == Need::Optional;
+    return value.is_constant() && (optional || !value.is(0));
+  }
+  [[nodiscard]] Statement statement() const override { return statement_; }
+  [[nodiscard]] bool printing() const override { return true; }
+  [[nodiscard]] Expr named(std::string_view name, Expr value) const override {
+    terms_.named_.emplace_back(name, value);
+    return linked_value(ports() + terms_.named_.size() - 1);
+  }
+  [[nodiscard]] Expr linked_value(std::size_t port) const override {
+    return pool_.symbol(Kind::Slot, static_cast<std::uint32_t>(port));
+  }
+
+ private:
+  [[nodiscard]] Expr formula(std::string_view attribute) const {
+    const auto& id = part_.attributes.at(type_.find(attribute));
+    return id ? pool_[*id] : Expr();
+  }
+
+  PartTerms& terms_;
+  Pool& pool_;
+  const ComponentType& type_;
+  const Formulas::Part& part_;
+  Statement statement_;
+};
+
+PartTerms::PartTerms(Glossary& glossary, PartId part, Statement statement)
+    : glossary_(&glossary), part_(part) {
+  energies_ = glossary.network().type(part).energies(Written(*this, statement));
+}
+
+bool PartTerms::in_charge(std::size_t port) const {
+  std::vector<Expr> terms = {energies_.kinetic, energies_.potential, energies_.coupling,
+                             energies_.dissipation, energies_.constraint};
+  for (const auto& force : energies_.forces) terms.push_back(force.first);
+  return std::ranges::any_of(nodes_of(terms), [&](Expr node) {
+    return (node.is(Kind::Displacement) || node.is(Kind::Rate)) &&
+           node.index() == through_coordinate(port);
+  });
+}
+
+std::vector<std::uint32_t> PartTerms::inputs() const {
+  std::vector<std::uint32_t> found;
+  for (const auto& id : glossary_->formulas().parts[part_].attributes) {
+    if (!id) continue;
+    for (const Expr input : symbols_of(glossary_->pool()[*id], uses(Kind::Input)))
+      found.push_back(input.index());
+  }
+  return found;
+}
+
+void PartTerms::name_attributes(const Reader& reader, const std::vector<PartTerms>& others) {
+  const Network& network = glossary_->network();
+  const ComponentType& type = network.type(part_);
+  const Formulas::Part& part = glossary_->formulas().parts[part_];
+  values.resize(part.attributes.size());
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    const auto& id = part.attributes[k];
+    if (id && is_value(type.attributes[k].role))
+      values[k] = glossary_->attribute(part_, k, convert(glossary_->pool()[*id], {}, reader));
+  }
+  slots_.resize(part.ports.size());
+  for (std::size_t port = 0; type.wiring == Wiring::Linking && port < slots_.size(); ++port)
+    slots_[port] = others[part.terminals[2 * port]].values.front();
+  for (const auto& [name, value] : named_) {
+    const auto cut = name.find('_');
+    const bool own = name.ends_with('_');
+    slots_.push_back(glossary_->constant(
+        name.substr(0, cut), own ? std::string(network.part_names[part_]) : name.substr(cut + 1),
+        convert(value, {}, reader), "", own ? "of " + network.describe(part_) : ""));
+  }
+}
+
+Sym PartTerms::convert(Expr e, const std::vector<Port>& ports, const Reader& reader,
+                       const std::vector<Sym>& attributes) const {
+  return glossary_->convert(e, [&](Expr symbol) {
+    const std::uint32_t k = symbol.index();
+    if (symbol.is(Kind::Value)) return attributes[k];
+    if (symbol.is(Kind::Slot)) return slots_[k];
+    if (symbol.is(Kind::Input)) return reader(k);
+    const Sym z = k % 2 == 0 ? ports[k / 2].flux : ports[k / 2].charge;
+    return z.at_order(symbol.is(Kind::Rate) ? rate_order : 0);
+  });
+}
+
+Sym PartTerms::convert(Expr e, const std::vector<Port>& ports, const Reader& reader) const {
+  return convert(e, ports, reader, values);
+}
+
+void PartTerms::add_coupling(Contribution& terms, const std::vector<Port>& ports,
+                             const Reader& reader) const {
+  Algebra& algebra = glossary_->algebra();
+  std::vector<Sym> frozen = values;
+  Values thawed;
+  for (Sym& value : frozen) {
+    if (!energies_.coupling || !value || !value.has(changing)) continue;
+    const Sym constant = algebra.add_symbol({});
+    thawed[constant] = std::exchange(value, constant);
+  }
+  Contribution coupling(algebra.zero);
+  coupling.coupling = convert(energies_.coupling, ports, reader, frozen);
+  if (thawed.empty() && inputs().empty()) {
+    terms.coupling = coupling.coupling;
+    return;
+  }
+  for (const Sym z : coupling.reach())
+    terms.add_force(z, -substitute(coupling.equation(z), thawed));
+}
+
+Contribution PartTerms::contribution(const std::vector<Port>& ports, const Reader& reader) const {
+  const auto term = [&](Expr e) { return convert(e, ports, reader); };
+  Contribution terms(glossary_->algebra().zero, part_);
+  terms.kinetic = term(energies_.kinetic);
+  terms.potential = term(energies_.potential);
+  terms.dissipation = term(energies_.dissipation);
+  add_coupling(terms, ports, reader);
+  for (const auto& [on, force] : energies_.forces) terms.add_force(term(on), term(force));
+
+  const ComponentType& type = glossary_->network().type(part_);
+  if (type.tag != "body") return terms;
+  terms.kinetic = has_angles(terms.kinetic) ? tidy(terms.kinetic) : neat(terms.kinetic);
+  terms.potential = tidy(terms.potential);
+  for (const auto axis : axes) {
+    const auto& id = glossary_->formulas().parts[part_].attributes[type.find(axis)];
+    terms.place.push_back(term(id ? glossary_->pool()[*id] : Expr()));
+  }
+  return terms;
+}
+
+}  // namespace galvo::symbolic
