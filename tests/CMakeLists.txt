@@ -5,7 +5,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(galvo_tests ${sources})
 galvo_configure(galvo_tests)
 target_include_directories(galvo_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(galvo_tests PRIVATE galvo::galvo Boost::headers fmt::fmt GTest::gmock_main)
+target_link_libraries(galvo_tests PRIVATE galvo::galvo Boost::headers fmt::fmt
+  nlohmann_json::nlohmann_json GTest::gmock_main)
 target_compile_definitions(galvo_tests PRIVATE
   GALVO_ROOT="${PROJECT_SOURCE_DIR}" GALVO_PROGRAM="$<TARGET_FILE:galvo_cli>")
 add_dependencies(galvo_tests galvo_cli)

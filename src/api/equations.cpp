@@ -22,7 +22,8 @@ std::string write(const Model& model, Format format, const Algebra& algebra, con
 
 std::string write(const Model& model, Format format, const Responses& found) {
   return write(
-      model, format, found.s.algebra(), [&] { return render::response_pages(found); },
+      model, format, found.s.algebra(),
+      [&] { return render::response_pages(found, model.network()); },
       [&] { return render::response_record(found); });
 }
 

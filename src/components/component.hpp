@@ -102,7 +102,7 @@ struct Energies {
   bool kinetic_is_energy = false;
   /// Each gives the starting value of an expression in one of the part's variables.
   std::vector<std::pair<Expr, Expr>> initial;
-  std::string_view remark;  ///< What the printed terms leave unsaid, to follow the part's name.
+  std::string_view remark;  ///< What the printed terms leave unsaid.
 };
 
 /// The variable that a formulation would have a law stated in. A law that cannot be inverted keeps
@@ -132,7 +132,10 @@ class Symbols {
   /// and safeguards that a solver needs.
   [[nodiscard]] virtual bool printing() const { return false; }
   /// A constant that is printed by name. A name that ends in '_' is completed by the part's.
-  [[nodiscard]] virtual Expr named(std::string_view /*name*/, Expr value) const { return value; }
+  [[nodiscard]] virtual Expr named(std::string_view /*name*/, std::string_view /*unit*/,
+                                   Expr value) const {
+    return value;
+  }
   /// The `value` of the part that a linking component names in place of `port`.
   [[nodiscard]] virtual Expr linked_value(std::size_t port) const = 0;
 
@@ -153,10 +156,10 @@ class Symbols {
   [[nodiscard]] Expr displacement(std::size_t port = 0) const { return flux(port); }
 
   [[nodiscard]] Expr number(double value) const { return voltage().pool().constant(value); }
-  [[nodiscard]] Expr value_or(std::string_view attribute, double usual,
-                              std::string_view name = {}) const {
+  [[nodiscard]] Expr value_or(std::string_view attribute, double usual, std::string_view name = {},
+                              std::string_view unit = {}) const {
     if (has(attribute)) return (*this)[attribute];
-    return name.empty() ? number(usual) : named(name, number(usual));
+    return name.empty() ? number(usual) : named(name, unit, number(usual));
   }
   /// The time derivative of an expression in displacements and time.
   [[nodiscard]] Expr rate(Expr place) const;

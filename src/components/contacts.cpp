@@ -30,8 +30,8 @@ ComponentType electrical_switch() {
                          option("on", ohms, "the resistance when closed", Bounds::NotNegative),
                          option("off", ohms, "the resistance when open", Bounds::NotNegative)},
           .energies = [](const Symbols& s) -> Energies {
-            return {.dissipation = select(s["closed"], s.value_or("on", 1e-3, "Ron_"),
-                                          s.value_or("off", 1e9, "Roff_")) *
+            return {.dissipation = select(s["closed"], s.value_or("on", 1e-3, "Ron_", "Ohm"),
+                                          s.value_or("off", 1e9, "Roff_", "Ohm")) *
                                    (square(s.current()) / 2)};
           }};
 }
@@ -76,8 +76,8 @@ ComponentType rigid_stop() {
             if (s.printing()) {
               return Energies{.relation = within_limits(s, s.force(), s.displacement()),
                               .remark =
-                                  "acts only at a limit; at an impact, the speed is reversed and "
-                                  "scaled by its restitution"};
+                                  "the force acts only at a limit, and an impact reverses the "
+                                  "speed and scales it by the restitution"};
             }
             Energies result{.relation = s.force(), .gap = s.number(0)};
             for (const auto& [limit, inward] : sides(s)) {
@@ -101,8 +101,7 @@ ComponentType friction() {
             if (s.printing()) {
               return {.dissipation = s["value"] * apply(Op::Abs, s.velocity()),
                       .remark =
-                          "sticks at zero speed, where the sign takes whatever value from -1 to 1 "
-                          "holds it still"};
+                          "the sign of a zero speed is whatever value from -1 to 1 keeps it zero"};
             }
             const Expr above = s.force() - s["value"];
             const Expr below = s.force() + s["value"];

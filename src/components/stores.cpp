@@ -127,7 +127,8 @@ ComponentType mutual_inductance() {
           .attributes = {{"k", Role::Constant, measure::pure,
                           "the coupling coefficient, from -1 to 1"}},
           .energies = [](const Symbols& s) -> Energies {
-            const Expr mutual = s.named("M_", s["k"] * sqrt(s.linked_value(0) * s.linked_value(1)));
+            const Expr mutual =
+                s.named("M_", "H", s["k"] * sqrt(s.linked_value(0) * s.linked_value(1)));
             return {.kinetic = mutual * s.current(0) * s.current(1)};
           }};
 }

@@ -58,7 +58,8 @@ Expr FormulaNames::parameter(Scope::Origin origin) {
   Expr& formula = *origin.formula;
   if (formula) return formula;
   const Place place = origin.value.written() ? Place(origin.value.dimension) : Place();
-  Formulas::Parameter entry{origin.name, origin.value.value.value(), place, {}, !origin.text};
+  Formulas::Parameter entry{origin.name, origin.value.value.value(), place, {}, !origin.text,
+                            origin.where};
   if (origin.text) {
     FormulaNames names(*origin.scope, store_);
     names.defining_ = &formula;

@@ -29,6 +29,7 @@ struct Formulas {
     std::optional<Dimension> dimension;
     std::optional<std::uint32_t> definition;  ///< Not set for a number, for pi, or if it is blank.
     bool blank = false;
+    std::uint32_t where = 0;
   };
   /// The call that made a curve, and its arguments other than the one that varies.
   struct Waveform {

@@ -340,6 +340,7 @@ std::optional<Scope::Origin> Scope::origin(std::string_view name, const Expr* de
                   given ? parameter->given : context_.netlist.find(parameter->element, "value"),
                   given ? parameter->giver : parameter->home,
                   scope->outer_ != nullptr,
+                  context_.netlist.span(parameter->element).start,
                   parameter->value,
                   &parameter->formula};
   }

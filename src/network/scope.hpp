@@ -57,6 +57,7 @@ class Scope : public Names {
     std::optional<Excerpt> text;  ///< Not set if it is blank.
     Scope* scope;                 ///< That `text` is read in.
     bool local;                   ///< Whether it belongs to an instance or to a turn of a repeat.
+    Location where;
     Typed value;
     Expr* formula;  ///< A place to keep its formula.
   };

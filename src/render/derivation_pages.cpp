@@ -58,9 +58,19 @@ class Pages {
     if (found_.linearised) add_steady_state(model_, pages_);
     const auto& shown = found_.half ? found_.half->variables : model_.coordinates;
     if (!shown.empty()) pages_.blocks.emplace_back(Document::Legend{shown});
+    add_eliminated(shown.empty());
+    if (found_.half || model_.initial().empty()) return;
+    pages_.say({"They start at zero, but for:"});
+    Lines lines;
+    for (const auto& [z, value] : model_.initial())
+      lines.push_back({{call(Function::Of, z, algebra_.zero), value}});
+    pages_.show(lines);
+  }
+
+  void add_eliminated(bool all) {
     if (model_.eliminated.empty()) return;
-    pages_.say({shown.empty() ? "The sources and constraints fix everything:"
-                              : "The constraints give the others:"});
+    pages_.say(
+        {all ? "The sources and constraints fix everything:" : "The constraints give the others:"});
     Lines lines;
     for (const auto& [z, value] : model_.eliminated) {
       // In currents or voltages, the relation is that of the rates.
@@ -72,11 +82,10 @@ class Pages {
 
   void add_energies() {
     pages_.heading("Energies");
-    const Totals& totals = found_.totals;
-    pages_.show(
-        {{{label(algebra_, "@T"), closed(totals.kinetic)}, {"kinetic co-energy"}},
-         {{label(algebra_, "V", "pot", true), closed(totals.potential)}, {"potential energy"}},
-         {{dissipation_, closed(totals.dissipation)}, {"Rayleigh's dissipation"}}});
+    const Totals totals = found_.totals.written_out();
+    pages_.show({{{label(algebra_, "@T"), totals.kinetic}, {"kinetic co-energy"}},
+                 {{label(algebra_, "V", "pot", true), totals.potential}, {"potential energy"}},
+                 {{dissipation_, totals.dissipation}, {"Rayleigh's dissipation"}}});
     Lines forces;
     for (const Sym z : model_.coordinates) {
       if (const Sym force = neat(model_.force(z)); !force.is(0))
@@ -96,9 +105,7 @@ class Pages {
 
   void add_lagrangian() {
     pages_.heading("Lagrangian");
-    const Totals& totals = found_.totals;
-    pages_.show({{{lagrangian_, series({closed(totals.kinetic), -closed(totals.potential),
-                                        totals.constraint, totals.coupling})}}});
+    pages_.show({{{lagrangian_, found_.totals.written_out().in_order()}}});
   }
 
   void add_half_order(const HalfOrder& half) {
@@ -114,7 +121,8 @@ class Pages {
     pages_.say({"For each variable, take the partial derivative of ", lagrangian_,
                 " by its derivative of order ", k, ", differentiate that ", k,
                 " times, and multiply by ", call(Function::Power, minus, k), ", which is ",
-                half.imaginary, " for half an order. The sum over ", k, " is zero:"});
+                half.imaginary, " for half an order. The sum over ", k,
+                " is zero, which gives these, or their integrals:"});
     pages_.show(equations(found_.equations, unknowns));
   }
 
@@ -143,7 +151,7 @@ class Pages {
       words.emplace_back(after);
       pages_.say(words);
     };
-    explain("There is none for ", found.massless, ", with no inertia of its own.");
+    explain("There is no inertia, and so no acceleration, for ", found.massless, ".");
     explain("Those of ", found.singular,
             " cannot be solved for, as their mass matrix is singular.");
     explain("Those of ", found.too_long,
@@ -192,9 +200,9 @@ class Pages {
     Lines lines;
     for (const Equation& each : some) {
       if (!each.variable.has(natures)) continue;
-      const Equation shown = found_.half ? balance({}, restated(each.residual())) : each;
+      const Equation next = found_.half ? balance({}, restated(each.residual())) : each;
       const Sym name = restated(each.variable).factors()[0].base.at_order(0);
-      lines.push_back({{series({shown.left, algebra_.zero}), shown.right},
+      lines.push_back({{series({next.shown, algebra_.zero}), next.right},
                        some.size() > 1 ? Words{name} : Words{}});
     }
     return lines;
@@ -235,8 +243,9 @@ Words describe(const std::vector<Extreme>& extremes) {
   return words;
 }
 
-void add_remarks(const Lagrangian& model, Document& pages) {
-  for (const std::string& remark : model.remarks) pages.say({"The " + remark + "."});
+void add_remarks(const Lagrangian& model, const Network& network, Document& pages) {
+  for (const auto& [remark, parts] : model.remarks)
+    pages.say({fmt::format("For {}, {}.", network.list(parts), remark)});
 }
 
 void add_steady_state(const Lagrangian& model, Document& pages) {
@@ -261,7 +270,7 @@ Document derivation_pages(const Derivation& found, const Network& network, bool 
     if (steps) add_derivatives(found, document);
     pages.add_equations();
   }
-  add_remarks(found.model, document);
+  add_remarks(found.model, network, document);
   if (!found.half) {
     pages.add_accelerations();
     add_matrices(found, document);

@@ -58,7 +58,9 @@ class LatexWriter {
 
   void add_rows(const std::vector<std::string>& rows) {
     for (std::size_t k = 0; k < rows.size(); ++k) {
-      out_ += (k % most_rows == 0 ? "\\begin{alignat*}{2}\n  " : " \\\\\n  ") + rows[k];
+      const bool tall = rows[k].find("\\frac") != std::string::npos;
+      out_ += k % most_rows == 0 ? "\\begin{alignat*}{2}" : tall ? " \\\\[1ex]" : " \\\\";
+      out_ += "\n  " + rows[k];
       if (k + 1 == rows.size() || (k + 1) % most_rows == 0) out_ += "\n\\end{alignat*}\n";
     }
   }

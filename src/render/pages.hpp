@@ -10,7 +10,7 @@ namespace galvo::render {
 
 [[nodiscard]] Document derivation_pages(const symbolic::Derivation& found, const Network& network,
                                         bool steps);
-[[nodiscard]] Document response_pages(const symbolic::Responses& found);
+[[nodiscard]] Document response_pages(const symbolic::Responses& found, const Network& network);
 
 [[nodiscard]] Record derivation_record(const symbolic::Derivation& found);
 [[nodiscard]] Record response_record(const symbolic::Responses& found);
@@ -21,7 +21,7 @@ void add_virtual_work(const symbolic::Derivation& found, const Network& network,
 void add_matrices(const symbolic::Derivation& found, Document& pages);
 /// A sentence on the point that a model was linearised about.
 void add_steady_state(const symbolic::Lagrangian& model, Document& pages);
-void add_remarks(const symbolic::Lagrangian& model, Document& pages);
+void add_remarks(const symbolic::Lagrangian& model, const Network& network, Document& pages);
 /// Why there is no Hamiltonian.
 [[nodiscard]] Document::Words explain(const symbolic::Hamilton& found);
 /// "m goes to infinity and then k goes to zero"

@@ -19,7 +19,7 @@ using namespace symbolic;
 /// A group that is narrower than this stays on one line.
 constexpr std::size_t narrow = 45;
 /// A fraction that is wider than this is set on the line, where it can be broken.
-constexpr std::size_t widest_fraction = 62;
+constexpr std::size_t widest_fraction = 66;
 
 std::set<std::string> reserved_names(Script script) {
   if (script != Script::Python) return {};
@@ -33,11 +33,11 @@ std::set<std::string> reserved_names(Script script) {
   return words;
 }
 
-/// Constants first, then what varies, and functions and brackets last: 2 m r r' sin(theta).
+/// Constants first, then what varies, and brackets and functions last: 2 m r r' sin(theta).
 auto reading_order(Factor factor) {
   const Sym base = factor.base;
   const bool symbol = base.is(Shape::Symbol);
-  int place = symbol ? 4 : base.is(Shape::Call) ? 5 : 6;
+  int place = symbol ? 4 : base.is(Shape::Call) && !base.is(Function::Series) ? 6 : 5;
   if (base->natures == 0 || base->natures == bit(Nature::Constant))
     place = base.is(Shape::Call) && base->natures != 0 ? 1 : 0;
   if (symbol && base.has(bit(Nature::Multiplier))) place = 2;
@@ -52,7 +52,8 @@ std::optional<std::pair<long, long>> plain_fraction(const Rational& size, bool d
   if (!parts || parts->second == 1) return parts;
   const auto [top, bottom] = *parts;
   const bool ends = 1'000'000'000 % bottom == 0;
-  if (decimal || top >= 1000 || bottom >= 1000 || (bottom > 9 && ends && bottom % 5 == 0))
+  if (decimal || top >= 1000 || bottom >= 1000 ||
+      (ends && (top > 20 || (bottom > 10 && bottom % 5 == 0))))
     return std::nullopt;
   return parts;
 }
@@ -83,6 +84,19 @@ Sym absorbs_sign(Sym term) {
   return found && std::ranges::any_of(found.terms(), &Sym::negative) ? found : Sym();
 }
 
+/// Turns differences round where that reads better: 1/(d - x), and + k (b - a) for - k (a - b).
+Sym oriented(Sym term) {
+  for (const auto [base, power] : term->factors) {
+    if (base.terms().size() != 2 || !base[1].negative() || !base[0].has(changing)) continue;
+    const bool turn =
+        power < 0 ? !base[1].has(changing) : power == 1 && term.negative() && base[1].has(unknowns);
+    if (turn)
+      return oriented(term * pow(symbolic::call(Function::Series, -base), power) /
+                      pow(-base, power));
+  }
+  return term;
+}
+
 }  // namespace
 
 Printer::Printer(const Algebra& algebra, Script script)
@@ -94,6 +108,8 @@ Printer::Printer(const Algebra& algebra, Script script)
       Name name = algebra.symbols[k].name;
       if (name.code.empty() || (name.head.empty() && k != algebra.dummy->tag) != own) continue;
       names_[k] = letter(name, script);
+      // The document's own signs differ by their place in a formula.
+      if (name.code.starts_with('@') && !taken.contains(names_[k].whole())) continue;
       if (name.head.empty()) name.head = name.code;
       const std::string subscript = name.subscript.empty() ? "" : name.subscript + ",";
       for (char next = 'b'; script != Script::Netlist && !taken.insert(names_[k].whole()).second;
@@ -202,12 +218,17 @@ Printer::Piece Printer::series(const std::vector<Sym>& terms) {
 /// The terms of these parts in order, but that a sum does not start with a minus if it need not.
 Printer::Piece Printer::sum(const std::vector<Sym>& parts) {
   std::vector<Sym> terms;
-  for (const Sym part : parts) terms.insert(terms.end(), part.terms().begin(), part.terms().end());
-  if (const Sym inner = terms.size() == 1 && terms[0].negative() ? absorbs_sign(terms[0]) : Sym())
-    return magnitude(terms[0].algebra().call(Function::Series, {-inner}) * (-terms[0] / inner));
+  for (const Sym part : parts) {
+    for (const Sym each :
+         part.is(Function::Series) ? std::span<const Sym>(part->operands) : std::span(&part, 1))
+      terms.insert(terms.end(), each.terms().begin(), each.terms().end());
+  }
+  std::ranges::transform(terms, terms.begin(), oriented);
   const auto positive = std::ranges::find_if_not(terms, &Sym::negative);
   if (parts.size() == 1 && positive != terms.end() && !parts[0].has(bit(Nature::Frequency)))
     std::rotate(terms.begin(), positive, positive + 1);
+  if (const Sym inner = !terms.empty() && terms[0].negative() ? absorbs_sign(terms[0]) : Sym())
+    terms[0] = symbolic::call(Function::Series, -inner) * (-terms[0] / inner);
   return series(terms);
 }
 
@@ -217,8 +238,8 @@ Printer::Piece Printer::product(const std::vector<Piece>& factors) const {
   for (const Piece& factor : factors) {
     const std::string text = within(factor, Bond::Product);
     // In LaTeX, a thin space keeps a word apart from its neighbours.
-    const bool word = text.starts_with("\\mathit") || result.text.ends_with("}") ||
-                      text.starts_with("\\dot{\\mathit");
+    const bool word = text.starts_with("\\mathit") || text.starts_with("\\delta") ||
+                      result.text.ends_with("}") || text.starts_with("\\dot{\\mathit");
     if (!result.text.empty()) result.text += !typeset() ? "*" : latex() && word ? "\\," : " ";
     result.text += text;
   }
@@ -229,6 +250,9 @@ Printer::Piece Printer::quotient(const Piece& top, const Piece& bottom) const {
   if (latex() &&
       std::max(width_of(top.text, script_), width_of(bottom.text, script_)) <= widest_fraction)
     return {unbroken("\\frac{" + top.text + "}{" + bottom.text + "}"), Bond::Product};
+  if (latex() && width_of(bottom.text, script_) <= narrow)
+    return {unbroken("\\frac{1}{" + bottom.text + "}") + break_mark + within(top, Bond::Product),
+            Bond::Product};
   const std::string below = within(bottom, Bond::Power);
   const bool wide =
       below.find(break_mark) != std::string::npos || top.text.find(break_mark) != std::string::npos;
@@ -253,7 +277,7 @@ void Printer::add_coefficient(const Rational& size, Fraction& fraction) const {
   const auto [top, bottom] = *parts;
   const bool alone = fraction.top.empty() && fraction.bottom.empty();
   if (bottom > 1 && fraction.bottom.empty()) {
-    std::string text = script_ == Script::Unicode && !alone ? vulgar_fraction(top, bottom) : "";
+    std::string text = script_ == Script::Unicode ? vulgar_fraction(top, bottom) : "";
     if (latex()) text = fmt::format("\\tfrac{{{}}}{{{}}}", top, bottom);
     if (script_ == Script::Python && alone) text = fmt::format("sp.Rational({}, {})", top, bottom);
     if (!text.empty()) return lead(fraction.top, {text, latex() ? Bond::Product : Bond::Atom});
@@ -276,7 +300,12 @@ Printer::Piece Printer::magnitude(Sym term) {
 
 Printer::Piece Printer::power(Sym base, int exponent) {
   if (base.is(Shape::Call)) return call(base, exponent);
-  const Piece piece = write(base);
+  // A constant leads a function, as in M + m sin^2(theta).
+  const auto [moving, constant] = std::pair{base.terms().front(), base.terms().back()};
+  const bool turn = base.terms().size() == 2 && !constant.has(changing) && !constant.negative() &&
+                    split(moving, changing).first.factors().size() == 1 &&
+                    moving.factors()[0].base.is(Shape::Call);
+  const Piece piece = turn ? series({constant, moving}) : write(base);
   return exponent == 1
              ? piece
              : Piece{raised(within(piece, Bond::Atom), std::to_string(exponent)), Bond::Power};
@@ -342,7 +371,9 @@ std::vector<std::string> wrap(const std::string& text, std::size_t first, std::s
     const std::size_t end = std::min(text.find(break_mark, start), text.size());
     const std::string_view piece = std::string_view(text).substr(start, end - start);
     const std::size_t width = width_of(piece, script);
-    if (used > 0 && used + width > (lines.size() == 1 ? first : others)) {
+    constexpr std::size_t too_short = 6;  // to stand on a line of its own
+    if (used > 0 && (width > too_short || end < text.size()) &&
+        used + width > (lines.size() == 1 ? first : others)) {
       lines.emplace_back(trim(piece));
       used = 0;
     } else {

@@ -67,20 +67,17 @@ void add_matrices(const Derivation& found, Record& record) {
 
 Record derivation_record(const Derivation& found) {
   const Lagrangian& model = found.model;
-  const Totals& totals = found.totals;
-  const auto series = [&](std::vector<Sym> parts) {
-    return closed(model.algebra->call(Function::Series, std::move(parts)));
-  };
+  const Totals totals = found.totals.written_out();
   Record record;
   record.add("degrees_of_freedom", found.degrees_of_freedom);
   record.add("coordinates", model.coordinates);
   record.add("multipliers", model.multipliers);
   record.add("eliminated", model.eliminated);
-  record.add("kinetic", closed(totals.kinetic));
-  record.add("potential", closed(totals.potential));
-  record.add("lagrangian",
-             series({totals.kinetic, -totals.potential, totals.constraint, totals.coupling}));
-  record.add("dissipation", closed(totals.dissipation));
+  record.add("initial", model.initial());
+  record.add("kinetic", totals.kinetic);
+  record.add("potential", totals.potential);
+  record.add("lagrangian", totals.in_order());
+  record.add("dissipation", totals.dissipation);
   Record::Map forces;
   for (const Sym z : model.all()) {
     if (const Sym force = neat(model.force(z)); !force.is(0) || z.has(bit(Nature::Coordinate)))
@@ -95,7 +92,7 @@ Record derivation_record(const Derivation& found) {
   if (const auto& half = found.half) {
     Record inner;
     inner.add("variables", half->variables);
-    inner.add("lagrangian", series(half->terms));
+    inner.add("lagrangian", model.algebra->call(Function::Series, half->terms));
     record.add("half_derivative", inner);
   }
   if (!found.extremes.empty()) {

@@ -11,8 +11,8 @@ void add_transfer(const Responses& found, const Response& response, Document& pa
   const auto of_s = [&](Sym name) { return call(Function::Of, name, found.s); };
   const Sym gain = of_s(label(algebra, "H", "tf", true));
   pages.say({"From " + quote(found.source) + " to " + quote(response.probe) + ", in SI units:"});
-  constexpr std::size_t longest_fraction = 34;
-  if (response.first->size <= longest_fraction && response.second->size <= longest_fraction) {
+  const std::size_t longest_fraction = algebra.decimal ? 14 : 36;
+  if (response.first->size + response.second->size <= longest_fraction) {
     pages.show({{{gain, response.first / response.second}}});
     return;
   }
@@ -23,7 +23,7 @@ void add_transfer(const Responses& found, const Response& response, Document& pa
 
 }  // namespace
 
-Document response_pages(const Responses& found) {
+Document response_pages(const Responses& found, const Network& network) {
   Document pages;
   pages.heading(found.input ? "Transfer function" : "Differential equation");
   if (found.linearised) add_steady_state(found.model, pages);
@@ -38,11 +38,11 @@ Document response_pages(const Responses& found) {
       add_transfer(found, response, pages);
       continue;
     }
-    pages.say({"From any start, " + quote(response.probe) + " obeys, in SI units:"});
+    pages.say({"In SI units, " + quote(response.probe) + " obeys:"});
     pages.show(
         {{{call(Function::Series, response.first, found.s.algebra().zero), response.second}}});
   }
-  add_remarks(found.model, pages);
+  add_remarks(found.model, network, pages);
   pages.explain_symbols();
   return pages;
 }

@@ -197,7 +197,7 @@ Lettering in_latex(const Pieces& pieces) {
     // A part's name is set as its value is: q_{L_1}.
     const bool nested = inner.subscripts.size() == 1 && inner.head + inner.subscripts[0] == each &&
                         (inner.head.size() == 1 || find_sign(inner.head) != nullptr) &&
-                        is_ascii_letter(each[0]);
+                        is_ascii_letter(each[0]) && (each[0] <= 'Z' || is_digit(each.back()));
     tail +=
         (tail.empty() ? "" : ",") + (nested ? in_latex(inner).whole() : latex_word(each, "mathrm"));
   }

@@ -27,7 +27,7 @@ class Variations {
     Algebra& algebra = *model_.algebra;
     std::vector<Sym> terms = {algebra.zero, algebra.zero};
     for (std::size_t k = 0; k < deltas_.size(); ++k) {
-      const Sym value = neat(coefficient(model_.coordinates[k]));
+      const Sym value = factor_out(neat(coefficient(model_.coordinates[k])));
       if (value.is(0)) continue;
       const int sign = value.negative() ? -1 : 1;
       terms.push_back(sign * ((sign * value).is(1)

@@ -16,11 +16,12 @@ std::uint64_t mix(std::uint64_t hash, std::uint64_t next) {
   return hash ^ hash >> 29U;
 }
 
-/// Higher derivatives lead, and then the symbols that were made first.
+/// Higher derivatives lead, and then the symbols that come first.
 std::uint64_t precedence(const Symbol& symbol, std::uint32_t id, int order) {
+  const std::uint32_t place = symbol.nature == Nature::Constant ? symbol.place : id;
   return (static_cast<std::uint64_t>(symbol.nature) + 1) << 56U |
          static_cast<std::uint64_t>(order + 0x4000) << 40U |
-         static_cast<std::uint64_t>(0xFF - symbol.rank) << 32U | ~id;
+         static_cast<std::uint64_t>(0xFF - symbol.rank) << 32U | ~place;
 }
 
 std::strong_ordering compare_terms(Sym a, Sym b);

@@ -143,7 +143,8 @@ struct Name {
 struct Symbol {
   Nature nature = Nature::Constant;
   Name name;
-  int rank = 0;  ///< Of a constant: the lower, the earlier in a product.
+  int rank = 0;             ///< Of a constant: the lower, the earlier in a product.
+  std::uint32_t place = 0;  ///< Where it is in the netlist, which orders those of one rank.
   std::optional<double> value;
   std::string unit;
   Sym definition;

@@ -102,11 +102,9 @@ void take_limits(Derivation& found) {
   }
 }
 
-/// A polynomial in s, by falling powers, with what all its terms share in front.
+/// A polynomial in s, by falling powers.
 Sym by_powers(Sym polynomial) {
-  const auto gather = [](Sym each) { return collect(each, bit(Nature::Frequency)); };
-  const Sym product = factor_out(polynomial);
-  return product.is(Shape::Sum) ? gather(product) : rebuild(product, gather);
+  return compact(polynomial, [](Sym sum) { return collect(sum, bit(Nature::Frequency)); });
 }
 
 /// A probe called `out` is written so, and one called `v(a)` as that node's voltage is.
@@ -125,10 +123,14 @@ Sym probe_symbol(Glossary& glossary, const std::string& name, bool deviation) {
 
 Responses prepare(Glossary& glossary, const Style& style, const std::vector<std::size_t>& probes,
                   PartId input, bool linearised, std::vector<Diagnostic>& diagnostics) {
-  static_cast<void>(analysis::check(glossary.network()));
-  Responses result{.s = glossary.algebra().add_symbol(
-                       {.nature = Nature::Frequency, .name = {input == absent ? "" : "s"}}),
-                   .model = formulate(glossary, Formulation::Minimal, probes, input)};
+  // Any formulation gives the same result, and the one with fewer coordinates gives it sooner.
+  const Structure structure = analysis::check(glossary.network());
+  const bool meshed = structure.degrees_of_freedom > glossary.network().node_names.size();
+  Responses result{
+      .s = glossary.algebra().add_symbol(
+          {.nature = Nature::Frequency, .name = {input == absent ? "" : "s"}}),
+      .model = formulate(glossary, meshed ? Formulation::MinimalFlux : Formulation::Minimal, probes,
+                         input)};
   result.linearised = linearised || !is_linear(result.model);
   if (result.linearised) result.model = linearise(result.model, glossary, diagnostics);
   eliminate(result.model);

@@ -48,6 +48,14 @@ class Eliminator {
     return std::ranges::any_of(partners, [&](Sym z) { return z != pivot && try_pair(pivot, z); });
   }
 
+  /// Drops a multiplier that acts as a force, if its own relation gives it.
+  void try_relation(Sym z) {
+    const Sym value = solve_for(model_.equation(z), z);
+    if (!value) return;
+    for (Contribution& part : model_.parts) part.add_force(z, -part.force(z));
+    remove(z, value);
+  }
+
  private:
   bool try_pair(Sym pivot, Sym z) {
     const Sym drive = model_.force(z);
@@ -142,6 +150,7 @@ void eliminate(Lagrangian& model, bool keep_sources) {
     return std::ranges::count(model.nodes, z) > 0 && !mentions(kinetic, z);
   });
   Eliminator eliminator(model, keep_sources);
+  for (const Sym z : std::vector(model.multipliers)) eliminator.try_relation(z);
   for (bool progress = true; progress;) {
     progress = false;
     for (const Sym pivot : order) {

@@ -92,8 +92,7 @@ class Formulator {
     const PartId part = terms.part;
     const std::string name(network_.part_names[part]);
     if (std::ranges::binary_search(network_.redundant, part)) {
-      model_.remarks.push_back(network_.describe(part) +
-                               " follows from the others, and is left out");
+      model_.remarks["this follows from the other constraints, and is left out"].push_back(part);
       return;
     }
     const bool derived = network_.type(part).wiring == Wiring::Derived;
@@ -144,8 +143,7 @@ class Formulator {
     Contribution terms = written.contribution(ports, reader_);
     if (energies.constraint) add_constraint(terms, convert(energies.constraint));
     if (energies.relation) add_relation(terms, convert(energies.relation));
-    if (!energies.remark.empty())
-      model_.remarks.push_back(fmt::format("{} {}", network_.describe(part), energies.remark));
+    if (!energies.remark.empty()) model_.remarks[energies.remark].push_back(part);
     for (const auto& [given, value] : energies.initial)
       note_start(part, convert(given), convert(value));
     return terms;
@@ -192,10 +190,10 @@ class Formulator {
       const Sym excess = tidy(terms.equation(z) - resolve(held.equation(z)));
       if (excess.is(0)) continue;
       terms.add_force(z, excess);
-      const std::string remark =
-          network_.describe(held.part) +
-          " reads a signal, and a generalised force keeps its terms from acting back on that";
-      if (std::ranges::count(model_.remarks, remark) == 0) model_.remarks.push_back(remark);
+      auto& noted = model_.remarks
+                        ["a generalised force keeps the terms from acting back on the signals that "
+                         "they read"];
+      if (noted.empty() || noted.back() != held.part) noted.push_back(held.part);
     }
     return terms;
   }

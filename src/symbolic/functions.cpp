@@ -177,6 +177,9 @@ Sym simpler_call(Function function, std::span<const Sym> operands, std::uint32_t
   }
   if (const Parity parity = entry(function).parity; parity != Parity::None && first.negative())
     return (parity == Parity::Odd ? -1 : 1) * call(function, -first);
+  if (function == Function::Sqrt && first->number == 1 && first.factors().size() == 1 &&
+      first.factors()[0].power == 2)
+    return call(Function::Abs, first.factors()[0].base);
   const bool circular = function == Function::Sin || function == Function::Cos;
   return circular ? without_quarter_turns(function, first) : Sym();
 }

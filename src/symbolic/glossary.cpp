@@ -40,6 +40,11 @@ int rank_of(const std::optional<Dimension>& dimension) {
   return dimension == volt || dimension == ampere || dimension == newton ? 20 : 15;
 }
 
+/// A constant in joules is nearly always a torque or a stiffness.
+std::string unit_for(const Dimension& dimension) {
+  return dimension == si::joule ? "N*m" : unit_name(dimension);
+}
+
 /// The letter that a textbook has for an attribute.
 std::string letter_for(std::string_view attribute) {
   static const std::map<std::string_view, const char*> letters = {
@@ -55,6 +60,9 @@ std::size_t count_names(Sym e) {
   const auto found = symbols_in(e, bit(Nature::Constant));
   return found.size() - static_cast<std::size_t>(std::ranges::count(found, e.algebra().pi));
 }
+
+/// A multiple of one parameter says more than a name of its own would, and may cancel.
+bool is_multiple(Sym e) { return count_names(e) == 1 && e->size <= 2 && !e.has(changing); }
 
 /// The argument of `sign`, which the binder writes as (x > 0) + step(x) - 1.
 Expr signed_argument(Expr e) {
@@ -88,8 +96,9 @@ Glossary::Glossary(const Network& network, Spelling spelling)
 std::string Glossary::distinct(std::string code) {
   const std::string stem = code;
   for (int k = 2; !codes_.insert(code).second; ++k) {
-    code = stem.ends_with(')') ? fmt::format("{},{})", stem.substr(0, stem.size() - 1), k - 1)
-                               : fmt::format("{}_{}", stem, k);
+    // A part's flux is told from a node's by its port.
+    const bool port = k == 2 && stem.starts_with("flux(") && stem.find(',') == std::string::npos;
+    code = port ? stem.substr(0, stem.size() - 1) + ",1)" : fmt::format("{}_{}", as_name(stem), k);
   }
   return code;
 }
@@ -134,7 +143,7 @@ Sym Glossary::define(Symbol symbol, Sym value, bool write_out) {
          (formula && spelling_.expand)))
       return value;
     if (const double number = evaluate(value); std::isfinite(number)) symbol.value = number;
-    if (formula || !constant) symbol.definition = value;
+    if (!value.is(Shape::Number) || !constant) symbol.definition = value;
   }
   const Sym made = algebra_.add_symbol(std::move(symbol));
   if (keep) kept_[code] = made;
@@ -154,12 +163,14 @@ Sym Glossary::parameter(std::uint32_t index) {
     value = algebra_.number(Rational::of(given.value));
   return parameters_[index] = define({.name = {parameter_codes_[index]},
                                       .rank = rank_of(given.dimension),
-                                      .unit = unit_name(given.dimension.value_or(si::one))},
+                                      .place = given.where,
+                                      .unit = unit_for(given.dimension.value_or(si::one))},
                                      value, false);
 }
 
 Symbol Glossary::own_name(PartId part) {
   return {.name = {distinct(as_name(std::string(network_.part_names[part])))},
+          .place = network_.parts[part].where,
           .meaning = std::string(network_.type(part).tag)};
 }
 
@@ -180,6 +191,7 @@ Sym Glossary::constant(const std::string& head, const std::string& subscript, Sy
                          .name = {code, code == as_name(stem) ? head : "", subscript},
                          .rank = rank_of(readings.empty() ? std::nullopt
                                                           : std::optional(readings[0].dimension)),
+                         .place = std::numeric_limits<std::uint32_t>::max(),
                          .unit = std::move(unit),
                          .meaning = std::move(meaning)},
                         value, spelling_.as_netlist);
@@ -188,13 +200,13 @@ Sym Glossary::constant(const std::string& head, const std::string& subscript, Sy
 /// An attribute other than the one that the part's name stands for.
 Sym Glossary::side_attribute(PartId part, const AttributeSpec& spec, Sym value,
                              const Dimension& dimension) {
-  if (value.is(0) || (count_names(value) > 0 && !value.has(changing))) return value;
+  if (value.is(0) || is_multiple(value)) return value;
   const std::string letter = letter_for(spec.name);
   if (letter == "g") {
     const int sign = value.negative() ? -1 : 1;
     return sign * constant("g", "", sign * value, "m/s^2", "the acceleration of gravity");
   }
-  return constant(letter, std::string(network_.part_names[part]), value, unit_name(dimension),
+  return constant(letter, std::string(network_.part_names[part]), value, unit_for(dimension),
                   fmt::format("{} of {}", quote(spec.name), network_.describe(part)));
 }
 
@@ -215,16 +227,15 @@ Sym Glossary::attribute(PartId part, std::size_t k, Sym value) {
   });
   if (blank || value.has(changing) || (spec.role == Role::Drive && spelling_.sources_vary)) {
     const Sym given = source(part, blank ? Sym() : value);
-    if (given != value) given.symbol().unit = unit_name(dimension);
+    if (given != value) given.symbol().unit = unit_for(dimension);
     return given;
   }
   Symbol symbol = own_name(part);
   symbol.rank = rank_of(dimension);
-  symbol.unit = unit_name(dimension);
-  // A multiple of one parameter says more than the part's name would, and may cancel.
-  const std::size_t names = count_names(value);
+  symbol.unit = unit_for(dimension);
+
   return define(std::move(symbol), value,
-                names > 0 && (spelling_.as_netlist || (names == 1 && value->size <= 2)));
+                is_multiple(value) || (spelling_.as_netlist && count_names(value) > 0));
 }
 
 Sym Glossary::waveform(Expr e, Sym argument) {

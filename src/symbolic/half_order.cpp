@@ -105,6 +105,8 @@ HalfOrder half_order(const Lagrangian& model, const Totals& totals, InTermsOf vi
     }
     result.variables.push_back(result.renamed[z].factors()[0].base.at_order(0));
   }
+  std::ranges::stable_partition(result.variables,
+                                [](Sym z) { return z.has(bit(Nature::Coordinate)); });
   for (const auto& each : model.eliminated)
     result.renamed[each.first] = as_rate(each.first, view, glossary);
   const Sym losses = map_terms(

@@ -113,9 +113,10 @@ void Joints::plant_tree() {
   std::ranges::stable_sort(circuit_, {}, [&](std::size_t k) {
     const Edge& edge = edges_[k];
     const bool derived = network_.type(edge.part).wiring == Wiring::Derived;
-    const Tie tie = derived || network_.type(edge.part).tag == "branch"
-                        ? Tie::Coupled
-                        : forms.tie({edge.part, edge.port});
+    Tie tie = derived || network_.type(edge.part).tag == "branch"
+                  ? Tie::Coupled
+                  : forms.tie({edge.part, edge.port});
+    if (forms[edge.part].ideal_output && edge.port == 1) tie = Tie::Rigid;
     return std::tuple{tie != Tie::Rigid, tie == Tie::Open, edge.a != ground && edge.b != ground,
                       tie};
   });

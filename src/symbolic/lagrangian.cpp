@@ -93,6 +93,21 @@ Sym Lagrangian::equation(Sym z) const {
   return sum;
 }
 
+std::vector<std::pair<Sym, Sym>> Lagrangian::initial() const {
+  std::vector<std::pair<Sym, Sym>> found;
+  for (const Sym z : coordinates) {
+    const auto start = starts.find(z);
+    const Sym value =
+        start == starts.end() ? algebra->zero : separate(expand(start->second, unknowns)).second;
+    const auto number = value.is(Shape::Symbol) && std::ranges::count(nodes, z) > 0
+                            ? value.symbol().value
+                            : std::nullopt;
+    if (!value.is(0))
+      found.emplace_back(z, number ? algebra->number(Rational::of(*number)) : value);
+  }
+  return found;
+}
+
 Sym Lagrangian::offset(Sym sum) {
   const Sym value = expand(rewrite(sum, [&](Sym node) {
     if (!node.is(Shape::Symbol) || !node.has(unknowns)) return Sym();

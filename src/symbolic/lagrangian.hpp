@@ -1,6 +1,7 @@
 #pragma once
 
-#include <string>
+#include <map>
+#include <string_view>
 #include <vector>
 
 #include "network/network.hpp"
@@ -54,7 +55,8 @@ struct Lagrangian {
   std::vector<Contribution> parts;
   std::vector<Sym> outputs;
   std::vector<std::pair<PartId, Sym>> sources;  ///< Those that are functions of time.
-  std::vector<std::string> remarks;
+                                                /// What the terms leave unsaid, and of which parts.
+  std::map<std::string_view, std::vector<PartId>> remarks;
 
   /// The signal that each coordinate, rate and multiplier is.
   std::unordered_map<Sym, Signal, Hash> signals;
@@ -71,6 +73,9 @@ struct Lagrangian {
   [[nodiscard]] Sym total(Sym Contribution::* term) const;
   [[nodiscard]] Sym force(Sym z) const;
   [[nodiscard]] Sym equation(Sym z) const;
+
+  /// The coordinates that do not start at zero, and where they do.
+  [[nodiscard]] std::vector<std::pair<Sym, Sym>> initial() const;
 
   /// The value at t = 0 of a sum of multiples of coordinates. It is made zero if there is still a
   /// choice.

@@ -45,6 +45,8 @@ class Lineariser {
     }
     find_point(algebra_.call(Function::Series, read), diagnostics);
     small.steady = point_;
+    std::erase_if(small.steady,
+                  [](const auto& each) { return each.first->order > 0 && each.second.is(0); });
 
     for (const Contribution& part : model_.parts) require_slope(part);
     for (Sym& output : small.outputs) output = at_rest(output);
@@ -225,9 +227,9 @@ class Lineariser {
       if (const Sym test = node.is(Function::If) ? at_rest(node[0]) : Sym();
           test && test.is(Shape::Number))
         return at_rest(node[test.is(0) ? 2 : 1]);
-      if (!node.is(Shape::Call) || !switches(node->function)) return {};
+      if (!node.is(Shape::Call)) return {};
       const Sym held = rebuild(node, again);
-      return held.is(node->function) ? decide(held) : held;
+      return held.is(Shape::Call) && switches(held->function) ? decide(held) : held;
     });
   }
 

@@ -16,9 +16,13 @@ Sym gathered(const Lagrangian& model, Sym Contribution::* term) {
 }
 
 /// d/dt dL/dz' - dL/dz + dD/dz' of all but the kinetic energy.
+std::vector<Sym> each_reaction(const Totals& totals, Sym z, Sym potential) {
+  return {neat(partial(totals.dissipation, z.at_order(rate_order))), neat(partial(potential, z)),
+          neat(euler_lagrange(totals.coupling + totals.constraint, z))};
+}
+
 Sym reactions(const Totals& totals, Sym z, Sym potential) {
-  return neat(partial(totals.dissipation, z.at_order(rate_order))) + neat(partial(potential, z)) +
-         neat(euler_lagrange(totals.coupling + totals.constraint, z));
+  return z.algebra().sum(each_reaction(totals, z, potential));
 }
 
 Sym inertial(const Totals& totals, Sym z) { return neat(euler_lagrange(totals.kinetic, z)); }
@@ -38,22 +42,43 @@ Totals::Totals(const Lagrangian& model)
       coupling(separate(model.total(&Contribution::coupling)).first),
       constraint(separate(model.total(&Contribution::constraint)).first) {}
 
+Totals Totals::written_out() const {
+  Totals result = *this;
+  for (Sym* term : {&result.kinetic, &result.potential, &result.dissipation})
+    *term = separate(closed(*term)).first;
+  return result;
+}
+
+Sym Totals::in_order() const {
+  return call(Function::Series, kinetic, -potential, constraint, coupling);
+}
+
 Equation balance(Sym variable, Sym e) {
   const auto [moving, given] = separate(e);
   const int sign = moving.negative() ? -1 : 1;
-  return {variable, sign * moving, -sign * given, e.algebra().zero};
+  return {variable, sign * moving, -sign * given, sign * moving, e.algebra().zero};
 }
 
 std::vector<Equation> equations_of_motion(const Lagrangian& model, const Totals& totals) {
   std::vector<Equation> equations;
   for (const Sym z : model.all()) {
     const Sym own = inertial(totals, z);
-    const Sym left = collect(own + reactions(totals, z, totals.potential), changing);
+    std::vector<Sym> groups = each_reaction(totals, z, totals.potential);
+    groups.insert(groups.begin(), own);
+    const Sym whole = model.algebra->sum(groups);
+    const Sym left = shortest({whole, collect(whole, changing)});
     const Sym force = neat(model.force(z));
     Equation next = balance(z, left - force);
     // A force stays on the right, even if it depends on the motion.
-    if (const auto [moving, given] = separate(left); !moving.is(0) && !moving.negative())
-      next = {z, moving, force - given};
+    std::size_t count = 0;
+    for (Sym& group : groups) count += (group = separate(group).first).terms().size();
+    if (const auto [moving, given] = separate(left);
+        !moving.is(0) &&
+        (!moving.negative() || !groups[0].is(0) || !groups[1].is(0) || !groups[2].is(0))) {
+      const bool apart = left == whole && count == moving.terms().size();
+      next = {z, moving, force - given,
+              apart ? model.algebra->call(Function::Series, groups) : moving};
+    }
     next.inertial = own;
     equations.push_back(next);
   }

@@ -20,6 +20,10 @@ struct Totals {
   Sym constraint;
 
   [[nodiscard]] Sym lagrangian() const { return kinetic - potential + coupling + constraint; }
+  /// For showing: with the area under each law in closed form, as far as it has one.
+  [[nodiscard]] Totals written_out() const;
+  /// For showing: the Lagrangian with its kinds of term in order.
+  [[nodiscard]] Sym in_order() const;
 };
 
 /// Lagrange's equation for a coordinate or a multiplier, with the sources on its right.
@@ -27,6 +31,7 @@ struct Equation {
   Sym variable;
   Sym left;
   Sym right;
+  Sym shown;     ///< `left`, in the order of inertia, losses, springs, and couplings.
   Sym inertial;  ///< What the kinetic energy gives of d/dt dL/dz' - dL/dz.
 
   [[nodiscard]] Sym residual() const { return left - right; }

@@ -52,8 +52,9 @@ class PartTerms::Written : public Symbols {
   }
   [[nodiscard]] Statement statement() const override { return statement_; }
   [[nodiscard]] bool printing() const override { return true; }
-  [[nodiscard]] Expr named(std::string_view name, Expr value) const override {
-    terms_.named_.emplace_back(name, value);
+  [[nodiscard]] Expr named(std::string_view name, std::string_view unit,
+                           Expr value) const override {
+    terms_.named_.emplace_back(name, unit, value);
     return linked_value(ports() + terms_.named_.size() - 1);
   }
   [[nodiscard]] Expr linked_value(std::size_t port) const override {
@@ -111,12 +112,12 @@ void PartTerms::name_attributes(const Reader& reader, const std::vector<PartTerm
   slots_.resize(part.ports.size());
   for (std::size_t port = 0; type.wiring == Wiring::Linking && port < slots_.size(); ++port)
     slots_[port] = others[part.terminals[2 * port]].values.front();
-  for (const auto& [name, value] : named_) {
+  for (const auto& [name, unit, value] : named_) {
     const auto cut = name.find('_');
     const bool own = name.ends_with('_');
     slots_.push_back(glossary_->constant(
         name.substr(0, cut), own ? std::string(network.part_names[part_]) : name.substr(cut + 1),
-        convert(value, {}, reader), "", own ? "of " + network.describe(part_) : ""));
+        convert(value, {}, reader), unit, own ? "of " + network.describe(part_) : ""));
   }
 }
 

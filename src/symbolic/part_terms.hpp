@@ -50,7 +50,7 @@ class PartTerms {
   Glossary* glossary_;
   PartId part_;
   Energies energies_;
-  std::vector<std::pair<std::string, Expr>> named_;
+  std::vector<std::tuple<std::string, std::string, Expr>> named_;  // a name, a unit and a value
   std::vector<Sym> slots_;  // the values of linked parts, one a port, and then `named_`
 };
 

@@ -1,6 +1,7 @@
 #include "symbolic/polynomial.hpp"
 
 #include <flint/fmpz_mpoly.h>
+#include <flint/fmpz_mpoly_factor.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -65,9 +66,12 @@ class Ring {
   }
 
   Polynomial multiply(const Polynomial& a, const Polynomial& b) {
-    if (is_one(a) || is_one(b)) return is_one(a) ? b : a;
+    if (is_one(a) || b->length == 0) return b;
+    if (is_one(b) || a->length == 0) return a;
     // A step here is far quicker than one on expressions.
-    algebra_.spend(1 + static_cast<std::size_t>(a->length * b->length) / 8);
+    const auto words =
+        1 + (std::abs(fmpz_mpoly_max_bits(a.get())) + std::abs(fmpz_mpoly_max_bits(b.get()))) / 128;
+    algebra_.spend(2 + static_cast<std::size_t>(a->length * b->length * words) / 16);
     Polynomial product = blank();
     fmpz_mpoly_mul(product.get(), a.get(), b.get(), &context_);
     return checked(product);
@@ -146,7 +150,33 @@ class Ring {
     return result;
   }
 
+  std::vector<Factor> factors(const Polynomial& polynomial) {
+    const auto clear = [this](fmpz_mpoly_factor_struct* old) {
+      fmpz_mpoly_factor_clear(old, &context_);
+    };
+    fmpz_mpoly_factor_struct found;
+    fmpz_mpoly_factor_init(&found, &context_);
+    const std::unique_ptr<fmpz_mpoly_factor_struct, decltype(clear)> owner(&found, clear);
+    if (fmpz_mpoly_factor(&found, polynomial.get(), &context_) == 0) return {{to_sym(polynomial)}};
+    std::vector<Factor> all = {{to_sym(constant(found.constant[0]))}};
+    for (slong k = 0; k < found.num; ++k) {
+      const Polynomial base = blank();
+      fmpz_mpoly_set(base.get(), found.poly + k, &context_);
+      all.push_back({to_sym(base), static_cast<int>(fmpz_get_si(found.exp + k))});
+    }
+    return all;
+  }
+
+  /// Counts terms that are held at once against the limit.
+  void hold(std::size_t terms) const {
+    if (terms <= most_terms_) return;
+    throw TooLarge(
+        fmt::format("a polynomial passes the limit of {} terms", most_terms_),
+        "put numbers in place of symbols with --numbers, or of all but a few with --keep");
+  }
+
   Algebra& algebra() { return algebra_; }
+  [[nodiscard]] std::size_t atoms() const { return atoms_.size(); }
 
  private:
   void find_atoms(Sym e, std::unordered_set<Sym, Hash>& seen) {
@@ -166,10 +196,8 @@ class Ring {
   bool is_one(const Polynomial& a) { return fmpz_mpoly_is_one(a.get(), &context_) != 0; }
 
   [[nodiscard]] Polynomial checked(const Polynomial& result) const {
-    if (static_cast<std::size_t>(result->length) <= most_terms_) return result;
-    throw TooLarge(
-        fmt::format("a polynomial passes the limit of {} terms", most_terms_),
-        "put numbers in place of symbols with --numbers, or of all but a few with --keep");
+    hold(static_cast<std::size_t>(result->length));
+    return result;
   }
 
   Algebra& algebra_;
@@ -209,6 +237,45 @@ std::vector<std::size_t> narrow_order(const std::vector<Row>& rows) {
   return order;
 }
 
+/// Bareiss's elimination, whose work does not double with each open column. An entry that a step
+/// only scales is left until it is next needed.
+Polynomial by_elimination(Ring& ring, const std::vector<Row>& sparse,
+                          const std::vector<std::size_t>& order, bool odd) {
+  const std::size_t size = sparse.size();
+  std::vector<std::map<std::size_t, Polynomial>> rows;
+  rows.reserve(size);
+  for (const std::size_t k : order) rows.emplace_back(sparse[k].begin(), sparse[k].end());
+  std::vector<Polynomial> scales(size,
+                                 ring.constant(1));  // the pivot that each row was last divided for
+  std::vector<std::size_t> columns;
+  Polynomial pivot = ring.constant(1);
+  for (std::size_t k = 0; k < size; ++k) {
+    if (rows[k].empty()) return ring.blank();
+    for (auto& entry : rows[k])
+      entry.second = ring.divide(ring.multiply(entry.second, pivot), scales[k]);
+    const std::size_t column = rows[k].contains(order[k]) ? order[k] : rows[k].begin()->first;
+    pivot = rows[k].extract(column).mapped();
+    odd =
+        odd !=
+        (std::ranges::count_if(columns, [&](std::size_t each) { return each > column; }) % 2 == 1);
+    columns.push_back(column);
+    for (std::size_t below = k + 1; below < size; ++below) {
+      auto& row = rows[below];
+      if (!row.contains(column)) continue;
+      const Polynomial share = row.extract(column).mapped();
+      for (auto& entry : row) entry.second = ring.multiply(entry.second, pivot);
+      for (const auto& [other, value] : rows[k]) {
+        Polynomial& entry = row[other];
+        entry = ring.add(entry ? entry : ring.blank(), ring.multiply(share, value), true);
+      }
+      std::erase_if(row, [](const auto& entry) { return entry.second->length == 0; });
+      for (auto& entry : row) entry.second = ring.divide(entry.second, scales[below]);
+      scales[below] = pivot;
+    }
+  }
+  return odd ? ring.add(ring.blank(), pivot, true) : pivot;
+}
+
 /// Expansion by minors, each worked out once. Unlike elimination it divides by nothing, and on a
 /// ladder it forms no polynomial that is longer than the result.
 Polynomial determinant(Ring& ring, const std::vector<Row>& rows) {
@@ -219,17 +286,19 @@ Polynomial determinant(Ring& ring, const std::vector<Row>& rows) {
     for (const auto& entry : rows[order[k]]) last[entry.first] = k;
     for (std::size_t earlier = 0; earlier < k; ++earlier) odd = odd != (order[earlier] > order[k]);
   }
+
   std::map<std::vector<bool>, Polynomial> minors = {
       {std::vector<bool>(rows.size()), ring.constant(odd ? -1 : 1)}};
   for (std::size_t k = 0; k < order.size(); ++k) {
     const Row& row = rows[order[k]];
     decltype(minors) next;
+    std::size_t terms = 0;
     for (const auto& [used, minor] : minors) {
       for (const auto& [column, value] : row) {
         if (used[column] || minor->length == 0) continue;
         std::vector<bool> now = used;
         now[column] = true;
-        ring.algebra().spend(4 + rows.size() / 16);
+        ring.algebra().spend(8 + rows.size() / 8);
         if (std::ranges::any_of(row, [&](const auto& entry) {
               return last[entry.first] == k && !now[entry.first];
             }))
@@ -238,9 +307,13 @@ Polynomial determinant(Ring& ring, const std::vector<Row>& rows) {
             std::count(used.begin() + static_cast<std::ptrdiff_t>(column), used.end(), true) % 2 ==
             1;
         Polynomial& sum = next[std::move(now)];
+        terms += static_cast<std::size_t>(minor->length * value->length);
+        ring.hold(terms / 16);
         sum = ring.add(sum ? sum : ring.blank(), ring.multiply(minor, value), minus);
       }
     }
+    // In so few variables, no polynomial on the way can be much longer than the result.
+    if (next.size() > 50 && ring.atoms() <= 3) return by_elimination(ring, rows, order, odd);
     minors = std::move(next);
   }
   return minors.empty() ? ring.blank() : minors.begin()->second;
@@ -272,6 +345,23 @@ Quotients over_one_denominator(const std::vector<Sym>& values) {
   fractions.reserve(values.size());
   for (const Sym value : values) fractions.push_back(ring.from(value));
   return ring.quotients(fractions, fractions.size());
+}
+
+Sym factored(Sym polynomial) {
+  constexpr std::size_t most_terms = 100;
+  constexpr int highest_power = 20;
+  const auto steep = [](Sym term) {
+    return std::ranges::any_of(term.factors(),
+                               [](Factor each) { return each.power > highest_power; });
+  };
+  if (!polynomial.is(Shape::Sum) || polynomial.terms().size() > most_terms ||
+      std::ranges::any_of(polynomial.terms(), steep))
+    return polynomial;
+  Ring ring({polynomial}, limits::polynomial_terms);
+  const Fraction value = ring.from(polynomial);
+  std::vector<Factor> factors = ring.factors(value.top);
+  factors.push_back({ring.to_sym(value.bottom), -1});
+  return polynomial.algebra().product(1, std::move(factors));
 }
 
 std::optional<Quotients> solve(const Matrix& matrix, const std::vector<Border>& borders,

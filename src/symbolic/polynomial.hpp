@@ -20,6 +20,10 @@ struct Quotients {
 /// `values` over their least common denominator. @throws TooLarge
 [[nodiscard]] Quotients over_one_denominator(const std::vector<Sym>& values);
 
+/// A polynomial as the product of its irreducible factors, if it is short enough for that to be
+/// quick.
+[[nodiscard]] Sym factored(Sym polynomial);
+
 /// Stands for row . A^-1 column + direct.
 struct Border {
   std::vector<Sym> row;

@@ -25,18 +25,40 @@ std::pair<int, Sym> prevailing(Sym polynomial, Sym parameter, bool highest) {
   return {0, polynomial.algebra().zero};
 }
 
-/// An expanded polynomial, collected by its variables, with shared factors taken out.
-Sym compact(Sym polynomial) {
-  const Sym product = factor_out(polynomial);
-  const auto gather = [](Sym each) { return each.is(Shape::Sum) ? collect(each, changing) : each; };
-  const Sym collected = product.is(Shape::Sum) ? gather(product) : rebuild(product, gather);
-  // Brackets within brackets are harder to read, so they must save something.
+/// How deep its sums of variables are nested.
+int depth(Sym e) {
+  int most = 0;
+  for (const Sym term : e.terms()) {
+    for (const Factor each : term->factors) most = std::max(most, depth(each.base));
+  }
+  return most + (e.is(Shape::Sum) && e.has(changing) ? 1 : 0);
+}
+
+/// Collected by its variables, or nested if that saves enough to be worth the brackets.
+Sym arranged(Sym sum) {
   constexpr std::size_t most_to_nest = 60;
-  const Sym nested = polynomial.terms().size() > most_to_nest ? collected : nest(polynomial);
+  const Sym collected = collect(sum, changing);
+  if (sum.terms().size() > most_to_nest) return collected;
+  const auto readable = [&](Sym form) { return depth(form) <= 2 ? form : collected; };
+  const Sym nested = shortest({readable(nest(collected)), readable(nest(sum))});
   return 10 * nested->size < 9 * collected->size ? nested : collected;
 }
 
 }  // namespace
+
+Sym compact(Sym polynomial, const std::function<Sym(Sym)>& arrange) {
+  const auto each_factor = [&](Sym product) {
+    return product.is(Shape::Sum) ? arrange(product) : rebuild(product, [&](Sym base) {
+      return base.is(Shape::Sum) ? arrange(base) : base;
+    });
+  };
+  const Sym plain = each_factor(factor_out(polynomial));
+  const bool whole = std::ranges::all_of(polynomial.terms(),
+                                         [](Sym term) { return term->number.denominator == 1; });
+  return polynomial.algebra().decimal || !whole
+             ? plain
+             : shortest({plain, each_factor(factored(polynomial))});
+}
 
 void normalise(Quotients& quotients) {
   const auto unwieldy = [](Sym e) {
@@ -57,7 +79,7 @@ Sym cancel(Sym e) {
   if (top != parts.numerators[0] || bottom != parts.denominator)
     parts = over_one_denominator({top / bottom});
   normalise(parts);
-  return compact(parts.numerators[0]) / compact(parts.denominator);
+  return compact(parts.numerators[0], arranged) / compact(parts.denominator, arranged);
 }
 
 Sym simplest(Sym e) {
@@ -72,7 +94,10 @@ Sym simplest(Sym e) {
   });
   const Sym cancelled = within_effort([&] { return cancel(e); });
   if (algebra.decimal && bottom.is(1)) return neat(e);
-  return shortest({e, cancelled, spread});
+  const bool stacked = !bottom.is(1) && std::ranges::any_of(top.terms(), [](Sym term) {
+    return std::ranges::any_of(term.factors(), [](Factor each) { return each.power < 0; });
+  });
+  return stacked ? shortest({spread, cancelled}) : shortest({e, cancelled, spread});
 }
 
 Tendency limit(Sym e, Sym parameter, bool to_infinity) {

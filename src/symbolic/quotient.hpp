@@ -4,6 +4,9 @@
 
 namespace galvo::symbolic {
 
+/// An expanded polynomial in factors where that is shorter, with each sum as `arrange` has it.
+[[nodiscard]] Sym compact(Sym polynomial, const std::function<Sym(Sym)>& arrange);
+
 /// Divides through by the denominator's first coefficient, if whole numbers would be unwieldy.
 void normalise(Quotients& quotients);
 

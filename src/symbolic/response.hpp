@@ -12,8 +12,8 @@ namespace galvo::symbolic {
 /// `s`. @throws InputError
 [[nodiscard]] Quotients transfer_function(const Lagrangian& model, Sym output, Sym input, Sym s);
 
-/// The two sides of the differential equation of least order that `output` obeys from any start.
-/// `y` stands for it. @throws InputError
+/// The two sides of the differential equation of least order that `output` obeys, with the modes
+/// that only its start excites. `y` stands for it. @throws InputError
 [[nodiscard]] std::pair<Sym, Sym> single_ode(const Lagrangian& model, Sym output, Sym y, Sym s);
 
 }  // namespace galvo::symbolic

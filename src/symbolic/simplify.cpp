@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "symbolic/rewrite.hpp"
 
@@ -107,6 +108,29 @@ Sym reduce_group(Sym e) {
   return degree > highest ? best : shortest({best, to_sums(best)});
 }
 
+/// Merges the terms that have the same chosen factors. `open` prepares a sum of their coefficients.
+Sym group(Sym e, const std::function<bool(Factor)>& chosen, const std::function<Sym(Sym)>& open) {
+  Groups groups;
+  for (const Sym term : e.terms()) {
+    const auto [key, coefficient] = split(term, chosen);
+    groups[key].push_back(coefficient);
+  }
+  Algebra& algebra = e.algebra();
+  std::vector<Sym> terms;
+  for (const auto& [key, coefficients] : groups) {
+    Sym sum = algebra.sum(coefficients);
+    if (coefficients.size() > 1) sum = open(sum);
+    // The half of an energy stays in front of the bracket.
+    const bool halves = std::ranges::all_of(sum.terms(), [](Sym term) {
+      const auto parts = term->number.small(1000);
+      return parts && parts->second % 2 == 0;
+    });
+    const Rational scale = halves && !algebra.decimal ? 2 : 1;
+    terms.push_back(algebra.product(1 / scale, {{key}, {factor_out(scale * sum)}}));
+  }
+  return algebra.sum(terms);
+}
+
 }  // namespace
 
 Sym expand(Sym e, Natures natures) {
@@ -126,31 +150,20 @@ Sym factor_out(Sym e) {
     }
     if (power != 0) shared.push_back({base, power});
   }
+  long divisor = 0;
+  for (const Sym term : e.terms()) {
+    const auto parts = term->number.small(1000);
+    divisor =
+        std::gcd(divisor, parts && parts->second == 1 && !e.algebra().decimal ? parts->first : 1);
+  }
   if (shared.empty()) return e;
-  const Sym common = e.algebra().product(1, std::move(shared));
+  const Sym common = e.algebra().product(divisor, std::move(shared));
   return common * map_terms(e, [&](Sym term) { return term / common; });
 }
 
 Sym collect(Sym e, Natures natures) {
-  Groups groups;
-  for (const Sym term : e.terms()) {
-    const auto [key, coefficient] = split(term, natures);
-    groups[key].push_back(coefficient);
-  }
-  Algebra& algebra = e.algebra();
-  std::vector<Sym> terms;
-  for (const auto& [key, coefficients] : groups) {
-    Sym sum = algebra.sum(coefficients);
-    if (coefficients.size() > 1) sum = expand(sum);
-    // The half of an energy stays in front of the bracket.
-    const bool halves = std::ranges::all_of(sum.terms(), [](Sym term) {
-      const auto parts = term->number.small(1000);
-      return parts && parts->second % 2 == 0;
-    });
-    const Rational scale = halves && !algebra.decimal ? 2 : 1;
-    terms.push_back(algebra.product(1 / scale, {{key}, {factor_out(scale * sum)}}));
-  }
-  return algebra.sum(terms);
+  return group(
+      e, [=](Factor each) { return each.base.has(natures); }, [](Sym sum) { return expand(sum); });
 }
 
 Sym nest(Sym e) {
@@ -193,7 +206,16 @@ Sym reduce_angles(Sym e) {
   return e.algebra().sum(terms);
 }
 
-Sym tidy(Sym e) { return collect(reduce_angles(expand(e, changing)), changing); }
+Sym tidy(Sym e) {
+  const Sym flat = collect(reduce_angles(expand(e, changing)), changing);
+  const auto is_rate = [](Factor each) {
+    return each.base.is(Shape::Symbol) && each.base->order > 0;
+  };
+  const auto moves = [&](Sym term) { return std::ranges::any_of(term.factors(), is_rate); };
+  const Sym still =
+      map_terms(flat, [&](Sym term) { return moves(term) ? e.algebra().zero : term; });
+  return still + group(flat - still, is_rate, [](Sym sum) { return sum; });
+}
 
 Sym shortest(std::initializer_list<Sym> forms) {
   return std::ranges::min(forms, {}, [](Sym form) { return form.is(0) ? 0 : form->size; });

@@ -24,7 +24,7 @@ namespace galvo::symbolic {
 /// Shortens the sines and cosines in an expanded sum.
 [[nodiscard]] Sym reduce_angles(Sym e);
 
-/// Expanded, with its angles reduced, and collected by its variables.
+/// Expanded, with its angles reduced, and collected by its rates and then its other variables.
 [[nodiscard]] Sym tidy(Sym e);
 
 /// The one with the fewest names and numbers; of several, the first.

@@ -63,7 +63,8 @@ Status run_transfer(const Arguments& arguments);
 /// Loads the model, prints its warnings, and makes sure that the output can be written, in one of
 /// these formats.
 [[nodiscard]] Model open_model(const Arguments& arguments,
-                               const std::vector<std::string>& formats = {".csv", ".txt"});
+                               const std::vector<std::string>& formats = {".csv", ".txt"},
+                               bool uses_probes = true);
 
 /// The output's extension, in lower case.
 [[nodiscard]] std::string extension(const Arguments& arguments);

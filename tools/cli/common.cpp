@@ -81,9 +81,16 @@ LoadOptions load_options(const Arguments& arguments) {
   return options;
 }
 
-Model open_model(const Arguments& arguments, const std::vector<std::string>& formats) {
+Model open_model(const Arguments& arguments, const std::vector<std::string>& formats,
+                 bool uses_probes) {
   Model model = load(arguments.file, load_options(arguments));
-  print(model.diagnostics());
+  auto diagnostics = model.diagnostics();
+  // The one note that is about no line says which probes were picked.
+  if (!uses_probes)
+    std::erase_if(diagnostics, [](const Diagnostic& each) {
+      return each.severity == Severity::Note && each.line == 0;
+    });
+  print(diagnostics);
   if (to_file(arguments)) check_output(arguments, model, formats);
   return model;
 }

@@ -83,7 +83,7 @@ Status run_equations(const Arguments& arguments) {
   EquationOptions options{style_of(arguments), arguments.formulation, arguments.steps,
                           arguments.hamilton,  arguments.linearise,   arguments.half_derivative,
                           arguments.ode};
-  Model model = open_model(arguments, extension_names());
+  Model model = open_model(arguments, extension_names(), false);
   // What is not the name of a probe is a signal to be probed.
   if (options.ode && std::ranges::count(model.probes(), *options.ode) == 0) {
     Arguments probing = arguments;
