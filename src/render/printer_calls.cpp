@@ -56,7 +56,9 @@ Printer::Piece Printer::call(Sym e, int exponent) {
         Bond::Power};
   } else if (function == Sqrt && typeset()) {
     const Piece inner = write(e[0]);
-    piece = {latex() ? "\\sqrt{" + unbroken(inner.text) + "}" : "√" + within(inner, Bond::Atom),
+    piece = {latex()
+                 ? "\\sqrt{" + unbroken(inner.text) + "}"
+                 : "√" + (e[0].is(Shape::Call) ? bracket(inner.text) : within(inner, Bond::Atom)),
              Bond::Power};
   } else if (function == Abs && typeset()) {
     const std::string inner = unbroken(write(e[0]).text);

@@ -152,10 +152,17 @@ std::pair<Sym, Sym> single_ode(const Lagrangian& model, Sym output, Sym y, Sym s
                      integrates_a_rate(output) ? pow(s, -1) : algebra.one, false});
   const Quotients found = system.solve(borders);
 
-  const Sym left = applied(found.denominator, s, y);
+  // A kick's own denominator may have left a number on both sides.
+  Sym left = applied(found.denominator, s, y);
   Sym right = algebra.zero;
   for (std::size_t k = 0; k < inputs.size(); ++k)
     right += applied(found.numerators[k], s, inputs[k]);
+  const Rational first = left.terms()[0]->number;
+  if (std::ranges::all_of((left + right).terms(),
+                          [&](Sym term) { return (term->number / first).denominator == 1; })) {
+    left = 1 / first * left;
+    right = 1 / first * right;
+  }
   const auto over = [&](Sym divisor) {
     const auto side = [&](Sym e) {
       return collect(map_terms(e, [&](Sym term) { return term / divisor; }), changing);

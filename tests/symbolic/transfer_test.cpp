@@ -132,7 +132,7 @@ TEST(SingleOde, OfAParallelRlcIsTheTextbooks) {
 
 TEST(SingleOde, KeepsAModeThatOnlyTheStartExcites) {
   // The bridge is balanced, so the source cannot reach the tank.
-  EXPECT_THAT(ode(R"x(<param name="R" value="1"/> <voltage-source name="V" nodes="in 0"/>
+  EXPECT_THAT(ode(R"x(<param name="R" value="1 Ohm"/> <voltage-source name="V" nodes="in 0"/>
       <resistor name="R1" nodes="in a" value="R"/> <resistor name="R2" nodes="a 0" value="R"/>
       <resistor name="R3" nodes="in b" value="R"/> <resistor name="R4" nodes="b 0" value="R"/>
       <capacitor name="C" nodes="a b" value="1" v0="1"/>)x",
