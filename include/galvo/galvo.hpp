@@ -4,6 +4,7 @@
 
 #include "galvo/ac.hpp"
 #include "galvo/check.hpp"
+#include "galvo/convert.hpp"
 #include "galvo/diagnostic.hpp"
 #include "galvo/equations.hpp"
 #include "galvo/formulation.hpp"

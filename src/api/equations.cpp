@@ -61,7 +61,8 @@ Printout equations(const Model& model, const EquationOptions& options) {
 
 Printout transfer(const Model& model, const TransferOptions& options) {
   Spelling spelling = spelling_for(options.style);
-  spelling.sources_vary = spelling.reserve_s = true;
+  spelling.sources_vary = true;
+  spelling.reserved = {"s"};
   Glossary glossary(model.network(), spelling);
   Printout result;
   result.text =

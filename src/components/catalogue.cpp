@@ -52,6 +52,14 @@ std::span<const ComponentType> catalogue() {
   return types;
 }
 
+std::string_view coupling_tag(Domain first, Domain second) {
+  static constexpr std::array<std::array<std::string_view, 3>, 3> tags = {
+      {{"transformer", "voice-coil", "motor"},
+       {"transformer", "lever", "rack"},
+       {"transformer", "transformer", "gear"}}};
+  return tags.at(static_cast<std::size_t>(first)).at(static_cast<std::size_t>(second));
+}
+
 const ComponentType* find_component(std::string_view tag) {
   const auto types = catalogue();
   const auto found = std::ranges::find(types, tag, &ComponentType::tag);

@@ -131,6 +131,8 @@ class Symbols {
   /// Whether the energies are to be printed. A law then takes its textbook form, without the states
   /// and safeguards that a solver needs.
   [[nodiscard]] virtual bool printing() const { return false; }
+  /// Whether a printed law must still have the numbers of the solved one, however small a term is.
+  [[nodiscard]] virtual bool exact() const { return true; }
   /// A constant that is printed by name. A name that ends in '_' is completed by the part's.
   [[nodiscard]] virtual Expr named(std::string_view /*name*/, std::string_view /*unit*/,
                                    Expr value) const {
@@ -196,6 +198,9 @@ struct ComponentType {
 
 /// Every type, in the order of the reference page.
 [[nodiscard]] std::span<const ComponentType> catalogue();
+
+/// The tag of a transformer between these domains that says what they are, if there is one.
+[[nodiscard]] std::string_view coupling_tag(Domain first, Domain second);
 
 /// Null if there is no such tag.
 [[nodiscard]] const ComponentType* find_component(std::string_view tag);

@@ -56,6 +56,11 @@ ComponentType diode() {
             const Expr saturation = s.value_or("is", 1e-14, "I_", "A");
             const Expr exponent =
                 v / (s.named("V_T", "V", s.number(thermal_voltage)) * s.value_or("n", 1));
+            if (s.printing() && s.exact()) {
+              const Expr law = saturation * (apply(Op::Exp, exponent) - 1) +
+                               s.named("G_leak", "S", s.number(leak)) * v;
+              return {.dissipation = apply(Op::Area, law, s.voltage())};
+            }
             if (s.printing()) {
               return {.dissipation =
                           apply(Op::Area, saturation * (apply(Op::Exp, exponent) - 1), s.voltage()),

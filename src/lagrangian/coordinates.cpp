@@ -43,6 +43,7 @@ Coordinates::Coordinates(const Network& network, const Graph& graph, const Forms
     use_branch_charges();
     return;
   }
+  on_tree_ = true;
   plant_tree();
   if (formulation == Formulation::MinimalFlux) {
     use_tree_fluxes();
@@ -63,7 +64,7 @@ void Coordinates::plant_tree() {
   std::vector<SpanningTree::Edge> edges;
   edges.reserve(branches_.size());
   for (const Branch branch : branches_) edges.push_back(network_.port(branch.part, branch.port));
-  tree_.emplace(network_.node_names.size(), edges);
+  tree_ = SpanningTree(network_.node_names.size(), edges);
 }
 
 std::uint32_t Coordinates::add_unknown(Branch branch, Variable variable) {
@@ -105,10 +106,10 @@ void Coordinates::use_branch_charges() {
 
 void Coordinates::use_tree_fluxes() {
   for (std::size_t k = 0; k < branches_.size(); ++k) {
-    if (tree_->holds(k)) own_voltage(branches_[k]);
+    if (tree_.holds(k)) own_voltage(branches_[k]);
   }
   for (std::size_t k = 0; k < branches_.size(); ++k) {
-    if (tree_->holds(k)) continue;
+    if (tree_.holds(k)) continue;
     const auto [a, b] = network_.port(branches_[k].part, branches_[k].port);
     const Combination& voltage = across_[key(branches_[k])] = between(a, b);
     count_terms(voltage.size() * voltage.size());
@@ -119,11 +120,11 @@ void Coordinates::use_tree_fluxes() {
 std::vector<Combination> Coordinates::add_loop_currents() {
   std::vector<Combination> currents(branches_.size());
   for (std::size_t k = 0; k < branches_.size(); ++k) {
-    if (tree_->holds(k)) continue;
+    if (tree_.holds(k)) continue;
     const std::uint32_t loop = add_unknown(branches_[k], Variable::Through);
     currents[k] = {{loop}};
     const auto [a, b] = network_.port(branches_[k].part, branches_[k].port);
-    const auto path = tree_->path(b, a);
+    const auto path = tree_.path(b, a);
     count_terms(path.size());
     for (const auto [edge, forward] : path) include(currents[edge], loop, forward);
   }
@@ -137,14 +138,14 @@ std::vector<bool> Coordinates::needing_voltages() const {
   for (const auto& [type, a, b] : network_.signals) {
     if (type == Signal::Type::Linkage || type == Signal::Type::Power) read[a] = true;
     if (type > Signal::Type::AcrossIntegral) continue;
-    for (const auto step : tree_->path(a, b)) needed[step.edge] = true;
+    for (const auto step : tree_.path(a, b)) needed[step.edge] = true;
   }
   for (std::size_t k = 0; k < branches_.size(); ++k) {
     const Form& form = forms_[branches_[k].part];
     const Form::Coordinate& charge = form.coordinates[through_coordinate(branches_[k].port)];
     // A coil in the tree starts with a current of its own, which the loops' need not match.
     needed[k] = needed[k] || !charge.active || form.controlled || read[branches_[k].part] ||
-                (tree_->holds(k) && !charge.momentum.is(0));
+                (tree_.holds(k) && !charge.momentum.is(0));
   }
   return needed;
 }
@@ -165,11 +166,11 @@ void Coordinates::use_loops(bool minimal) {
 
 Combination Coordinates::between(NodeId a, NodeId b) const {
   Combination sum;
-  if (!tree_ || network_.domains[a == ground ? b : a] != Domain::Electrical) {
+  if (!on_tree_ || network_.domains[a == ground ? b : a] != Domain::Electrical) {
     nodes_.across(a, b, sum);
     return sum;
   }
-  for (const auto [edge, forward] : tree_->path(a, b))
+  for (const auto [edge, forward] : tree_.path(a, b))
     include(sum, across_.at(key(branches_[edge])).at(0).plus, forward);
   return sum;
 }

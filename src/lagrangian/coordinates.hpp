@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -52,7 +51,8 @@ class Coordinates {
   Dae& dae_;
   NodeBasis nodes_;
   std::vector<Branch> branches_;  // the electrical ones, in the order that the tree takes them
-  std::optional<SpanningTree> tree_;
+  SpanningTree tree_;
+  bool on_tree_ = false;  // whether a node's voltage is a sum along it
   Table across_;
   Table through_;
   std::vector<std::pair<Branch, std::uint32_t>> voltages_;

@@ -11,25 +11,6 @@
 namespace galvo {
 namespace {
 
-/// The root of `f` that is nearest to zero in order of magnitude, if it has one.
-std::optional<double> find_root(const std::function<double(double)>& f) {
-  const double at_zero = f(0);
-  if (at_zero == 0) return 0;
-  for (int doubling = -200; doubling < 200; ++doubling) {
-    for (const double sign : {1, -1}) {
-      double outer = std::ldexp(sign, doubling);
-      double inner = doubling == -200 ? 0 : outer / 2;
-      // Where a law's range ends between two trials, the root may lie just inside it.
-      const auto past = [&](double x) { return !(f(x) * at_zero > 0); };
-      if (!past(outer) || past(inner)) continue;
-      for (int halving = 0; halving < 60; ++halving)
-        (past((inner + outer) / 2) ? outer : inner) = (inner + outer) / 2;
-      if (std::abs(f(outer)) < 1e-6 * std::abs(at_zero)) return outer;
-    }
-  }
-  return std::nullopt;
-}
-
 class Starter {
  public:
   Starter(const Forms& forms, Instances& instances, Workshop& workshop)
@@ -187,6 +168,24 @@ class Starter {
 };
 
 }  // namespace
+
+std::optional<double> find_root(const std::function<double(double)>& f) {
+  const double at_zero = f(0);
+  if (at_zero == 0) return 0;
+  for (int doubling = -200; doubling < 200; ++doubling) {
+    for (const double sign : {1, -1}) {
+      double outer = std::ldexp(sign, doubling);
+      double inner = doubling == -200 ? 0 : outer / 2;
+      // Where a law's range ends between two trials, the root may lie just inside it.
+      const auto past = [&](double x) { return !(f(x) * at_zero > 0); };
+      if (!past(outer) || past(inner)) continue;
+      for (int halving = 0; halving < 60; ++halving)
+        (past((inner + outer) / 2) ? outer : inner) = (inner + outer) / 2;
+      if (std::abs(f(outer)) < 1e-6 * std::abs(at_zero)) return outer;
+    }
+  }
+  return std::nullopt;
+}
 
 void set_start(const Graph& graph, const Forms& forms, const Coordinates& basis,
                Instances& instances, Workshop& workshop, bool list_stores) {

@@ -52,9 +52,10 @@ class Document {
                     frame};
     }
     const Excerpt tag = excerpt(first.name());
-    if (canonical_tag(tag.text) != "netlist") {
-      throw Mistake{tag.span(), fmt::format("the file starts with <{}>, not <netlist>", tag.text),
-                    frame};
+    if (canonical_tag(tag.text) != "netlist" && canonical_tag(tag.text) != "bondgraph") {
+      throw Mistake{
+          tag.span(),
+          fmt::format("the file starts with <{}>, not <netlist> or <bondgraph>", tag.text), frame};
     }
     for (const auto node : xml_.children()) {
       if (node == first || (!is_element(node) && trim(node.value()).empty())) continue;
@@ -202,6 +203,9 @@ class Reader {
     const Document document(texts_.at(file));
     const auto root = document.root();
     check_version(document, root);
+    if (canonical_tag(root.name()) != netlist_.tag(0))
+      throw Mistake{path.span(), "a netlist and a bond graph cannot include each other",
+                    "convert one of them first"};
     open_files_.push_back(file);
     children(document, root, depth);
     open_files_.pop_back();

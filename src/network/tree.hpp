@@ -18,6 +18,7 @@ class SpanningTree {
     bool forward;  ///< Whether the path goes from the edge's first node to its second.
   };
 
+  SpanningTree() = default;
   SpanningTree(std::size_t nodes, const std::vector<Edge>& edges);
 
   [[nodiscard]] bool holds(std::size_t edge) const { return held_[edge]; }

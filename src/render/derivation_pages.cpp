@@ -59,11 +59,14 @@ class Pages {
     const auto& shown = found_.half ? found_.half->variables : model_.coordinates;
     if (!shown.empty()) pages_.blocks.emplace_back(Document::Legend{shown});
     add_eliminated(shown.empty());
-    if (found_.half || model_.initial().empty()) return;
-    pages_.say({"They start at zero, but for:"});
+    auto given = model_.initial();
+    given.insert(given.end(), model_.launches.begin(), model_.launches.end());
+    if (found_.half || given.empty()) return;
+    pages_.say(
+        {"The netlist gives these values at t = 0, before any jump that the equations demand, and "
+         "zero for the others:"});
     Lines lines;
-    for (const auto& [z, value] : model_.initial())
-      lines.push_back({{call(Function::Of, z, algebra_.zero), value}});
+    for (const auto& [z, value] : given) lines.push_back({{z, value}});
     pages_.show(lines);
   }
 
@@ -116,7 +119,7 @@ class Pages {
          "derivative in time, and a negative order is an integral."});
     pages_.show({{{lagrangian_, series(half.terms)}}});
     pages_.heading("Equations of motion");
-    const Sym k = label(algebra_, "k", "ord", true);
+    const Sym k = label(algebra_, "nu", "ord", true);
     const Sym minus = -algebra_.one;
     pages_.say({"For each variable, take the partial derivative of ", lagrangian_,
                 " by its derivative of order ", k, ", differentiate that ", k,
@@ -249,9 +252,12 @@ void add_remarks(const Lagrangian& model, const Network& network, Document& page
 }
 
 void add_steady_state(const Lagrangian& model, Document& pages) {
-  Words words = {"It is linearised: each variable is a small deviation from the steady state"};
+  Words words = {model.about_steady
+                     ? "It is linearised: each variable is a small deviation from the steady "
+                       "state, which has each source held at its value for t = 0"
+                     : "It is linearised: each variable is a deviation from any one motion"};
   for (const auto& [z, value] : model.steady)
-    words.insert(words.end(), {words.size() == 1 ? ", where " : ", ", z, " = ", value});
+    words.insert(words.end(), {words.size() == 1 ? ", and where " : ", ", z, " = ", value});
   words.emplace_back(".");
   pages.say(words);
 }

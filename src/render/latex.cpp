@@ -1,5 +1,7 @@
 // A document as LaTeX, which needs only amsmath.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "render/document.hpp"
@@ -80,9 +82,9 @@ class LatexWriter {
     const std::size_t room = page - std::min(widths[0] + (aligned ? widths[1] : 0), page / 2);
     std::vector<std::string> rows;
     for (const auto& [label, left, right] : cells) {
-      const auto pieces =
-          wrap(aligned ? right : left + break_mark + right, room, room - 4, Script::Latex);
-      rows.push_back("&" + label + " & " + (aligned ? unbroken(left) : "") + " &" + pieces[0]);
+      const auto pieces = wrap(aligned ? right : fmt::format("{}{}{}", left, break_mark, right),
+                               room, room - 4, Script::Latex);
+      rows.push_back(fmt::format("&{} & {} &{}", label, aligned ? unbroken(left) : "", pieces[0]));
       for (std::size_t k = 1; k < pieces.size(); ++k)
         rows.push_back((pieces[k].starts_with('=') ? "& & &" : "& & &\\qquad ") + pieces[k]);
     }

@@ -90,9 +90,8 @@ void add_matrices(const Derivation& found, Document& pages) {
   } else if (const auto& parts = found.mechanism) {
     pages.say({"With ", z, " = ", list, ", the equations are ",
                call(Function::Series, inertial, label(algebra, "@c"), label(algebra, "@g")), " = ",
-               label(algebra, "@f"),
-               ". The mass matrix, the Coriolis and centrifugal terms, gravity and the other "
-               "forces are:"});
+               label(algebra, "@f"), "."});
+    pages.say({"The mass matrix, the Coriolis terms, gravity and the other forces are:"});
     matrices = {{"@M", parts->mass},
                 {"@c", column(parts->coriolis)},
                 {"@g", column(parts->gravity)},

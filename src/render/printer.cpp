@@ -6,10 +6,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "symbolic/functions.hpp"
+#include "symbolic/rewrite.hpp"
 
 namespace galvo::render {
 namespace {
@@ -99,8 +102,8 @@ Sym oriented(Sym term) {
 
 }  // namespace
 
-Printer::Printer(const Algebra& algebra, Script script)
-    : algebra_(algebra), script_(script), names_(algebra.symbols.size()) {
+Printer::Printer(const Algebra& algebra, Script script, bool spaced)
+    : algebra_(algebra), script_(script), spaced_(spaced), names_(algebra.symbols.size()) {
   std::set<std::string> taken = reserved_names(script);
   // The user's own names are served first.
   for (const bool own : {true, false}) {
@@ -129,7 +132,14 @@ std::string Printer::breakable(Sym e) {
         fmt::format("the formulas pass the limit of {} printed symbols", limits::printed_symbols),
         "make the model smaller, or put numbers in place of symbols with --numbers or --keep");
   }
-  return write(e).text;
+  const auto rounded = [](Sym node) {
+    const double value =
+        node.is(Shape::Call) && node->natures == 0 && node->function < Function::Area
+            ? evaluate(node)
+            : std::nan("");
+    return std::isfinite(value) ? node.algebra().number(Rational::of(value)) : Sym();
+  };
+  return write(algebra_.decimal ? rewrite(e, rounded) : e).text;
 }
 
 std::string Printer::operator()(Sym e) { return unbroken(breakable(e)); }
@@ -240,7 +250,8 @@ Printer::Piece Printer::product(const std::vector<Piece>& factors) const {
     // In LaTeX, a thin space keeps a word apart from its neighbours.
     const bool word = text.starts_with("\\mathit") || text.starts_with("\\delta") ||
                       result.text.ends_with("}") || text.starts_with("\\dot{\\mathit");
-    if (!result.text.empty()) result.text += !typeset() ? "*" : latex() && word ? "\\," : " ";
+    if (!result.text.empty())
+      result.text += !typeset() ? (spaced_ ? " * " : "*") : latex() && word ? "\\," : " ";
     result.text += text;
   }
   return result;
@@ -257,7 +268,10 @@ Printer::Piece Printer::quotient(const Piece& top, const Piece& bottom) const {
   const bool wide =
       below.find(break_mark) != std::string::npos || top.text.find(break_mark) != std::string::npos;
   return {within(top, Bond::Quotient) + (wide ? std::string(1, break_mark) : "") +
-              (latex() ? "\\big/" : "/") + below,
+              (latex()   ? "\\big/"
+               : spaced_ ? " / "
+                         : "/") +
+              below,
           Bond::Quotient};
 }
 
@@ -324,7 +338,7 @@ Printer::Piece Printer::coded_symbol(Sym e) const {
     return {name + (order == rate_order ? ".diff(t)" : fmt::format(".diff(t, {})", order / 2))};
   std::string text = name;
   for (int k = 0; k < std::abs(order); k += rate_order)
-    text = python ? fmt::format("sp.Integral({}, t)", text)
+    text = python ? fmt::format("sp.Integral({}, (t, 0, t))", text)
                   : fmt::format("{}({})", order > 0 ? "der" : "integral", text);
   return {text};
 }
@@ -337,7 +351,7 @@ Printer::Piece Printer::symbol(Sym e) const {
   const int order = e->order;
   if (given && order == -rate_order) {
     if (script_ == Script::Ascii) return {"integral(" + name.whole() + "(t))"};
-    return {latex() ? "\\int " + name.whole() + "\\,dt" : "∫" + name.whole() + " dt",
+    return {latex() ? "\\int_0^t " + name.whole() + "\\,dt" : "∫₀ᵗ " + name.whole() + " dt",
             Bond::Product};
   }
   const auto count = static_cast<std::size_t>(order / rate_order);

@@ -16,7 +16,8 @@ constexpr char break_mark = '\x01';
 class Printer {
  public:
   /// Every symbol must exist by now. Two that would look alike are told apart.
-  Printer(const symbolic::Algebra& algebra, Script script);
+  /// If `spaced`, so are the signs of products and quotients, which a unit before them needs.
+  Printer(const symbolic::Algebra& algebra, Script script, bool spaced = false);
 
   /// @throws TooLarge once too much has been written.
   [[nodiscard]] std::string operator()(Sym e);
@@ -68,6 +69,7 @@ class Printer {
 
   const symbolic::Algebra& algebra_;
   Script script_;
+  bool spaced_;
   std::vector<Lettering> names_;
   std::size_t written_ = 0;
 };

@@ -123,7 +123,7 @@ Printer::Piece Printer::calculus(Sym e) {
   const std::string body = within(inner, Bond::Quotient);
   if (latex())
     return {fmt::format("\\int_0^{{{}}} {}\\,d{}", unbroken(end.text), body, over), Bond::Product};
-  return {fmt::format("∫{}{} d{}", area ? "₀^" + within(end, Bond::Atom) + " " : "", body, over),
+  return {fmt::format("∫{}{} d{}", area ? "₀^" + within(end, Bond::Atom) + " " : "₀ᵗ ", body, over),
           Bond::Product};
 }
 

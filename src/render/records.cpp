@@ -74,6 +74,7 @@ Record derivation_record(const Derivation& found) {
   record.add("multipliers", model.multipliers);
   record.add("eliminated", model.eliminated);
   record.add("initial", model.initial());
+  record.add("initial_rates", model.launches);
   record.add("kinetic", totals.kinetic);
   record.add("potential", totals.potential);
   record.add("lagrangian", totals.in_order());

@@ -2,6 +2,8 @@
 
 #include "base/text.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "render/document.hpp"
@@ -113,7 +115,7 @@ class TextWriter {
         if (k > 0) out_ += '\n';
         add_matrix(start + " = ", last);
       } else {
-        add_wrapped(start, aligned ? right : left + break_mark + right,
+        add_wrapped(start, aligned ? right : fmt::format("{}{}{}", left, break_mark, right),
                     std::min(width(start), page / 3) + 4);
       }
     }

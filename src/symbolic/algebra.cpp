@@ -95,11 +95,31 @@ void flatten(Factor factor, Rational& coefficient, std::vector<Factor>& out) {
     out.push_back({base, checked_power(long{power} * factor.power)});
 }
 
+/// u/sqrt(u) is sqrt(u), and the roots of two numbers are one root. False if neither applies.
+bool merge_root(std::vector<Factor>& factors, std::size_t root) {
+  const auto [base, power] = factors[root];
+  for (Factor& other : factors) {
+    if (other.base == base[0] && other.power * power < 0) {
+      other.power += power;
+      factors[root].power = -power;
+      return true;
+    }
+    if (other.base == base || std::abs(other.power) != 1 || !other.base.is(Function::Sqrt) ||
+        !other.base[0].is(Shape::Number) || !base[0].is(Shape::Number) || base[0].negative())
+      continue;
+    other = {call(Function::Sqrt, pow(base[0], power) * pow(other.base[0], other.power))};
+    factors[root].power = 0;
+    return true;
+  }
+  return false;
+}
+
 /// Takes the squares out of roots and sizes. False if there were none.
 bool resolve_squares(std::vector<Factor>& factors) {
   const std::size_t count = factors.size();
   for (std::size_t k = 0; k < count; ++k) {
     const auto [base, power] = factors[k];
+    if (base.is(Function::Sqrt) && std::abs(power) == 1 && merge_root(factors, k)) return true;
     if (std::abs(power) < 2 || !(base.is(Function::Sqrt) || base.is(Function::Abs))) continue;
     factors[k].power = power % 2;
     factors.push_back({base[0], power / 2 * (base.is(Function::Abs) ? 2 : 1)});
@@ -209,7 +229,7 @@ Sym Algebra::sum(std::span<const Sym> terms) {
     Sym term = all[k];
     Rational coefficient = term->number;
     const std::size_t first = k;
-    while (++k < all.size() && std::ranges::equal(all[k].factors(), term.factors()))
+    for (++k; k < all.size() && std::ranges::equal(all[k].factors(), term.factors()); ++k)
       coefficient = coefficient + all[k]->number;
     if (k > first + 1) term = scaled(term, std::move(coefficient));
     if (!term.is(0)) merged.push_back(term);

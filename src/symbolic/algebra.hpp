@@ -166,8 +166,9 @@ class TooLarge : public InputError {
 /// work without end.
 class Algebra {
  public:
-  /// If `decimal`, functions of numbers are rounded to numbers.
-  explicit Algebra(bool decimal = false);
+  /// If `in_decimals`, functions of numbers are rounded to numbers. A root stays exact until it is
+  /// printed, or perfectly coupled coils would gain a leakage.
+  explicit Algebra(bool in_decimals = false);
   Algebra(const Algebra&) = delete;
   Algebra& operator=(const Algebra&) = delete;
   ~Algebra() = default;

@@ -195,7 +195,11 @@ Sym integral(Sym e) {
     if (inner.is(Shape::Sum)) return constant * integral(inner);
     if (inner.is(Shape::Symbol) && inner.has(bit(Nature::Given)) && inner->order <= 0)
       return constant * inner.at_order(inner->order - rate_order);
-    const Sym found = inner.has(variables) ? Sym() : from_zero(inner, t, t);
+    // The closed form of a jump's integral would have an impulse in its rate.
+    const bool smooth = find_all(inner, [](Sym each) {
+                          return each.is(Shape::Call) && switches(each->function);
+                        }).empty();
+    const Sym found = inner.has(variables) || !smooth ? Sym() : from_zero(inner, t, t);
     return constant * (found ? found : call(Integral, inner));
   });
 }

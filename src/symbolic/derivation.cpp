@@ -48,7 +48,7 @@ void replace_areas(Lagrangian& model) {
 Lagrangian build(Glossary& glossary, Formulation formulation, const EquationOptions& options,
                  std::vector<Diagnostic>& diagnostics) {
   Lagrangian model = formulate(glossary, formulation);
-  if (options.linearise) model = linearise(model, glossary, diagnostics);
+  if (options.linearise) model = linearise(model, glossary, false, diagnostics);
   if (formulation == Formulation::Minimal || formulation == Formulation::MinimalFlux)
     eliminate(model, options.half_derivative && !options.formulation);
   if (options.style.format == Format::Json) replace_areas(model);
@@ -87,7 +87,19 @@ Sym limit_of(Sym e, const std::vector<Extreme>& extremes) {
   return e;
 }
 
+/// An equation that says in the limit only what an earlier one does, less that one: so a spring
+/// that becomes rigid leaves a constraint, and the motion of its two ends together.
+Sym beyond_earlier(Sym e, const std::vector<Sym>& earlier, const std::vector<Extreme>& extremes) {
+  for (const Sym other : earlier) {
+    if (!holds(e, extremes[0].parameter) || !holds(other, extremes[0].parameter)) continue;
+    const Sym ratio = limit_of(e / other, extremes);
+    if (ratio && !ratio.is(0) && !ratio.has(changing)) e = expand(e - ratio * other);
+  }
+  return e;
+}
+
 void take_limits(Derivation& found) {
+  std::vector<Sym> earlier;
   for (const Equation& each : found.equations) {
     const Sym wanted =
         each.variable.at_order(each.variable.has(bit(Nature::Coordinate)) ? acceleration_order : 0);
@@ -96,8 +108,9 @@ void take_limits(Derivation& found) {
     if (const Sym value = known == solved.end() ? Sym() : limit_of(known->second, found.extremes)) {
       found.limit_accelerations.emplace_back(wanted, value);
     } else {
+      earlier.push_back(beyond_earlier(each.residual(), earlier, found.extremes));
       found.limit_equations.push_back(
-          balance(each.variable, collect(prevailing(each.residual(), found.extremes), changing)));
+          balance(each.variable, collect(prevailing(earlier.back(), found.extremes), changing)));
     }
   }
 }
@@ -132,7 +145,7 @@ Responses prepare(Glossary& glossary, const Style& style, const std::vector<std:
       .model = formulate(glossary, meshed ? Formulation::MinimalFlux : Formulation::Minimal, probes,
                          input)};
   result.linearised = linearised || !is_linear(result.model);
-  if (result.linearised) result.model = linearise(result.model, glossary, diagnostics);
+  if (result.linearised) result.model = linearise(result.model, glossary, true, diagnostics);
   eliminate(result.model);
   result.extremes = extremes_of(style, glossary);
   for (const std::size_t probe : probes)

@@ -116,6 +116,10 @@ class Eliminator {
     for (auto& each : model_.eliminated) {
       if (mentions(each.second, z)) each.second = replace(each.second, z, value);
     }
+    for (auto& [given, start] : model_.launches) {
+      given = replace(given, z, value);
+      start = replace(start, z, value);
+    }
     std::erase(model_.coordinates, z);
     std::erase(model_.multipliers, z);
   }
@@ -158,6 +162,7 @@ void eliminate(Lagrangian& model, bool keep_sources) {
         progress = true;
     }
   }
+  std::erase_if(model.launches, [](const auto& each) { return !each.first.has(unknowns); });
   std::ranges::sort(model.eliminated, Before(), &std::pair<Sym, Sym>::first);
 }
 

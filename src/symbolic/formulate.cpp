@@ -51,6 +51,12 @@ class Formulator {
           resolve(glossary_.convert(glossary_.pool()[glossary_.formulas().probes[probe]],
                                     [&](Expr each) { return hold(each.index()); })));
     }
+    for (const Sym z : model_.nodes) {
+      const auto speed = network_.speeds.find(model_.signals[z].a);
+      if (speed != network_.speeds.end() && speed->second != 0)
+        model_.launches.emplace_back(z.at_order(rate_order),
+                                     algebra_.number(Rational::of(speed->second)));
+    }
     free_starts();
     joints_.add_kirchhoff();
   }
@@ -151,7 +157,12 @@ class Formulator {
 
   void note_start(PartId part, Sym given, Sym value) {
     const auto held = symbols_in(given, unknowns);
-    if (held.size() != 1 || held[0]->order != 0) return;
+    if (held.size() != 1) return;
+    if (held[0]->order != 0) {
+      if (!value.is(0))
+        model_.launches.emplace_back(joints_.place(part, given), joints_.place(part, value));
+      return;
+    }
     // The inverse of a law has no formula.
     if (given != held[0]) {
       value = glossary_.constant(held[0].symbol().name.head,

@@ -94,8 +94,9 @@ Sym of_numbers(Function function, std::span<const Sym> operands, std::uint32_t t
   const double value = compute(function, values, curve_of(algebra, function, tag));
   const bool exact =
       switches(function) || ((first == 0 || first == 1) && (value == 0 || value == 1));
-  return std::isfinite(value) && (exact || algebra.decimal) ? algebra.number(Rational::of(value))
-                                                            : Sym();
+  return std::isfinite(value) && (exact || (algebra.decimal && function != Function::Sqrt))
+             ? algebra.number(Rational::of(value))
+             : Sym();
 }
 
 Sym simpler_power(Sym base, Sym exponent) {

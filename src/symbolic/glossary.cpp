@@ -18,9 +18,9 @@ namespace {
 const Formulas& formulas_of(const Network& network) {
   if (network.formulas) return *network.formulas;
   throw InputError(
-      fmt::format("the model has {} parts, which is past the limit of {} for printed formulas",
+      fmt::format("the model has {} parts, which is past the limit of {} for work in symbols",
                   network.parts.size(), limits::symbolic_parts),
-      "print a few sections of it; 'ac' gives the response of the whole");
+      "take a few sections of it; 'ac' gives the response of the whole");
 }
 
 /// So that products read m g l, R C and L C.
@@ -38,6 +38,23 @@ int rank_of(const std::optional<Dimension>& dimension) {
   const auto* const found = dimension ? std::ranges::find(order, *dimension) : order.end();
   if (found != order.end()) return 2 * static_cast<int>(found - order.begin()) + 2;
   return dimension == volt || dimension == ampere || dimension == newton ? 20 : 15;
+}
+
+/// A parameter with no unit is taken for what its first letter usually stands for.
+std::optional<Dimension> usual_dimension(std::string_view name) {
+  using namespace si;
+  static constexpr std::array<std::pair<std::string_view, Dimension>, 7> letters = {
+      {{"mM", kilogram},
+       {"kK", newton / metre},
+       {"R", ohm},
+       {"L", ohm * second},
+       {"C", second / ohm},
+       {"g", metre / second.pow(2)},
+       {"ldr", metre}}};
+  for (const auto& [first, dimension] : letters) {
+    if (first.find(name[0]) != std::string_view::npos) return dimension;
+  }
+  return std::nullopt;
 }
 
 /// A constant in joules is nearly always a torque or a stiffness.
@@ -87,7 +104,7 @@ Glossary::Glossary(const Network& network, Spelling spelling)
       pool_(formulas_of(network).pool),
       codes_{"t", "pi"},
       parameters_(formulas().parameters.size()) {
-  if (spelling_.reserve_s) codes_.insert("s");
+  codes_.insert(spelling_.reserved.begin(), spelling_.reserved.end());
   // The user's own names are served first.
   for (const auto& each : formulas().parameters)
     parameter_codes_.push_back(each.definition || each.blank ? distinct(each.name) : "");
@@ -161,11 +178,12 @@ Sym Glossary::parameter(std::uint32_t index) {
   // Along a chain of parameters, an exact fraction could grow without bound.
   if (value && value.is(Shape::Number) && value->number.bits() > 500)
     value = algebra_.number(Rational::of(given.value));
-  return parameters_[index] = define({.name = {parameter_codes_[index]},
-                                      .rank = rank_of(given.dimension),
-                                      .place = given.where,
-                                      .unit = unit_for(given.dimension.value_or(si::one))},
-                                     value, false);
+  return parameters_[index] = define(
+             {.name = {parameter_codes_[index]},
+              .rank = rank_of(given.dimension ? given.dimension : usual_dimension(given.name)),
+              .place = given.where,
+              .unit = unit_for(given.dimension.value_or(si::one))},
+             value, false);
 }
 
 Symbol Glossary::own_name(PartId part) {
@@ -204,7 +222,9 @@ Sym Glossary::side_attribute(PartId part, const AttributeSpec& spec, Sym value,
   const std::string letter = letter_for(spec.name);
   if (letter == "g") {
     const int sign = value.negative() ? -1 : 1;
-    return sign * constant("g", "", sign * value, "m/s^2", "the acceleration of gravity");
+    return sign * constant("g", "", sign * value, "m/s^2",
+                           fmt::format("the acceleration of gravity, along {}{}",
+                                       sign < 0 ? "-" : "", spec.name.substr(1)));
   }
   return constant(letter, std::string(network_.part_names[part]), value, unit_for(dimension),
                   fmt::format("{} of {}", quote(spec.name), network_.describe(part)));

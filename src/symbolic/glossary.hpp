@@ -16,9 +16,9 @@ struct Spelling {
   bool expand = false;   ///< None that is a formula does.
   /// Only parameters, and parts whose value is a plain number, as a netlist would have it.
   bool as_netlist = false;
-  bool sources_vary = false;  ///< Every source is a function of time, whatever its value.
-  bool reserve_s = false;
-  std::vector<std::string> keep;  ///< Whatever depends on one of these is written out.
+  bool sources_vary = false;          ///< Every source is a function of time, whatever its value.
+  std::vector<std::string> reserved;  ///< Names that no symbol may have.
+  std::vector<std::string> keep;      ///< Whatever depends on one of these is written out.
 };
 
 /// Gives a network's values and variables their symbols, each with a name of its own.
@@ -30,6 +30,12 @@ class Glossary {
   [[nodiscard]] Algebra& algebra() { return algebra_; }
   [[nodiscard]] const Network& network() const { return network_; }
   [[nodiscard]] const Formulas& formulas() const { return *network_.formulas; }
+  /// Whether the result is for numbers to be taken from, and not only for reading.
+  [[nodiscard]] bool exact() const {
+    return spelling_.numbers || spelling_.sources_vary || spelling_.as_netlist;
+  }
+  /// Whether some value is to be left free, or taken to a limit.
+  [[nodiscard]] bool keeps_any() const { return !spelling_.keep.empty(); }
   /// A copy of the formulas' pool, to build on.
   [[nodiscard]] Pool& pool() { return pool_; }
 

@@ -123,7 +123,7 @@ void Joints::plant_tree() {
   std::vector<SpanningTree::Edge> ends;
   ends.reserve(circuit_.size());
   for (const std::size_t k : circuit_) ends.emplace_back(edges_[k].a, edges_[k].b);
-  tree_.emplace(network_.node_names.size(), ends);
+  tree_ = SpanningTree(network_.node_names.size(), ends);
 }
 
 void Joints::add_nodes(Domains domains) {
@@ -211,7 +211,7 @@ void Joints::add_loops() {
   currents_.assign(edges_.size(), model_.algebra->zero);
   for (std::size_t link = 0; link < edges_.size(); ++link) {
     const auto place = std::ranges::find(circuit_, link);
-    if (place == circuit_.end() || tree_->holds(static_cast<std::size_t>(place - circuit_.begin())))
+    if (place == circuit_.end() || tree_.holds(static_cast<std::size_t>(place - circuit_.begin())))
       continue;
     const Edge& edge = edges_[link];
     const Sym current = add_variable(edge, Variable::Through, Nature::Multiplier, true);
@@ -219,7 +219,7 @@ void Joints::add_loops() {
     model_.signals[current] = {Signal::Type::Through, edge.part, edge.port};
     loops_.emplace_back(link, current);
     currents_[link] = current;
-    for (const auto [step, forward] : tree_->path(edge.b, edge.a))
+    for (const auto [step, forward] : tree_.path(edge.b, edge.a))
       currents_[circuit_[step]] += forward ? current : -current;
   }
 }
@@ -254,7 +254,7 @@ Sym Joints::across(NodeId a, NodeId b) const {
     return rate(nodes_[a] - nodes_[b]);
   if (charges_) return nodes_[a] - nodes_[b];
   Sym sum = model_.algebra->zero;
-  for (const auto [step, forward] : tree_->path(a, b))
+  for (const auto [step, forward] : tree_.path(a, b))
     sum += (forward ? 1 : -1) * edges_[circuit_[step]].symbols.flux.at_order(rate_order);
   return sum;
 }
@@ -305,7 +305,7 @@ void Joints::add_kirchhoff() const {
   }
   for (const auto& [link, current] : loops_) {
     Sym round = edges_[link].symbols.flux;
-    for (const auto [step, forward] : tree_->path(edges_[link].b, edges_[link].a))
+    for (const auto [step, forward] : tree_.path(edges_[link].b, edges_[link].a))
       round += (forward ? 1 : -1) * edges_[circuit_[step]].symbols.flux;
     add(current, round);
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "galvo/formulation.hpp"
@@ -70,7 +69,7 @@ class Joints {
   std::vector<std::vector<std::size_t>> edge_of_;  // by part and port
   std::vector<Sym> nodes_;                         // a displacement, a flux or a voltage
   std::vector<std::size_t> circuit_;  // the electrical edges, in the order that the tree takes them
-  std::optional<SpanningTree> tree_;
+  SpanningTree tree_;
   std::vector<std::pair<std::size_t, Sym>> loops_;  // each link, with its current
   std::vector<Sym> currents_;                       // of each edge, in the loops'
 };

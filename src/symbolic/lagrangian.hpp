@@ -68,6 +68,9 @@ struct Lagrangian {
   std::vector<std::pair<Sym, Sym>> eliminated;  ///< In terms of those that are left.
   std::vector<std::pair<Sym, Sym>> steady;      ///< If it is linearised: the point.
 
+  bool about_steady = false;                  ///< Whether any coefficient depends on that.
+  std::vector<std::pair<Sym, Sym>> launches;  ///< The rates that are given for t = 0.
+
   /// The coordinates, and then the multipliers.
   [[nodiscard]] std::vector<Sym> all() const;
   [[nodiscard]] Sym total(Sym Contribution::* term) const;

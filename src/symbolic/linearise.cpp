@@ -27,7 +27,7 @@ class Lineariser {
     for (const auto& each : model.sources) add_deviation(each.second);
   }
 
-  Lagrangian run(std::vector<Diagnostic>& diagnostics) {
+  Lagrangian run(bool constant, std::vector<Diagnostic>& diagnostics) {
     Lagrangian small{.algebra = &algebra_, .remarks = model_.remarks};
     for (const auto list : {&Lagrangian::coordinates, &Lagrangian::multipliers,
                             &Lagrangian::expendable, &Lagrangian::nodes}) {
@@ -40,10 +40,13 @@ class Lineariser {
 
     std::vector<Sym> read = small.outputs;
     for (Contribution& part : small.parts) part.apply([&](Sym e) { return read.emplace_back(e); });
+    const auto forcing = leftovers();
+    for (const auto& each : forcing) read.push_back(each.second);
     for (const Contribution& part : model_.parts) {
       for (const Sym corner : corners(part)) read.push_back(corner);
     }
     find_point(algebra_.call(Function::Series, read), diagnostics);
+    small.about_steady = !point_.empty();
     small.steady = point_;
     std::erase_if(small.steady,
                   [](const auto& each) { return each.first->order > 0 && each.second.is(0); });
@@ -59,6 +62,9 @@ class Lineariser {
       part.constraint -= spring;
       part.potential -= spring;
     }
+    for (const auto& [z, force] : forcing)
+      small.parts.emplace_back(algebra_.zero).add_force(deviations_.at(z), neat(at_rest(force)));
+    if (constant) hold_time(small);
     return small;
   }
 
@@ -70,6 +76,64 @@ class Lineariser {
     symbol.definition = {};
     const Sym made = algebra_.add_symbol(std::move(symbol));
     deviations_[z] = made;
+  }
+
+  /// Whether `e` depends on time other than through a source.
+  [[nodiscard]] bool varies(Sym e) const {
+    return std::ranges::any_of(
+        symbols_in(e, bit(Nature::Time) | bit(Nature::Given)),
+        [&](Sym each) { return !is_deviation(each) && !deviations_.contains(each.at_order(0)); });
+  }
+
+  /// The steady state is found with time held, so a part that varies with it is left unbalanced.
+  std::vector<std::pair<Sym, Sym>> leftovers() {
+    std::vector<std::pair<Sym, Sym>> forces;
+    for (const Contribution& part : model_.parts) {
+      Contribution held = part;
+      held.apply([&](Sym e) { return at_start(e); });
+      for (const Sym z : part.reach()) {
+        if (const Sym now = part.equation(z); varies(now) || varies(part.lagrangian()))
+          forces.emplace_back(z, held.equation(z) - now);
+      }
+    }
+    return forces;
+  }
+
+  /// Takes each coefficient of the equations at t = 0, after they have been derived.
+  void hold_time(Lagrangian& small) {
+    const auto frozen = [&](Sym e) {
+      return map_terms(expand(e, unknowns), [&](Sym term) {
+        return term.has(unknowns) ? at_rest(at_start(term)) : term;
+      });
+    };
+    for (Contribution& part : small.parts) {
+      Contribution forces(algebra_.zero, part.part);
+      const bool timed = varies(part.lagrangian());
+      bool changed = false;
+      for (const Sym z : part.reach()) {
+        const Sym equation = tidy(part.equation(z));
+        changed = changed || varies(separate(equation).first);
+        forces.add_force(z, -frozen(equation));
+      }
+      if (changed)
+        small.remarks["a coefficient that varies with time is taken at t = 0"].push_back(part.part);
+      if (timed || changed) part = forces;
+    }
+    for (Sym& output : small.outputs) output = frozen(output);
+  }
+
+  /// With time, and what varies with it but is no source, at t = 0.
+  Sym at_start(Sym e) {
+    return rewrite(e, [&](Sym node) -> Sym {
+      if (!varies(node)) return node;
+      if (node == algebra_.time || node.is(Function::Rate) ||
+          (node.is(Function::Integral) && !node.has(variables)))
+        return algebra_.zero;
+      if (!node.is(Shape::Symbol)) return {};
+      Sym value = node.symbol().definition;
+      for (int order = 0; order < node->order; order += rate_order) value = rate(value);
+      return node->order < 0 ? algebra_.zero : at_start(value);
+    });
   }
 
   static bool is_deviation(Sym e) { return e.is(Shape::Symbol) && e.symbol().name.deviation; }
@@ -107,10 +171,7 @@ class Lineariser {
   }
 
   void require_slope(const Contribution& part) {
-    const auto still = [&](Sym e) {
-      return at_rest(
-          rewrite(e, [&](Sym each) { return is_deviation(each) ? algebra_.zero : Sym(); }));
-    };
+    const auto still = [&](Sym e) { return at_rest(at_start(e)); };
     for (const Sym jump : corners(part)) {
       if (!vanishes(still(jump[0]), negligible)) continue;
       const Sym below = jump.is(Function::Sign) ? -algebra_.one : algebra_.zero;
@@ -144,6 +205,13 @@ class Lineariser {
     // Every node, to tell what is small and what is at rest.
     for (const Sym node : model_.nodes) signals.push_back(model_.signals.at(node));
     const auto values = analysis::steady_signals(network_, signals, diagnostics);
+    if (glossary_.keeps_any()) {
+      diagnostics.push_back({Severity::Warning,
+                             "the steady state is that of the model's own values, and does not "
+                             "follow a symbol that is kept or taken to a limit",
+                             "the result holds for other values only if they leave the steady "
+                             "state where it is; use --set to move it"});
+    }
     std::map<std::pair<std::string, int>, double> scales;
     const auto scale = [&](Sym z) -> double& { return scales[{z.symbol().unit, z->order}]; };
     for (std::size_t k = 0; k < values.size(); ++k) {
@@ -166,7 +234,7 @@ class Lineariser {
 
   Sym steady_symbol(Sym z, double value) {
     if (value == 0) return algebra_.zero;
-    const Symbol symbol = z.symbol();
+    const Symbol& symbol = z.symbol();
     const double quarters = value / (std::numbers::pi / 2);
     if (z->order == 0 && symbol.unit == "rad" && std::abs(quarters) > 0.5 &&
         std::abs(quarters - std::round(quarters)) < negligible)
@@ -191,11 +259,11 @@ class Lineariser {
   }
 
   Sym held_source(Sym given) {
-    const Symbol symbol = given.symbol();
+    const Symbol& symbol = given.symbol();
     if (given->order != 0) return algebra_.zero;
     return glossary_.constant(symbol.name.code, "0",
-                              symbol.definition ? at_rest(symbol.definition) : Sym(), symbol.unit,
-                              "at t = 0");
+                              symbol.definition ? at_rest(at_start(symbol.definition)) : Sym(),
+                              symbol.unit, "at t = 0");
   }
 
   /// Takes the side of a switch that the steady state is on.
@@ -215,8 +283,11 @@ class Lineariser {
   Sym at_rest(Sym e) {
     const std::function<Sym(Sym)> again = [&](Sym each) { return at_rest(each); };
     return rewrite(e, [&](Sym node) -> Sym {
-      if (!node.has(changing) || is_deviation(node)) return node;
-      if (node == algebra_.time || node.is(Function::Rate)) return algebra_.zero;
+      if (is_deviation(node) || node == algebra_.time) return node;
+      if (!node.has(changing) && !node.is(Shape::Call) &&
+          find_all(node, [](Sym each) { return each.is(Shape::Call); }).empty())
+        return node;
+      if (node.is(Shape::Symbol) && varies(node)) return node;
       if (node.is(Shape::Symbol)) {
         if (node.has(bit(Nature::Given))) return held_source(node);
         const auto found = std::ranges::find(point_, node, &std::pair<Sym, Sym>::first);
@@ -227,7 +298,7 @@ class Lineariser {
       if (const Sym test = node.is(Function::If) ? at_rest(node[0]) : Sym();
           test && test.is(Shape::Number))
         return at_rest(node[test.is(0) ? 2 : 1]);
-      if (!node.is(Shape::Call)) return {};
+      if (!node.is(Shape::Call) || !(node.has(changing) || switches(node->function))) return {};
       const Sym held = rebuild(node, again);
       return held.is(Shape::Call) && switches(held->function) ? decide(held) : held;
     });
@@ -235,7 +306,7 @@ class Lineariser {
 
   Sym held_integral(Sym e) {
     if (!find_all(e, is_deviation).empty()) return integral(at_rest(e[0]));
-    if (!e.has(unknowns)) return algebra_.zero;
+    if (!e.has(unknowns)) return varies(e) ? e : algebra_.zero;
     throw InputError(
         "a law is not linear in an integral() of a signal, so it cannot be linearised in symbols",
         "let a capacitor or a mass do the integrating, and read that");
@@ -251,9 +322,9 @@ class Lineariser {
 
 }  // namespace
 
-Lagrangian linearise(const Lagrangian& model, Glossary& glossary,
+Lagrangian linearise(const Lagrangian& model, Glossary& glossary, bool constant,
                      std::vector<Diagnostic>& diagnostics) {
-  return Lineariser(model, glossary).run(diagnostics);
+  return Lineariser(model, glossary).run(constant, diagnostics);
 }
 
 }  // namespace galvo::symbolic

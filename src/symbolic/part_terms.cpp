@@ -52,6 +52,7 @@ class PartTerms::Written : public Symbols {
   }
   [[nodiscard]] Statement statement() const override { return statement_; }
   [[nodiscard]] bool printing() const override { return true; }
+  [[nodiscard]] bool exact() const override { return terms_.glossary_->exact(); }
   [[nodiscard]] Expr named(std::string_view name, std::string_view unit,
                            Expr value) const override {
     terms_.named_.emplace_back(name, unit, value);

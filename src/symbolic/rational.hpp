@@ -12,7 +12,7 @@ namespace galvo::symbolic {
 class Rational {
  public:
   Rational(long whole = 0);  // NOLINT(google-explicit-constructor)
-  Rational(long numerator, long denominator);
+  Rational(long top, long bottom);
   Rational(const Rational& other);
   Rational(Rational&& other) noexcept;
   Rational& operator=(Rational other) noexcept;

@@ -105,7 +105,9 @@ Sym reduce_group(Sym e) {
                      exchange_squares(best, Function::Sin, angle)});
   }
   constexpr int highest = 8;  // a product of n waves is a sum of up to 2^(n - 1)
-  return degree > highest ? best : shortest({best, to_sums(best)});
+  // A double angle that saves no term would only hide a factor that might cancel.
+  const Sym sums = degree > highest ? best : to_sums(best);
+  return sums.terms().size() < best.terms().size() ? shortest({best, sums}) : best;
 }
 
 /// Merges the terms that have the same chosen factors. `open` prepares a sum of their coefficients.

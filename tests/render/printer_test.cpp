@@ -113,6 +113,23 @@ TEST(Printer, EveryExpressionParsesBackToItsValue) {
   }
 }
 
+/// F{a}{b} is a fraction, and other braces are brackets.
+std::string without_braces(const std::string& latex) {
+  std::string plain;
+  std::vector<char> open;  // for each brace: whether it is a numerator, a denominator or neither
+  for (std::size_t k = 0; k < latex.size(); ++k) {
+    const char c = latex[k];
+    if (c == '{') open.push_back(latex[k - 1] == 'F' ? 'n' : latex[k - 1] == '}' ? 'd' : ' ');
+    plain += c == 'F' || c == '{' ? "("
+             : c != '}'           ? std::string(1, c)
+             : open.back() == 'n' ? ")/"
+             : open.back() == 'd' ? "))"
+                                  : ")";
+    if (c == '}') open.pop_back();
+  }
+  return plain;
+}
+
 /// Rounding to six digits is the same in each script for a reader, so ASCII stands for the value.
 TEST(Printer, UnicodeAndLatexSayWhatAsciiDoes) {
   for (unsigned seed = 0; seed < 300; ++seed) {
@@ -144,18 +161,7 @@ TEST(Printer, UnicodeAndLatexSayWhatAsciiDoes) {
                                         {R"(\\(sin|cos) (\w))", "$1($2)"},
                                         {R"(\\t?frac(\{.*\}))", "F$1"},
                                         {R"(\\(sqrt|sin|cos|max))", "$1"}});
-    std::string plain;
-    std::vector<char> open;  // for each brace: whether it is a numerator, a denominator or neither
-    for (std::size_t k = 0; k < latex.size(); ++k) {
-      const char c = latex[k];
-      if (c == '{') open.push_back(latex[k - 1] == 'F' ? 'n' : latex[k - 1] == '}' ? 'd' : ' ');
-      plain += c == 'F' || c == '{' ? "("
-               : c != '}'           ? std::string(1, c)
-               : open.back() == 'n' ? ")/"
-               : open.back() == 'd' ? "))"
-                                    : ")";
-      if (c == '}') open.pop_back();
-    }
+    const std::string plain = without_braces(latex);
     for (const std::string& text : {unicode, replaced(plain, {{R"(([\w)]) ([\w(]))", "$1*$2"}})})
       EXPECT_NEAR(value_of(text, generator.values), value, 1e-9 * (1 + std::abs(value)))
           << text << "\n"

@@ -77,6 +77,7 @@ TEST(Derivation, ASphericalPendulumKeepsItsSineSquared) {
       model(parameters({"m", "l"}) + R"x(<coordinate name="theta" x0="1"/> <coordinate name="phi"/>
       <body name="b" mass="m" x="l*sin(theta)*cos(phi)" y="l*sin(theta)*sin(phi)" z="-l*cos(theta)"/>)x"));
   EXPECT_EQ(result["kinetic"], "m*l^2*der(theta)^2/2 + m*l^2*der(phi)^2*sin(theta)^2/2");
+  EXPECT_EQ(result["accelerations"]["phi"], "-2*der(theta)*der(phi)*cos(theta)/sin(theta)");
 }
 
 TEST(Derivation, AGearReflectsItsLoad) {
@@ -164,6 +165,34 @@ TEST(Derivation, LinearisesASpringWhereItsLoadPutsIt) {
       <damper name="c" nodes="a 0" value="1"/> <spring name="k" nodes="a 0" force="x + x^3"/>)x"),
       {.linearise = true});
   EXPECT_NEAR(value_of(result["linear"]["K"][0][0], values_in(result)), 13, 1e-8);
+}
+
+TEST(Derivation, LinearisesWithTheMotionOfASupport) {
+  const auto shaken = [](const char* x, const char* y) {
+    return derived(
+        model(parameters({"g", "l", "b"}) + fmt::format(R"x(<gravity y="-g"/> <coordinate name="a"/>
+        <body name="bob" mass="1" x="{} + l*sin(a)" y="{} - l*cos(a)"/>)x",
+                                                        x, y)),
+        {.linearise = true})["accelerations"]["a"];
+  };
+  expect_same(shaken("0", "b*t^2/2"), "-(g + b)*a/l");
+  expect_same(shaken("0", "b*cos(t)"), "-(g - b*cos(t))*a/l");
+  expect_same(shaken("b*cos(t)", "0"), "(b*cos(t) - g*a)/l");
+}
+
+TEST(Derivation, ARigidSpringLeavesAConstraintAndTheMotionOfBothEnds) {
+  const auto result =
+      derived(model(R"x(<mass name="m1" nodes="a" value="1"/> <mass name="m2" nodes="b" value="1"/>
+      <spring name="k" nodes="a b" value="1"/> <force-source name="F" nodes="b"/>)x"),
+              {.style = {.limits = {{"k"}}}});
+  expect_same(result["limit"]["equations"]["x(a)"], "x(a) - x(b)");
+  expect_same(result["limit"]["equations"]["x(b)"], "m1*der(der(x(a))) + m2*der(der(x(b))) - F");
+}
+
+TEST(Derivation, ListsTheRatesThatItStartsWith) {
+  const auto result = derived(model(
+      R"x(<inductor name="L" nodes="a 0" value="1" i0="2"/> <resistor name="R" nodes="a 0" value="1"/>)x"));
+  EXPECT_EQ(result["initial_rates"]["der(q(L))"], "2");
 }
 
 TEST(Derivation, DoesNotLineariseFrictionThatSticks) {

@@ -94,6 +94,22 @@ TEST(Transfer, KeepsAParameterCalledSApartFromTheFrequency) {
   EXPECT_DOUBLE_EQ(value_of(result["transfer"], values), 1.0 / 53);
 }
 
+TEST(Transfer, PerfectlyCoupledCoilsHaveNoLeakageInNumbers) {
+  expect_same(
+      gain(R"x(<voltage-source name="V" nodes="in 0"/> <resistor name="R1" nodes="in a" value="1"/>
+      <inductor name="L1" nodes="a 0" value="2"/> <inductor name="L2" nodes="b 0" value="5"/>
+      <mutual-inductance name="K" inductors="L1 L2" k="1"/> <resistor name="R2" nodes="b 0" value="4"/>)x",
+           "v(b)", {.style = {.numbers = true}}),
+      "4*sqrt(10)*s/(13*s + 4)");
+}
+
+TEST(Transfer, ADiodeThatBlocksStillLeaks) {
+  const auto result = response(
+      R"x(<voltage-source name="V" nodes="a 0" value="-5"/> <diode name="D" nodes="a 0"/>)x",
+      "i(D)");
+  EXPECT_NEAR(value_of(result["transfer"], values_in(result)), 1e-12, 1e-18);
+}
+
 TEST(Transfer, TakesALimit) {
   const std::string amplifier =
       R"x(<param name="A" value="1e5"/> <voltage-source name="V" nodes="in 0"/>

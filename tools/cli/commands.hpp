@@ -44,6 +44,14 @@ struct Arguments {
   std::optional<InTermsOf> half_derivative;
   std::optional<std::string> ode;
 
+  std::optional<Target> goal;
+  std::optional<Analogy> analogy;
+  bool rotational = false;
+  bool reflect = false;
+  std::optional<std::string> impedance_scale;
+  std::optional<std::string> frequency_scale;
+  std::vector<std::string> fix;
+
   std::string point;
   std::vector<std::string> target;
   std::vector<std::string> force;
@@ -56,6 +64,14 @@ Status run_ac(const Arguments& arguments);
 Status run_kinematics(const Arguments& arguments);
 Status run_equations(const Arguments& arguments);
 Status run_transfer(const Arguments& arguments);
+Status run_convert(const Arguments& arguments);
+
+/// Each NAME=VALUE of an option. @throws InputError
+[[nodiscard]] std::vector<Assignment> assignments(const std::vector<std::string>& texts,
+                                                  const std::string& option);
+
+/// Whether the result goes to a file, and not to standard output.
+[[nodiscard]] bool to_file(const Arguments& arguments);
 
 /// What `--set` and `--probe` say.
 [[nodiscard]] LoadOptions load_options(const Arguments& arguments);

@@ -13,29 +13,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<Assignment> settings(const std::vector<std::string>& texts) {
-  std::vector<Assignment> result;
-  for (const auto& text : texts) {
-    const auto equals = text.find('=');
-    if (equals == std::string::npos || equals == 0) {
-      throw InputError("--set needs NAME=VALUE, but has '" + text + "'",
-                       "write it with no spaces, or in quotes: --set 'R=4.7 kOhm'");
-    }
-    result.push_back({text.substr(0, equals), text.substr(equals + 1)});
-  }
-  return result;
-}
-
 /// The name is optional, and the expression may itself hold "==" or "<=".
 Assignment probe(const std::string& text) {
   const auto equals = text.find('=');
   const bool named =
       equals != std::string::npos && text[equals + 1] != '=' && text.find_first_of("<>!") > equals;
   return named ? Assignment{text.substr(0, equals), text.substr(equals + 1)} : Assignment{"", text};
-}
-
-bool to_file(const Arguments& arguments) {
-  return !arguments.output.empty() && arguments.output != "-";
 }
 
 void check_output(const Arguments& arguments, const Model& model,
@@ -59,6 +42,24 @@ void check_output(const Arguments& arguments, const Model& model,
 
 }  // namespace
 
+std::vector<Assignment> assignments(const std::vector<std::string>& texts,
+                                    const std::string& option) {
+  std::vector<Assignment> result;
+  for (const auto& text : texts) {
+    const auto equals = text.find('=');
+    if (equals == std::string::npos || equals == 0) {
+      throw InputError(option + " needs NAME=VALUE, but has '" + text + "'",
+                       "write it with no spaces, or in quotes: " + option + " 'R=4.7 kOhm'");
+    }
+    result.push_back({text.substr(0, equals), text.substr(equals + 1)});
+  }
+  return result;
+}
+
+bool to_file(const Arguments& arguments) {
+  return !arguments.output.empty() && arguments.output != "-";
+}
+
 std::string extension(const Arguments& arguments) {
   std::string text = fs::path(arguments.output).extension().string();
   std::ranges::transform(text, text.begin(),
@@ -76,7 +77,7 @@ void write_text(const std::string& text, const Arguments& arguments) {
 }
 
 LoadOptions load_options(const Arguments& arguments) {
-  LoadOptions options{.set = settings(arguments.set)};
+  LoadOptions options{.set = assignments(arguments.set, "--set")};
   for (const auto& text : arguments.probes) options.probes.push_back(probe(text));
   return options;
 }

@@ -38,9 +38,8 @@ bool terminal_lacks_unicode() {
 Format format_of(const Arguments& arguments) {
   const auto named = extensions().find(extension(arguments));
   if (named == extensions().end()) {
-    const bool shown = arguments.output.empty() || arguments.output == "-";
-    return arguments.format.value_or(shown && terminal_lacks_unicode() ? Format::Ascii
-                                                                       : Format::Text);
+    return arguments.format.value_or(
+        !to_file(arguments) && terminal_lacks_unicode() ? Format::Ascii : Format::Text);
   }
   const Format format = arguments.format.value_or(named->second);
   const Format kind = format == Format::Ascii   ? Format::Text

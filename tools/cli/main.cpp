@@ -29,6 +29,7 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
     add_kinematics();
     add_equations();
     add_transfer();
+    add_convert();
   }
 
   int run(int argc, char** argv) {
@@ -66,7 +67,7 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
     CLI::App& sub = *app_.add_subcommand(name, summary);
     sub.callback([this, command] { chosen_ = command; });
     sub.footer(std::string("Examples:\n") + examples);
-    sub.add_option("FILE", arguments_.file, "The netlist")->required()->type_name("");
+    sub.add_option("FILE", arguments_.file, "The netlist or bond graph")->required()->type_name("");
     sub.add_option("-o,--output", arguments_.output,
                    "Where to write; the extension picks the format, and - is standard output")
         ->type_name("FILE");
@@ -239,6 +240,35 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
     sub.add_option("--input", arguments_.input, "The source, if there are several")
         ->type_name("SOURCE");
     add_style(sub);
+  }
+
+  void add_convert() {
+    CLI::App& sub = add(
+        "convert", "An analogue, a dual or a bond graph, checked against the original", run_convert,
+        R"(  galvo convert netlists/quarter-car.xml --to electrical --analogy mobility -o circuit.xml
+  galvo convert netlists/ladder-filter.xml --to mechanical --frequency-scale 1e-3 --fix L2=0.5kg
+  galvo convert netlists/loudspeaker.xml --to electrical --reflect
+  galvo convert netlists/darsonval-voltage.xml --to bondgraph)");
+    static const std::map<std::string, Target> targets = {{"electrical", Target::Electrical},
+                                                          {"mechanical", Target::Mechanical},
+                                                          {"dual", Target::Dual},
+                                                          {"bondgraph", Target::BondGraph}};
+    named(sub, "--to", arguments_.goal, targets, "What to make of it")->required();
+    static const std::map<std::string, Analogy> analogies = {{"impedance", Analogy::Impedance},
+                                                             {"mobility", Analogy::Mobility}};
+    named(sub, "--analogy", arguments_.analogy, analogies,
+          "Force as voltage (the default), or as current");
+    sub.add_flag("--rotational", arguments_.rotational, "Make shafts, not sliding masses");
+    sub.add_flag("--reflect", arguments_.reflect,
+                 "Absorb the couplings: the equivalent at the terminals");
+    text(sub, "--impedance-scale", arguments_.impedance_scale, "FACTOR",
+         "Multiply the converted impedances");
+    text(sub, "--frequency-scale", arguments_.frequency_scale, "FACTOR",
+         "Multiply every frequency");
+    sub.add_option("--fix", arguments_.fix,
+                   "Scale so that a part of the result has this value; at most two")
+        ->type_name("PART=VALUE")
+        ->allow_extra_args(false);
   }
 
   CLI::App app_{

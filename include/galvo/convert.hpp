@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "galvo/diagnostic.hpp"
+#include "galvo/model.hpp"
+
+namespace galvo {
+
+enum class Target {
+  Electrical,  ///< Every mechanical part becomes an electrical one.
+  Mechanical,  ///< Every electrical part becomes a mechanical one.
+  Dual,        ///< Across and through variables change places, within each domain.
+  BondGraph,
+};
+
+enum class Analogy {
+  Impedance,  ///< Force is voltage, and a mass is an inductor.
+  Mobility,   ///< Force is current, and a mass is a capacitor.
+};
+
+struct ConvertOptions {
+  Target to = Target::Electrical;
+  Analogy analogy = Analogy::Impedance;
+  bool rotational =
+      false;  ///< Whether electrical parts become rotating ones, and not sliding ones.
+  /// Whether to absorb the couplings, for the equivalent network that the first source sees.
+  bool reflect = false;
+  std::optional<double> impedance_scale;  ///< Multiplies the impedances of what is converted.
+  std::optional<double> frequency_scale;  ///< Multiplies every frequency, and divides every time.
+  /// Values that parts of the result must have, such as "0.5 kg". The first sets the impedance
+  /// scale, or else the frequency scale if that one is given; two set both.
+  std::vector<Assignment> fix;
+};
+
+struct Conversion {
+  std::string text;    ///< A netlist or a bond graph, whose parts and probes keep their names.
+  std::string report;  ///< For people: the correspondences, the causality, and the check.
+  /// How far the probes of the result were from the original's, as a fraction of their peaks. It is
+  /// not set if the original could not be solved; `diagnostics` then says why.
+  std::optional<double> deviation;
+  std::vector<Diagnostic> diagnostics;
+};
+
+/// Converts a model, and checks the result against it.
+/// @throws InputError naming a part that has no counterpart, or if the options conflict.
+/// @throws SolverError if the result does not behave as the original does.
+[[nodiscard]] Conversion convert(const Model& model, const ConvertOptions& options);
+
+}  // namespace galvo

@@ -1,0 +1,222 @@
+#include "convert/bond_structure.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "convert/islands.hpp"
+
+namespace galvo::conversion {
+namespace {
+
+using bonds::Kind;
+
+/// Ports in series or in parallel between two nodes, or one port.
+struct Group {
+  enum class Joint : std::uint8_t { Port, Series, Parallel };
+  NodeId a = ground;
+  NodeId b = ground;
+  Joint joint = Joint::Port;
+  Place place;
+  std::vector<Group> members;  ///< Each runs from the side of `a` to that of `b`.
+  int sign = 1;                ///< Of a port: whether it runs that way itself.
+
+  void turn() {
+    std::swap(a, b);
+    sign = -sign;
+    for (Group& member : members) member.turn();
+  }
+  [[nodiscard]] bool touches(NodeId node) const { return a == node || b == node; }
+};
+
+Group combine(Group::Joint joint, NodeId a, NodeId b, std::initializer_list<Group> both) {
+  Group whole{a, b, joint, {}, {}};
+  for (const Group& each : both) {
+    if (each.joint == joint) {
+      whole.members.insert(whole.members.end(), each.members.begin(), each.members.end());
+    } else {
+      whole.members.push_back(each);
+    }
+  }
+  return whole;
+}
+
+/// Joins two groups that are in parallel, or else in series. False if there are none.
+bool reduce_once(std::vector<Group>& groups) {
+  std::map<NodeId, int> degrees;
+  for (const Group& each : groups) {
+    ++degrees[each.a];
+    ++degrees[each.b];
+  }
+  for (std::size_t j = 0; j < groups.size(); ++j) {
+    for (std::size_t k = j + 1; k < groups.size(); ++k) {
+      Group& first = groups[j];
+      Group& second = groups[k];
+      if (second.touches(first.a) && second.touches(first.b)) {
+        if (second.a != first.a) second.turn();
+        first = combine(Group::Joint::Parallel, first.a, first.b, {first, second});
+      } else if (const NodeId node = second.touches(first.a) ? first.a : first.b;
+                 second.touches(node) && degrees[node] == 2) {
+        if (first.b != node) first.turn();
+        if (second.a != node) second.turn();
+        first = combine(Group::Joint::Series, first.a, second.b, {first, second});
+      } else {
+        continue;
+      }
+      groups.erase(groups.begin() + static_cast<std::ptrdiff_t>(k));
+      return true;
+    }
+  }
+  return false;
+}
+
+Kind kind_of(const Element& element) {
+  const bool circuit = element.ports[0].domain == Domain::Electrical;
+  if (element.ports.size() == 2 && element.law < Law::Solenoid) {
+    const bool alike = circuit == (element.ports[1].domain == Domain::Electrical);
+    return (element.law == Law::Transformer) == alike ? Kind::TF : Kind::GY;
+  }
+  if (element.is_source())
+    return (element.law == Law::AcrossSource) == circuit ? Kind::Se : Kind::Sf;
+  if (element.law == Law::Loss) return Kind::R;
+  return (element.law == Law::AcrossStore || element.law == Law::Plate) == circuit ? Kind::C
+                                                                                   : Kind::I;
+}
+
+class Builder {
+ public:
+  explicit Builder(const Sketch& sketch) : sketch_(sketch) {
+    for (const Element& element : sketch.elements) {
+      result_.graph.vertices.push_back({kind_of(element), element.name, {}});
+      result_.domains.push_back(element.ports[0].domain);
+      result_.leads.emplace_back(element.ports.size());
+    }
+  }
+
+  BondStructure run() {
+    for (const Places& block : blocks_of(sketch_, sketch_.places())) add_block(block);
+    for (std::size_t k = 0; k < result_.leads.size(); ++k) {
+      for (std::size_t port = 0; port < result_.leads[k].size(); ++port)
+        result_.graph.vertices[k].bonds[port] = result_.leads[k][port].bond;
+    }
+    return std::move(result_);
+  }
+
+ private:
+  std::size_t add_junction(Group::Joint joint) {
+    const bool common_effort = (joint == Group::Joint::Parallel) == (domain_ == Domain::Electrical);
+    result_.graph.vertices.push_back({common_effort ? Kind::Zero : Kind::One, "", {}});
+    result_.domains.push_back(domain_);
+    return result_.domains.size() - 1;
+  }
+
+  /// Whether a port's bond points away from its element.
+  [[nodiscard]] bool gives_power(Place place) const {
+    const Element& element = sketch_.elements[place.element];
+    return element.is_source() || (place.port == 1 && element.law < Law::Solenoid);
+  }
+
+  /// Bonds a group to a junction, which gives it its own across or through variable.
+  void attach(const Group& group, std::size_t junction) {
+    if (group.joint != Group::Joint::Port) {
+      const std::size_t inner = add_junction(group.joint);
+      result_.graph.join(junction, inner);
+      for (const Group& member : group.members) attach(member, inner);
+      return;
+    }
+    const auto [element, port] = group.place;
+    BondStructure::Lead& lead = result_.leads[element][port] = {0, group.sign, group.sign};
+    if (!gives_power(group.place)) {
+      lead.bond = result_.graph.join(junction, element);
+      return;
+    }
+    // Turning a bond round changes the sign of the variable that its junction sums.
+    (result_.graph.vertices[junction].kind == Kind::Zero ? lead.flow : lead.effort) *= -1;
+    lead.bond = result_.graph.join(element, junction);
+  }
+
+  /// The junction that all the members of a loop of two groups share, or most of them.
+  void add_loop(Group first, Group second) {
+    if (second.a != first.a) second.turn();
+    const bool series = first.joint == Group::Joint::Series ||
+                        second.joint == Group::Joint::Series ||
+                        (first.joint == Group::Joint::Port && second.joint == Group::Joint::Port &&
+                         domain_ == Domain::Electrical);
+    if (series) second.turn();
+    const Group whole = combine(series ? Group::Joint::Series : Group::Joint::Parallel, ground,
+                                ground, {first, second});
+    const std::size_t junction = add_junction(whole.joint);
+    for (const Group& member : whole.members) attach(member, junction);
+  }
+
+  /// A junction for each node but one, and one for the difference across each group.
+  void add_mesh(std::vector<Group>& groups) {
+    const bool grounded =
+        std::ranges::any_of(groups, [](const Group& each) { return each.touches(ground); });
+    const NodeId datum = grounded ? ground : groups[0].b;
+    std::map<NodeId, std::size_t> nodes;
+    const auto node = [&](NodeId id) {
+      if (!nodes.contains(id)) nodes[id] = add_junction(Group::Joint::Parallel);
+      return nodes[id];
+    };
+    for (Group& group : groups) {
+      if (group.a == datum) group.turn();
+      const Group::Joint joint = group.b == datum ? Group::Joint::Parallel : Group::Joint::Series;
+      std::size_t junction = node(group.a);
+      if (group.b != datum) {
+        const std::size_t difference = add_junction(joint);
+        result_.graph.join(std::exchange(junction, difference), difference);
+        result_.graph.join(difference, node(group.b));
+      }
+      for (const Group& member : combine(joint, ground, ground, {group}).members)
+        attach(member, junction);
+    }
+  }
+
+  void add_block(const Places& block) {
+    domain_ = sketch_.at(block[0]).domain;
+    std::vector<Group> groups;
+    for (const Place place : block)
+      groups.push_back({sketch_.at(place).a, sketch_.at(place).b, Group::Joint::Port, place, {}});
+    while (groups.size() > 2 && reduce_once(groups)) {
+    }
+    if (groups.size() == 1) {
+      attach(groups[0], add_junction(groups[0].a == groups[0].b ? Group::Joint::Series
+                                                                : Group::Joint::Parallel));
+    } else if (groups.size() == 2) {
+      add_loop(groups[0], groups[1]);
+    } else {
+      add_mesh(groups);
+    }
+    choose_sign(block);
+  }
+
+  /// Every variable of a block may change sign at once. Its first source, or else its first
+  /// coupling or store, then keeps the sign that it had.
+  void choose_sign(const Places& block) {
+    const Place first = std::ranges::min(block, {}, [&](Place place) {
+      return std::pair{!sketch_.elements[place.element].is_source(), !gives_power(place)};
+    });
+    const Kind kind = result_.graph.vertices[first.element].kind;
+    const BondStructure::Lead lead = result_.leads[first.element][first.port];
+    int sign = kind == Kind::Sf || (kind > Kind::R && domain_ != Domain::Electrical) ? lead.flow
+                                                                                     : lead.effort;
+    if (kind > Kind::R && first.port == 1) {
+      const BondStructure::Lead other = result_.leads[first.element][0];
+      sign *= other.effort;
+    }
+    for (const Place place : block) {
+      result_.leads[place.element][place.port].effort *= sign;
+      result_.leads[place.element][place.port].flow *= sign;
+    }
+  }
+
+  const Sketch& sketch_;
+  Domain domain_ = Domain::Electrical;
+  BondStructure result_;
+};
+
+}  // namespace
+
+BondStructure bond_structure(const Sketch& sketch) { return Builder(sketch).run(); }
+
+}  // namespace galvo::conversion

@@ -1,0 +1,153 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "convert/source_text.hpp"
+#include "convert/tags.hpp"
+#include "convert/writers.hpp"
+#include "galvo/quantity.hpp"
+#include "render/script.hpp"
+#include "symbolic/functions.hpp"
+
+namespace galvo::conversion {
+namespace {
+
+using namespace symbolic;
+
+std::string_view tag_of(const Element& element, const Network& network) {
+  return element.original ? network.type(element.part).tag : netlist_tag(element);
+}
+
+/// A spring's content is the displacement across it, less its length.
+void name_signals(Sketch& sketch) {
+  Values stretches;
+  for (const Element& element : sketch.elements) {
+    for (std::size_t k = 0; k < element.ports.size(); ++k) {
+      const Terminals& ends = element.ports[k];
+      const Quantity through = quantity(ends.domain, Variable::Through);
+      const std::string nodes =
+          sketch.nodes[ends.a] + (ends.b == ground ? "" : ", " + sketch.nodes[ends.b]);
+      SourceText::name(ends.across, "v(" + nodes + ")",
+                       quantity(ends.domain, Variable::Across).unit);
+      SourceText::name(ends.through,
+                       fmt::format("{}({}{})", through.symbol, element.name,
+                                   element.ports.size() == 1 ? "" : fmt::format(", {}", k + 1)),
+                       through.unit);
+      if (k > 0) continue;
+      const bool circuit = ends.domain == Domain::Electrical;
+      const bool charge = element.law == Law::AcrossStore || element.law == Law::Plate;
+      SourceText::name(
+          element.content,
+          charge    ? (circuit ? "q(" : "momentum(") + element.name + ")"
+          : circuit ? "flux(" + element.name + ")"
+                    : "x(" + nodes + ")",
+          quantity(ends.domain, charge ? Variable::ThroughIntegral : Variable::AcrossIntegral)
+              .unit);
+      if (circuit || element.law != Law::ThroughStore) continue;
+      for (const Attribute& each : netlist_attributes(element, sketch.network)) {
+        if (each.name == "length") stretches[element.content] = element.content - each.formula;
+      }
+    }
+  }
+  sketch.restate(stretches);
+}
+
+std::string describe_value(const std::vector<Attribute>& attributes) {
+  if (attributes.empty()) return "";
+  const double value =
+      attributes[0].formula.has(changing) ? std::nan("") : evaluate(attributes[0].formula);
+  const Dimension& dimension = attributes[0].dimension;
+  return std::isfinite(value)
+             ? format_quantity(value, dimension == si::joule ? "N*m" : unit_name(dimension))
+             : "";
+}
+
+std::string table(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::size_t> widths(rows[0].size());
+  for (const auto& row : rows) {
+    for (std::size_t k = 0; k < row.size(); ++k)
+      widths[k] = std::max(widths[k], count_characters(row[k]));
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    std::string line;
+    for (std::size_t k = 0; k < row.size(); ++k)
+      line += "  " + row[k] + std::string(widths[k] - count_characters(row[k]) + 1, ' ');
+    text +=
+        render::escape(line.substr(0, line.find_last_not_of(' ') + 1), render::Script::Unicode) +
+        '\n';
+  }
+  return text;
+}
+
+void add_part(const Sketch& sketch, const Element& element, SourceText& source) {
+  const Network& network = sketch.network;
+  const std::string_view tag = tag_of(element, network);
+  const Wiring wiring = find_component(tag)->wiring;
+  std::string comment = element.role;
+  if (comment.empty() && !element.original) comment = network.describe(element.part);
+  if (is_blank(element) && !element.original)
+    comment +=
+        element.differentiated ? ": the rate of its value, to scale" : ": its value, to scale";
+  auto& attributes = source.add(std::string(tag), comment).attributes;
+  attributes.emplace_back("name", element.name);
+  std::string nodes;
+  for (const Terminals& ends : element.ports) {
+    nodes += (nodes.empty() ? "" : " ") + sketch.nodes[ends.a];
+    if (wiring != Wiring::Grounded) nodes += " " + sketch.nodes[ends.b];
+  }
+  if (wiring == Wiring::Linking) {
+    attributes.emplace_back(
+        "inductors", fmt::format("{} {}", network.part_names[network.port(element.part, 0).first],
+                                 network.part_names[network.port(element.part, 1).first]));
+  } else if (wiring != Wiring::Named) {
+    attributes.emplace_back("nodes", nodes);
+  }
+  for (const Attribute& each : netlist_attributes(element, network)) {
+    if (!is_blank(element)) {
+      attributes.emplace_back(each.name,
+                              source.formula(each.formula, each.dimension, each.variable));
+    } else if (tag == "motion-source" && each.name == "velocity") {
+      // With no value it would be a source of position.
+      attributes.emplace_back(each.name, "0");
+    }
+  }
+}
+
+}  // namespace
+
+Written write_netlist(Sketch& sketch, const std::string& title, const std::vector<Scale>& scales) {
+  const Network& network = sketch.network;
+  name_signals(sketch);
+  SourceText source(sketch);
+  source.name_energies();
+  std::vector<std::vector<std::string>> rows = {{"part", "was", "", "is", ""}};
+  for (const Element& element : sketch.elements) {
+    add_part(sketch, element, source);
+    auto& row = rows.emplace_back(
+        std::vector<std::string>{element.name, "", "", std::string(tag_of(element, network)),
+                                 describe_value(netlist_attributes(element, network))});
+    if (!element.role.empty()) continue;
+    const ComponentType& type = network.type(element.part);
+    const auto& ports = network.variant(element.part).ports;
+    row[1] = type.tag;
+    if (const auto value = network.constant(element.part, "value"); value && !is_blank(element)) {
+      row[2] = describe_value({{"", sketch.algebra.number(Rational::of(*value)),
+                                type.attributes[type.find("value")].measure.in(
+                                    ports.front().domain, ports.back().domain)}});
+    }
+  }
+  std::vector<std::pair<Sym, std::string>> meanings;
+  std::string report = table(rows);
+  for (const auto& [symbol, meaning] : scales) {
+    meanings.emplace_back(symbol, meaning);
+    report += fmt::format("{}  {} = {:.6g}{}{}: {}\n", meanings.size() == 1 ? "\n" : "",
+                          symbol.symbol().name.code, symbol.symbol().value.value_or(1),
+                          symbol.symbol().unit.empty() ? "" : " ", symbol.symbol().unit, meaning);
+  }
+  return {source.finish("netlist", title, meanings), report};
+}
+
+}  // namespace galvo::conversion

@@ -1,0 +1,234 @@
+// Each part as laws that belong to no domain.
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "convert/reading.hpp"
+#include "symbolic/calculus.hpp"
+#include "symbolic/functions.hpp"
+#include "symbolic/quotient.hpp"
+#include "symbolic/simplify.hpp"
+
+namespace galvo::conversion {
+namespace {
+
+using namespace symbolic;
+
+/// Sets a law in the dummy, as a coefficient if it is one.
+void set_law(Element& element, Law law, Variable from, Sym formula) {
+  const Sym dummy = formula.algebra().dummy;
+  const Sym slope = partial(formula, dummy);
+  element.law = law;
+  element.from = from;
+  element.linear = !holds(slope, dummy) && expand(formula - slope * dummy).is(0);
+  element.value = element.linear ? slope : formula;
+}
+
+void set_start(const Reading& reading, PartId part, Element& element) {
+  using enum Variable;
+  for (const auto& [name, variable] : {std::pair{"v0", Across},
+                                       {"i0", Through},
+                                       {"q0", ThroughIntegral},
+                                       {"p0", ThroughIntegral},
+                                       {"flux0", AcrossIntegral}}) {
+    if (const Sym given = reading.attribute(part, name)) element.start = {variable, given};
+  }
+  const Network& network = reading.sketch.network;
+  const auto speed = [&](NodeId node) {
+    return network.speeds.contains(node) ? network.speeds.at(node) : 0;
+  };
+  const double relative = speed(element.ports[0].a) - speed(element.ports[0].b);
+  if (!element.start && element.law == Law::AcrossStore && relative != 0)
+    element.start = {Across, reading.sketch.algebra.number(Rational::of(relative))};
+}
+
+Element piece(const Element& whole, const char* suffix, const std::string& role, Terminals ports) {
+  return {whole.name + suffix, whole.part, role + " of " + quote(whole.name), Law::None, {ports}};
+}
+
+void read_piezo(Reading& reading, PartId part, Element element) {
+  Sketch& sketch = reading.sketch;
+  const auto beside = [&](std::size_t k) {
+    return sketch.terminals(element.ports[k].a, element.ports[k].b, element.ports[k].domain);
+  };
+  const Sym coefficient = reading.attribute(part, "value");
+  Element plates = piece(element, "_C", "the clamped capacitance", beside(0));
+  plates.law = Law::AcrossStore;
+  plates.value = reading.attribute(part, "capacitance");
+  set_start(reading, part, plates);
+  reading.ports[part][0].through += plates.ports[0].through;
+  reading.ports[part][0].through_integral =
+      sketch.elements[sketch.add(plates)].content + coefficient * reading.displacement(part, 1);
+  if (const Sym stiffness = reading.attribute(part, "stiffness"); stiffness && !stiffness.is(0)) {
+    Element spring = piece(element, "_K", "the shorted stiffness", beside(1));
+    spring.law = Law::ThroughStore;
+    spring.from = Variable::AcrossIntegral;
+    spring.value = stiffness;
+    spring.start = {Variable::AcrossIntegral, element.gap};
+    reading.ports[part][1].through += spring.ports[0].through;
+    sketch.add(spring);
+  }
+  element.law = Law::Gyrator;
+  element.value = pow(coefficient, -1);
+  sketch.add(element);
+}
+
+/// A store whose value follows a displacement, and a source of the force that this gives.
+void read_field(Reading& reading, PartId part, Element element, Sym law, bool whole) {
+  Sketch& sketch = reading.sketch;
+  const bool coil = element.law == Law::Solenoid;
+  set_start(reading, part, element);
+  element.value = law;
+  element.from = coil ? Variable::Through : Variable::Across;
+  if (!whole) {
+    const Values there = {{sketch.algebra.dummy, reading.displacement(part, 1)}};
+    Element force = piece(element, "_F", "the force", element.ports[1]);
+    force.law = Law::ThroughSource;
+    force.value = Rational(-1, 2) * substitute(partial(law, sketch.algebra.dummy), there) *
+                  pow(coil ? element.ports[0].through : element.ports[0].across, 2);
+    sketch.add(force);
+    element.law = coil ? Law::ThroughStore : Law::AcrossStore;
+    element.value = substitute(law, there);
+    element.ports.pop_back();
+    element.gap = {};
+  }
+  PortSignals& own = reading.ports[part][0];
+  (coil ? own.across_integral : own.through_integral) =
+      sketch.elements[sketch.add(element)].content;
+}
+
+}  // namespace
+
+void read_one_port(Reading& reading, PartId part, Element element) {
+  using enum Variable;
+  Sketch& sketch = reading.sketch;
+  Algebra& algebra = sketch.algebra;
+  const PartTerms& written = reading.terms[part];
+  const ComponentType& type = sketch.network.type(part);
+  const PartTerms::Port port{sketch.signal_symbol(), sketch.signal_symbol()};
+  const Contribution terms = written.contribution({port}, reading.reader);
+  const bool in_charge = written.in_charge(0);
+  const Sym z = in_charge ? port.charge : port.flux;
+  const Sym speed = z.at_order(rate_order);
+  const Sym length =
+      reading.attribute(part, "length") ? reading.attribute(part, "length") : algebra.zero;
+  const Sym dummy = algebra.dummy;
+  const Sym position = reading.attribute(part, "position");
+  if (written.energies().relation || type.tag == "friction") {
+    element.law = Law::None;
+  } else if (type.is_source()) {
+    element.law = in_charge || position ? Law::AcrossSource : Law::ThroughSource;
+    element.value = position ? rate(position) : -terms.force(z);
+    element.differentiated = static_cast<bool>(position);
+    if (position && !position.has(variables)) reading.ports[part][0].across_integral = position;
+  } else if (!terms.dissipation.is(0)) {
+    const Sym law = partial(terms.dissipation, speed) + partial(terms.potential, z);
+    set_law(element, Law::Loss, in_charge ? Through : Across,
+            substitute(law, {{speed, dummy}, {z, reading.displacement(part, 0)}}));
+  } else if (!terms.kinetic.is(0)) {
+    set_law(element, in_charge ? Law::ThroughStore : Law::AcrossStore, in_charge ? Through : Across,
+            substitute(partial(terms.kinetic, speed), {{speed, dummy}}));
+  } else {
+    set_law(element, in_charge ? Law::AcrossStore : Law::ThroughStore,
+            in_charge ? ThroughIntegral : AcrossIntegral,
+            substitute(partial(terms.potential, z), {{z, dummy + length}}));
+  }
+  set_start(reading, part, element);
+  const bool spring =
+      element.law == Law::ThroughStore && element.ports[0].domain != Domain::Electrical;
+  if (spring) element.start = {AcrossIntegral, element.gap - length};
+  const Element& added = sketch.elements[sketch.add(std::move(element))];
+  if (added.law == Law::AcrossStore) reading.ports[part][0].through_integral = added.content;
+  if (added.law == Law::ThroughStore)
+    reading.ports[part][0].across_integral = added.content + length;
+}
+
+void read_two_port(Reading& reading, PartId part, Element element, bool whole) {
+  Sketch& sketch = reading.sketch;
+  const ComponentType& type = sketch.network.type(part);
+  const Sym dummy = sketch.algebra.dummy;
+  if (type.tag == "piezo" && !element.original)
+    return read_piezo(reading, part, std::move(element));
+  if (type.tag == "solenoid" || type.tag == "plate-capacitor") {
+    element.law = type.tag == "solenoid" ? Law::Solenoid : Law::Plate;
+    return read_field(reading, part, std::move(element),
+                      reading.attribute(part, type.attributes.front().name), whole);
+  }
+  if (reading.terms[part].energies().coupling && type.tag != "piezo") {
+    element.law = type.tag == "gyrator" ? Law::Gyrator : Law::Transformer;
+    element.value = reading.attribute(part, "value");
+  }
+  if (type.find("flux") < type.attributes.size()) {
+    const Sym law = element.value ? element.value * dummy : reading.attribute(part, "flux");
+    const Values there = {{dummy, reading.displacement(part, 1)}};
+    element.value = substitute(partial(law, dummy), there);
+    reading.ports[part][0].across_integral = substitute(law, there);
+  }
+  sketch.add(std::move(element));
+}
+
+/// The inductance matrix is U D U'. Each coil is its D in series with U times the voltages across
+/// the D of those before it, which transformers pass on.
+void read_coupled_coils(Reading& reading, const std::vector<PartId>& coils,
+                        const std::vector<PartId>& couplings) {
+  Sketch& sketch = reading.sketch;
+  const Network& network = sketch.network;
+  Algebra& algebra = sketch.algebra;
+  const std::size_t count = coils.size();
+  Matrix matrix(count, std::vector(count, algebra.zero));
+  for (std::size_t k = 0; k < count; ++k) matrix[k][k] = reading.attribute(coils[k], "value");
+  for (const PartId coupling : couplings) {
+    const auto index = [&](std::size_t port) {
+      return static_cast<std::size_t>(std::ranges::find(coils, network.port(coupling, port).first) -
+                                      coils.begin());
+    };
+    const auto [j, k] = std::pair{std::min(index(0), index(1)), std::max(index(0), index(1))};
+    matrix[k][j] +=
+        reading.attribute(coupling, "k") * call(Function::Sqrt, matrix[j][j] * matrix[k][k]);
+  }
+  std::vector<std::size_t> cores;
+  for (std::size_t k = 0; k < count; ++k) {
+    Element coil = reading.begin(coils[k]);
+    const Sym linkage = reading.attribute(coils[k], "flux0");
+    const Sym current = reading.attribute(coils[k], "i0");
+    const Sym start = current   ? current
+                      : linkage ? linkage / reading.attribute(coils[k], "value")
+                                : algebra.zero;
+    PortSignals& own = reading.ports[coils[k]][0];
+    own.across_integral = algebra.zero;
+    for (std::size_t j = 0; j < k; ++j) {
+      if (vanishes(matrix[k][j]) || vanishes(matrix[j][j])) continue;
+      const Sym ratio = simplest(matrix[k][j] / matrix[j][j]);
+      for (std::size_t later = k; later < count; ++later)
+        matrix[later][k] = simplest(matrix[later][k] - ratio * matrix[later][j]);
+      const Element core = sketch.elements[cores[j]];
+      const Terminals winding =
+          sketch.terminals(coil.ports[0].a, sketch.add_node("n"), Domain::Electrical);
+      const Terminals other =
+          sketch.terminals(core.ports[0].a, core.ports[0].b, Domain::Electrical);
+      coil.ports[0].a = winding.b;
+      own.across += winding.across;
+      own.across_integral += ratio * core.content;
+      reading.ports[coils[j]][0].through += other.through;
+      sketch.elements[cores[j]].start = {
+          Variable::Through,
+          core.start.value_or(std::pair{Variable::Through, algebra.zero}).second + ratio * start};
+      sketch.add({std::string(network.part_names[couplings[0]]) + "_" + coil.name,
+                  couplings[0],
+                  "the coupling of " + quote(coil.name) + " to " + quote(core.name),
+                  Law::Transformer,
+                  {winding, other},
+                  ratio});
+    }
+    coil.law = Law::ThroughStore;
+    coil.from = Variable::Through;
+    coil.value = vanishes(matrix[k][k], 1e-13) ? algebra.zero : matrix[k][k];
+    coil.start = {Variable::Through, start};
+    own.across_integral += sketch.elements[cores.emplace_back(sketch.add(coil))].content;
+  }
+  sketch.note(couplings[0],
+              "the coupling of " + network.list(coils) + " is drawn with ideal transformers",
+              "each coil after the first stands for its leakage inductance");
+}
+
+}  // namespace galvo::conversion

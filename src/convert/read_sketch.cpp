@@ -1,0 +1,263 @@
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "convert/reading.hpp"
+#include "network/coupled_coils.hpp"
+#include "symbolic/calculus.hpp"
+#include "symbolic/functions.hpp"
+
+namespace galvo::conversion {
+namespace {
+
+using namespace symbolic;
+
+/// A table's points are written out, so that the result stands alone, and a slope is written in
+/// steps.
+Sym without_tables(Sym e) {
+  Algebra& algebra = e.algebra();
+  return rewrite(e, [&](Sym node) {
+    if (!node.is(Function::Slope) && !(node.is(Function::Wave) && node->operands.size() == 1))
+      return Sym();
+    const Curve& curve = *algebra.waveforms[node->tag].curve;
+    const auto number = [&](double value) { return algebra.number(Rational::of(value)); };
+    std::vector<Sym> points = {without_tables(node[0])};
+    Sym slope = algebra.zero;
+    for (std::int64_t k = 0; k < std::ssize(curve.x); ++k) {
+      const auto place = static_cast<std::size_t>(k);
+      const Sym x = number(static_cast<double>(curve.x[place]));
+      points.insert(points.end(), {x, number(curve.y[place])});
+      if (node.is(Function::Slope))
+        slope += number(curve.slope(k + 1) - curve.slope(k)) * call(Function::Step, points[0] - x);
+    }
+    if (node.is(Function::Slope)) return slope;
+    algebra.waveforms[node->tag].name = "pwl";
+    return algebra.call(Function::Wave, points, node->tag);
+  });
+}
+
+class Reader {
+ public:
+  Reader(Sketch& sketch, Domains intact, bool whole_fields)
+      : sketch_(sketch),
+        network_(sketch.network),
+        algebra_(sketch.algebra),
+        intact_(intact),
+        whole_fields_(whole_fields),
+        reading_{sketch} {
+    reading_.reader = [this](std::uint32_t index) {
+      return reading_.wanted
+          .emplace_back(algebra_.add_symbol({.nature = Nature::Given}), network_.signals[index])
+          .first;
+    };
+  }
+
+  void run() {
+    name_attributes();
+    find_positions();
+    reading_.ports.resize(network_.parts.size());
+    std::set<PartId> done;
+    for (const CoupledCoils& group : find_coupled_coils(network_)) {
+      if (is_intact(group.inductors.front())) continue;
+      read_coupled_coils(reading_, group.inductors, group.couplings);
+      done.insert(group.inductors.begin(), group.inductors.end());
+      done.insert(group.couplings.begin(), group.couplings.end());
+    }
+    for (PartId part = 0; part < network_.part_count(); ++part) {
+      if (!done.contains(part)) read_part(part);
+    }
+    std::ranges::stable_sort(sketch_.elements, {}, &Element::part);
+    for (const std::uint32_t probe : sketch_.glossary.formulas().probes) {
+      sketch_.probes.push_back(
+          sketch_.glossary.convert(sketch_.glossary.pool()[probe],
+                                   [&](Expr each) { return reading_.reader(each.index()); }));
+    }
+    Values signals;
+    for (std::size_t k = 0; k < reading_.wanted.size(); ++k) {
+      const auto [symbol, wanted] = reading_.wanted[k];
+      signals[symbol] = signal(wanted);
+    }
+    // A signal may be a formula that reads others.
+    for (int depth = 0; depth < 3; ++depth) sketch_.restate(signals);
+    sketch_.apply(without_tables);
+  }
+
+ private:
+  void name_attributes() {
+    reading_.terms.reserve(network_.parts.size());
+    for (PartId part = 0; part < network_.part_count(); ++part) {
+      if (network_.type(part).wiring == Wiring::Derived || network_.type(part).tag == "branch") {
+        sketch_.refuse(part, "is not a part between nodes, so it has no counterpart",
+                       "'galvo equations' prints such a model; to convert it, write it with "
+                       "masses, springs and levers");
+      }
+      reading_.terms.emplace_back(sketch_.glossary, part, Statement::Natural);
+    }
+    for (const bool linking : {false, true}) {
+      for (PartId part = 0; part < network_.part_count(); ++part) {
+        if ((network_.type(part).wiring == Wiring::Linking) == linking)
+          reading_.terms[part].name_attributes(reading_.reader, reading_.terms);
+      }
+    }
+  }
+
+  void find_positions() {
+    auto& positions = reading_.positions;
+    for (NodeId node = 0; node < sketch_.nodes.size(); ++node)
+      positions.push_back(algebra_.number(Rational::of(network_.position(node))));
+    for (PartId part = 0; part < network_.part_count(); ++part) {
+      const NodeId node = network_.port(part, 0).first;
+      const Sym given = reading_.attribute(part, "x0");
+      if (given && !(std::abs(evaluate(given) - network_.position(node)) >
+                     1e-12 * std::abs(network_.position(node))))
+        positions[node] = given;
+    }
+    // A source of position takes its node there at once, and a source of velocity would not.
+    for (PartId part = 0; part < network_.part_count(); ++part) {
+      const Sym imposed = reading_.attribute(part, "position");
+      if (!imposed || imposed.has(variables)) continue;
+      const auto [a, b] = network_.port(part, 0);
+      const Sym start = substitute(imposed, {{algebra_.time, algebra_.zero}});
+      const Sym known =
+          std::isnan(evaluate(start)) ||
+                  find_all(start, [](Sym each) { return each.is(Shape::Call); }).empty()
+              ? start
+              : algebra_.number(Rational::of(evaluate(start)));
+      if (a == ground) {
+        positions[b] = -known;
+      } else {
+        positions[a] = positions[b] + known;
+      }
+    }
+  }
+
+  [[nodiscard]] bool is_intact(PartId part) const {
+    return std::ranges::all_of(network_.variant(part).ports,
+                               [&](PortUse port) { return (only(port.domain) & intact_) != 0; });
+  }
+
+  void read_part(PartId part) {
+    const ComponentType& type = network_.type(part);
+    if (type.wiring == Wiring::Named && !is_intact(part)) return;
+    Element element = reading_.begin(part);
+    if (is_intact(part)) {
+      element.original.emplace();
+      for (const AttributeSpec& spec : type.attributes)
+        element.original->push_back(reading_.attribute(part, spec.name));
+    }
+    if (element.ports.size() == 2) {
+      read_two_port(reading_, part, std::move(element), is_intact(part) || whole_fields_);
+    } else if (element.ports.empty()) {
+      sketch_.add(std::move(element));
+    } else {
+      read_one_port(reading_, part, std::move(element));
+    }
+  }
+
+  /// Over the ports that hold the variable, if there are enough of those.
+  Sym between(NodeId a, NodeId b, bool integrated) {
+    std::vector<Place> all = sketch_.places();
+    const auto holds = [&](Place place) {
+      const Element& element = sketch_.elements[place.element];
+      const bool moves = element.part != absent && element.role.empty() &&
+                         element.ports.size() == 1 && element.ports[0].domain != Domain::Electrical;
+      return integrated ? moves && reading_.ports[element.part][0].across_integral
+                        : element.law == Law::AcrossStore;
+    };
+    const auto rest = std::ranges::stable_partition(all, holds);
+    const std::vector<Place> best(all.begin(), rest.begin());
+    const auto share = [&](Place place) {
+      const Terminals& ends = sketch_.at(place);
+      if (!integrated) return ends.across;
+      if (holds(place))
+        return reading_.ports[sketch_.elements[place.element].part][0].across_integral;
+      const auto start = [&](NodeId node) {
+        return node < reading_.positions.size() ? reading_.positions[node] : algebra_.zero;
+      };
+      return integral(ends.across) + start(ends.a) - start(ends.b);
+    };
+    if (const Sym found = integrated ? sketch_.path(a, b, best, share) : Sym()) return found;
+    if (const Sym found = sketch_.path(a, b, all, share)) return found;
+    // The two are on different islands, each of which is measured from its own reference.
+    const auto level = [&](NodeId node) {
+      for (const NodeId root : network_.references) {
+        if (const Sym found = sketch_.path(node, root, all, share))
+          return integrated ? found + reading_.positions[root] : found;
+      }
+      return sketch_.path(node, ground, all, share);
+    };
+    return level(a) - level(b);
+  }
+
+  Sym signal(const Signal& wanted) {
+    using enum Signal::Type;
+    const auto [type, a, b] = wanted;
+    if (type <= AcrossIntegral) return between(a, b, type == AcrossIntegral);
+    if (type >= TotalStored)
+      return sketch_.totals.at(static_cast<std::size_t>(type) -
+                               static_cast<std::size_t>(TotalStored));
+    Sym sum = algebra_.zero;
+    if (type == Stored) {
+      for (const Element& element : sketch_.elements) {
+        if (element.part == a) sum += element.energy;
+      }
+      return sum;
+    }
+    for (std::uint32_t k = 0; type == Power && k < reading_.ports[a].size(); ++k) {
+      if (b == absent || b == k) sum += reading_.ports[a][k].across * reading_.ports[a][k].through;
+    }
+    if (type == Power) return sum;
+    const PortSignals& port = reading_.ports[a][b];
+    if (type == Through) return port.through;
+    if (type == Linkage) return port.across_integral ? port.across_integral : integral(port.across);
+    return port.through_integral ? port.through_integral : integral(port.through);
+  }
+
+  Sketch& sketch_;
+  const Network& network_;
+  Algebra& algebra_;
+  Domains intact_;
+  bool whole_fields_;
+  Reading reading_;
+};
+
+}  // namespace
+
+Sym Reading::attribute(PartId part, std::string_view name) const {
+  const std::size_t k = sketch.network.type(part).find(name);
+  const auto& ids = sketch.glossary.formulas().parts[part].attributes;
+  if (k == ids.size()) return {};
+  const auto& id = ids[k];
+  if (!id) return {};
+  return terms[part].values[k] ? terms[part].values[k]
+                               : terms[part].convert(sketch.glossary.pool()[*id], {}, reader);
+}
+
+Element Reading::begin(PartId part) {
+  const Network& network = sketch.network;
+  Element element{std::string(network.part_names[part]), part};
+  const auto& uses = network.variant(part).ports;
+  for (std::size_t k = 0; k < uses.size() && network.type(part).wiring < Wiring::Linking; ++k) {
+    const auto [a, b] = network.port(part, k);
+    const Terminals& ends = element.ports.emplace_back(sketch.terminals(a, b, uses[k].domain));
+    ports[part].push_back({ends.across, ends.through});
+    element.gap = positions[a] - positions[b];
+  }
+  return element;
+}
+
+Sym Reading::displacement(PartId part, std::size_t port) {
+  const auto [a, b] = sketch.network.port(part, port);
+  return wanted
+      .emplace_back(sketch.algebra.add_symbol({.nature = Nature::Given}),
+                    Signal{Signal::Type::AcrossIntegral, a, b})
+      .first;
+}
+
+Sketch read_sketch(Glossary& glossary, Domains intact, bool whole_fields) {
+  Sketch sketch(glossary);
+  Reader(sketch, intact, whole_fields).run();
+  return sketch;
+}
+
+}  // namespace galvo::conversion

@@ -1,0 +1,44 @@
+#pragma once
+
+// What the stages of `read_sketch` share.
+
+#include "convert/sketch.hpp"
+#include "symbolic/part_terms.hpp"
+
+namespace galvo::conversion {
+
+/// The variables of one of a part's ports, in the symbols of the elements that it became.
+struct PortSignals {
+  Sym across;
+  Sym through;
+  Sym across_integral;   ///< Empty if it is only the integral of `across`.
+  Sym through_integral;  ///< The same.
+};
+
+struct Reading {
+  Sketch& sketch;
+  std::vector<symbolic::PartTerms> terms;
+  symbolic::PartTerms::Reader reader;
+  std::vector<Sym> positions;                   ///< Of the nodes, at t = 0.
+  std::vector<std::vector<PortSignals>> ports;  ///< Of each part.
+
+  /// The formula of a part's attribute; empty if it is not given.
+  [[nodiscard]] Sym attribute(PartId part, std::string_view name) const;
+  /// An element with the part's name and ports, whose variables are the part's.
+  [[nodiscard]] Element begin(PartId part);
+  /// A stand-in for the displacement of a port, until the elements are known.
+  [[nodiscard]] Sym displacement(PartId part, std::size_t port);
+  std::vector<std::pair<Sym, Signal>> wanted;
+};
+
+/// Adds a part with one port, whose law follows from its energies.
+void read_one_port(Reading& reading, PartId part, Element element);
+
+/// Adds a coupling, whole or in pieces.
+void read_two_port(Reading& reading, PartId part, Element element, bool whole);
+
+/// Adds coupled coils as uncoupled ones and ideal transformers.
+void read_coupled_coils(Reading& reading, const std::vector<PartId>& coils,
+                        const std::vector<PartId>& couplings);
+
+}  // namespace galvo::conversion

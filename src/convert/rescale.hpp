@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+
+#include "convert/sketch.hpp"
+
+namespace galvo::conversion {
+
+/// New variables for a port: multiples of its across and through variables, which may then change
+/// places. Their product must be the same for both ports of a coupling.
+struct Rescaling {
+  Sym across;
+  Sym through;
+  bool exchange = false;
+  Domain domain = Domain::Electrical;
+};
+
+/// Restates the laws, and every formula that reads a port, in the new variables. A port for which
+/// `chosen` gives nothing stays as it is. The nodes are left alone.
+/// @throws InputError naming a part that has no law to restate.
+void rescale(Sketch& sketch, const std::function<std::optional<Rescaling>(Place)>& chosen);
+
+/// For a part that can only be copied as it is.
+[[noreturn]] void refuse_lawless(const Sketch& sketch, const Element& element);
+
+/// Turns these ports round.
+void reverse(Sketch& sketch, const std::vector<Place>& places);
+
+/// Makes everything take `stretch` times as long.
+void stretch_time(Sketch& sketch, Sym stretch);
+
+}  // namespace galvo::conversion

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "symbolic/glossary.hpp"
+
+namespace galvo::conversion {
+
+using symbolic::Sym;
+
+/// What a part does, in no particular domain.
+enum class Law : std::uint8_t {
+  Loss,          ///< Between the across and through variables.
+  AcrossStore,   ///< Between the across variable and the integral of the through one.
+  ThroughStore,  ///< The other way round.
+  AcrossSource,
+  ThroughSource,
+  Transformer,  ///< across 1 = value * across 2
+  Gyrator,      ///< across 2 = value * through 1
+  Solenoid,     ///< A through store whose value is a law in the displacement of a second port.
+  Plate,        ///< An across store of that kind.
+  None,         ///< It can only be copied as it is.
+};
+
+/// Two nodes, and the symbols that stand for the variables between them.
+struct Terminals {
+  NodeId a = ground;
+  NodeId b = ground;
+  Domain domain = Domain::Electrical;
+  Sym across;
+  Sym through;
+};
+
+struct Element {
+  std::string name;
+  PartId part = absent;  ///< That it stands for, or is a piece of. Absent for one that was added.
+  std::string role;      ///< Set for a piece or an added one: what it is there for.
+  Law law = Law::None;
+  std::vector<Terminals> ports;
+
+  /// A loss or a store gives the partner of the variable `from`: `value` times it if `linear`, or
+  /// else `value` with it in place of the dummy.
+  Sym value;
+  Variable from = Variable::Across;
+  bool linear = true;
+  Sym content;  ///< Of a store: the symbol for its charge, flux, momentum or stretch.
+  Sym energy;   ///< The symbol for what it stores.
+  std::optional<std::pair<Variable, Sym>> start;
+  Sym gap;  ///< The displacement of its last port at t = 0, while the nodes keep their positions.
+
+  /// The original's attributes, which are written as long as nothing has changed the part.
+  std::optional<std::vector<Sym>> original;
+  /// Of a source: what it imposes, over what the original does, and whether it is the rate of that.
+  Sym gain;
+  bool differentiated = false;
+
+  [[nodiscard]] bool is_source() const {
+    return law == Law::AcrossSource || law == Law::ThroughSource;
+  }
+  [[nodiscard]] bool is_store() const {
+    return law == Law::AcrossStore || law == Law::ThroughStore;
+  }
+  /// The variable that `from` gives.
+  [[nodiscard]] Variable to() const;
+};
+
+/// One of an element's ports.
+struct Place {
+  std::size_t element = 0;
+  std::size_t port = 0;
+  friend bool operator==(const Place&, const Place&) = default;
+};
+
+/// A model as laws between nodes, which can be rescaled, dualised and rewired. Every formula is in
+/// the symbols of the elements' ports.
+class Sketch {
+ public:
+  explicit Sketch(symbolic::Glossary& names);
+
+  [[nodiscard]] Terminals& at(Place place) { return elements[place.element].ports[place.port]; }
+  [[nodiscard]] const Terminals& at(Place place) const {
+    return elements[place.element].ports[place.port];
+  }
+  [[nodiscard]] std::vector<Place> places() const;
+
+  NodeId add_node(const std::string& stem);
+  [[nodiscard]] Terminals terminals(NodeId a, NodeId b, Domain domain) const;
+  /// Gives the element its symbols, and a name of its own if it is not a part's. References to
+  /// other elements do not outlast this.
+  std::size_t add(Element element);
+  [[nodiscard]] Sym signal_symbol() const;
+
+  /// Changes every formula.
+  void apply(const std::function<Sym(Sym)>& change);
+  /// Replaces these symbols, and their rates, all at once.
+  void restate(const symbolic::Values& values);
+
+  /// The across variable from `a` to `b`, over the fewest of these ports. `across` gives each one's
+  /// share. Empty if they do not join the two.
+  [[nodiscard]] Sym path(NodeId a, NodeId b, const std::vector<Place>& over,
+                         const std::function<Sym(Place)>& across) const;
+
+  [[noreturn]] void refuse(PartId part, const std::string& why, const std::string& help) const;
+  void note(PartId part, std::string message, std::string help = {});
+
+  symbolic::Glossary& glossary;
+  symbolic::Algebra& algebra;
+  const Network& network;
+  std::vector<std::string> nodes;
+  std::vector<Element> elements;
+  std::vector<Sym> probes;
+  std::array<Sym, 3> totals;  ///< The energy that is stored, dissipated and supplied.
+  Sym stretch;                ///< Its time over the original's.
+  std::vector<Diagnostic> diagnostics;
+};
+
+/// The parts that lie wholly in the `intact` domains keep their `original`. Of the others, coupled
+/// coils and piezos are taken apart, and so are solenoids and plate capacitors unless
+/// `whole_fields`.
+/// @throws InputError naming a part that has no nodes.
+[[nodiscard]] Sketch read_sketch(symbolic::Glossary& glossary, Domains intact, bool whole_fields);
+
+}  // namespace galvo::conversion

@@ -1,0 +1,219 @@
+#include "convert/source_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <pugixml.hpp>
+#include <sstream>
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "render/document.hpp"
+#include "render/printer.hpp"
+#include "symbolic/functions.hpp"
+
+namespace galvo::conversion {
+namespace {
+
+using namespace symbolic;
+
+std::optional<Dimension> dimension_of(std::string_view unit) {
+  const auto readings = unit.empty() ? std::vector<Unit>() : read_unit(unit);
+  return readings.empty() ? std::nullopt : std::optional(readings[0].dimension);
+}
+
+}  // namespace
+
+bool is_blank(const Element& element) {
+  return element.is_source() && element.value.has(bit(Nature::Given));
+}
+
+void SourceText::name(Sym symbol, std::string code, std::string_view unit) {
+  symbol.symbol().name.code = std::move(code);
+  symbol.symbol().unit = unit;
+}
+
+void SourceText::name_energies() const {
+  for (std::size_t k = 0; k < sketch_.totals.size(); ++k)
+    name(sketch_.totals[k], std::array{"stored()", "dissipated()", "supplied()"}.at(k), "J");
+  for (const Element& element : sketch_.elements)
+    name(element.energy, "stored(" + element.name + ")", "J");
+}
+
+/// A word of the unit that is also a parameter's name stands on its own, where it is not in doubt.
+std::string SourceText::literal(const Rational& size, const std::string& unit) const {
+  std::string text = fmt::format("{}", size.to_double());
+  if (unit.empty()) return text;
+  const auto shadowed = [&](std::string_view word) {
+    return std::ranges::any_of(sketch_.algebra.symbols, [&](const Symbol& each) {
+      return each.nature == Nature::Constant && each.name.code == word;
+    });
+  };
+  const std::size_t first = std::min(unit.find_first_of("*/"), unit.size());
+  bool apart = false;
+  for (std::size_t k = first; k < unit.size(); ++k)
+    apart = apart || (!is_ascii_letter(unit[k - 1]) &&
+                      shadowed(std::string_view(unit).substr(k, word_length(unit.substr(k)))));
+  if (!apart) return text + " " + unit;
+  const std::string plain = unit_name(dimension_of(unit).value_or(si::one));
+  if (plain[0] != '1') text += ' ';
+  for (const char c : plain.substr(plain[0] == '1' ? 1 : 0))
+    text += c == '*' || c == '/' ? fmt::format(" {} 1 ", c) : std::string(1, c);
+  return text;
+}
+
+/// The first term that has a dimension of its own sets it, unless one is wanted.
+SourceText::Fitted SourceText::fit_alike(std::vector<Sym>& terms, std::optional<Dimension> wanted) {
+  for (const bool plain : {true, false}) {
+    for (const Sym term : terms) {
+      if (!wanted && term->natures != 0 && (!plain || term->number.abs() == 1))
+        wanted = fit(term, {}).dimension;
+    }
+  }
+  for (Sym& term : terms) term = fit(term, wanted).e;
+  return {{}, wanted};
+}
+
+SourceText::Fitted SourceText::fit_call(Sym e) {
+  using enum Function;
+  const Function function = e->function;
+  std::vector<Sym> x = e->operands;
+  std::optional<Dimension> result = si::one;
+  const auto alike = [&](std::size_t first, std::size_t stride, std::optional<Dimension> wanted) {
+    std::vector<Sym> some;
+    for (std::size_t k = first; k < x.size(); k += stride) some.push_back(x[k]);
+    wanted = fit_alike(some, wanted).dimension;
+    for (std::size_t k = first; k < x.size(); k += stride) x[k] = some[(k - first) / stride];
+    return wanted;
+  };
+  if (function == Wave && e.algebra().waveforms[e->tag].name == "pulse") {
+    alike(3, 1, si::second);
+    result.reset();
+  } else if (function == Wave) {
+    alike(1, 2, alike(0, x.size(), {}));
+    result = alike(2, 2, {});
+  } else if (function == If) {
+    alike(0, x.size(), {});
+    result = alike(1, 1, {});
+  } else if (function == Sqrt || function == Abs || function == Min || function == Max ||
+             function >= Rate) {
+    result = alike(0, 1, {});
+    if (result && function == Sqrt) result = result->pow(0.5);
+    if (result && function >= Rate) result = *result * (function == Rate ? si::hertz : si::second);
+  } else if (function == Power && x[1].is(Shape::Number)) {
+    result = alike(0, 2, {});
+    if (result) result = result->pow(x[1]->number.to_double());
+  } else {
+    alike(0, 1,
+          (function >= Sign && function <= Positive) || function == Atan2 ? std::nullopt : result);
+  }
+  return {e.algebra().call(function, x, e->tag), result};
+}
+
+SourceText::Fitted SourceText::fit_term(Sym term, const std::optional<Dimension>& wanted) {
+  Algebra& algebra = sketch_.algebra;
+  std::optional<Dimension> dimension = si::one;
+  std::vector<Factor> factors;
+  for (const auto [base, power] : term.factors()) {
+    Fitted next{base, base == algebra.pi ? si::one : si::second};
+    if (base.is(Shape::Call)) next = fit_call(base);
+    if (base.is(Shape::Sum)) next = fit(base, {});
+    if (base.is(Shape::Symbol) && base != algebra.pi && base != algebra.time) {
+      next.dimension = dimension_of(base.symbol().unit);
+      if (next.dimension) next.dimension = *next.dimension * si::hertz.pow(base->order / 2.0);
+    }
+    factors.push_back({next.e, power});
+    dimension = dimension && next.dimension ? std::optional(*dimension * next.dimension->pow(power))
+                                            : std::nullopt;
+  }
+  if (!wanted || !dimension || *wanted == *dimension)
+    return {algebra.product(term->number, factors), dimension};
+  // Each number with a unit is a symbol of its own, so that no two merge into a power.
+  factors.push_back({algebra.add_symbol(
+      {.name = {literal(term->number.abs(), unit_name(*wanted / *dimension))}})});
+  return {algebra.product(term->number.sign(), factors), wanted};
+}
+
+SourceText::Fitted SourceText::fit(Sym e, std::optional<Dimension> wanted) {
+  if (e.is(0)) return {e, wanted};
+  if (!e.is(Shape::Sum)) return fit_term(e, wanted);
+  std::vector<Sym> terms = e->operands;
+  wanted = fit_alike(terms, wanted).dimension;
+  return {e.algebra().sum(terms), wanted};
+}
+
+std::string SourceText::formula(Sym e, const std::optional<Dimension>& dimension,
+                                const Quantity& variable) {
+  name(sketch_.algebra.dummy, std::string(variable.symbol), variable.unit);
+  used_.push_back(e);
+  const Sym fitted = fit(e, dimension).e;
+  return render::Printer(sketch_.algebra, render::Script::Netlist, true)(fitted);
+}
+
+SourceText::Item& SourceText::add(std::string tag, std::string comment) {
+  return items_.emplace_back(Item{std::move(tag), std::move(comment), {}});
+}
+
+void SourceText::add_run() {
+  const Network& network = sketch_.network;
+  if (const TransientSettings& run = network.transient; run.where.start != 0) {
+    auto& attributes = add("transient").attributes;
+    if (run.stop)
+      attributes.emplace_back("stop",
+                              formula(Rational::of(*run.stop) * sketch_.stretch, si::second));
+    attributes.emplace_back("points", std::to_string(run.points));
+    if (run.start == Start::Steady) attributes.emplace_back("start", "steady");
+  }
+  for (std::size_t k = 0; k < network.probes.size(); ++k) {
+    const Column& column = network.probes[k].column;
+    auto& attributes = add("probe").attributes;
+    attributes = {{"name", column.name},
+                  {"value", formula(sketch_.probes[k], dimension_of(column.unit))}};
+    if (!column.unit.empty()) attributes.emplace_back("unit", column.unit);
+  }
+}
+
+std::string SourceText::finish(const char* root, const std::string& title,
+                               const std::vector<std::pair<Sym, std::string>>& scales) {
+  const std::size_t parts = items_.size();
+  add_run();
+  const auto body = std::exchange(items_, {});
+  for (const Sym each : render::symbols_behind(std::vector(used_))) {
+    const Symbol symbol = each.symbol();
+    const auto scale = std::ranges::find(scales, each, &std::pair<Sym, std::string>::first);
+    auto& attributes = add("param", scale == scales.end() ? "" : scale->second).attributes;
+    attributes.emplace_back("name", symbol.name.code);
+    if (symbol.definition) {
+      attributes.emplace_back("value", formula(symbol.definition, dimension_of(symbol.unit)));
+    } else if (symbol.value) {
+      attributes.emplace_back("value", literal(Rational::of(*symbol.value), symbol.unit));
+    }
+  }
+  std::string text = fmt::format("<{} version=\"1\"", root);
+  const auto escaped = [](const std::string& value) {
+    pugi::xml_document holder;
+    holder.append_child("a").append_attribute("b") = value.c_str();
+    std::ostringstream out;
+    holder.print(out, "", pugi::format_raw);
+    const std::string whole = out.str();
+    return whole.substr(whole.find('"'), whole.rfind('"') + 1 - whole.find('"'));
+  };
+  text += (title.empty() ? "" : " title=" + escaped(title)) + ">\n";
+  const auto write = [&](const Item& item) {
+    std::string comment = render::escape(item.comment, render::Script::Unicode);
+    for (auto at = comment.find("--"); at != std::string::npos; at = comment.find("--"))
+      comment.insert(at + 1, " ");
+    if (!comment.empty()) text += "  <!-- " + comment + " -->\n";
+    text += "  <" + item.tag;
+    for (const auto& [key, value] : item.attributes) text += " " + key + "=" + escaped(value);
+    text += "/>\n";
+  };
+  std::ranges::for_each(items_, write);
+  for (std::size_t k = 0; k < body.size(); ++k) {
+    if ((k == 0 && !items_.empty()) || k == parts) text += '\n';
+    write(body[k]);
+  }
+  return text + fmt::format("</{}>\n", root);
+}
+
+}  // namespace galvo::conversion

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "convert/sketch.hpp"
+
+namespace galvo::conversion {
+
+/// An XML file that is being put together, whose formulas carry the units that make them right.
+class SourceText {
+ public:
+  struct Item {
+    std::string tag;
+    std::string comment;
+    std::vector<std::pair<std::string, std::string>> attributes;
+  };
+
+  explicit SourceText(Sketch& sketch) : sketch_(sketch) {}
+
+  /// Says how a symbol of the sketch is written. All must be named before a formula is.
+  static void name(Sym symbol, std::string code, std::string_view unit);
+  /// Names the energies, which a netlist and a bond graph write alike.
+  void name_energies() const;
+
+  /// In the netlist language. `variable` stands for the dummy.
+  [[nodiscard]] std::string formula(Sym e, const std::optional<Dimension>& dimension,
+                                    const Quantity& variable = {});
+
+  Item& add(std::string tag, std::string comment = {});
+
+  /// The whole file: the parameters that were used, the items, the run and the probes.
+  [[nodiscard]] std::string finish(const char* root, const std::string& title,
+                                   const std::vector<std::pair<Sym, std::string>>& scales);
+
+ private:
+  struct Fitted {
+    Sym e;
+    std::optional<Dimension> dimension;
+  };
+  Fitted fit(Sym e, std::optional<Dimension> wanted);
+  Fitted fit_term(Sym term, const std::optional<Dimension>& wanted);
+  Fitted fit_call(Sym e);
+  Fitted fit_alike(std::vector<Sym>& terms, std::optional<Dimension> wanted);
+  [[nodiscard]] std::string literal(const symbolic::Rational& size, const std::string& unit) const;
+  void add_run();
+
+  Sketch& sketch_;
+  std::deque<Item> items_;
+  std::vector<Sym> used_;
+};
+
+/// Whether a source has no value, so that it is written with none.
+[[nodiscard]] bool is_blank(const Element& element);
+
+}  // namespace galvo::conversion

@@ -1,0 +1,131 @@
+#include "convert/tags.hpp"
+
+#include <algorithm>
+
+#include "lagrangian/start.hpp"
+#include "symbolic/functions.hpp"
+
+namespace galvo::conversion {
+namespace {
+
+using namespace symbolic;
+
+Dimension dimension_of(const AttributeSpec& spec, const Element& element) {
+  return spec.measure.in(element.ports.front().domain, element.ports.back().domain);
+}
+
+/// The variable that the `value` of a part gives.
+Variable usual_result(const Element& element) {
+  const bool circuit = element.ports[0].domain == Domain::Electrical;
+  if (element.law == Law::AcrossStore) return Variable::ThroughIntegral;
+  if (element.law == Law::ThroughStore)
+    return circuit ? Variable::AcrossIntegral : Variable::Through;
+  return circuit ? Variable::Across : Variable::Through;
+}
+
+std::vector<Attribute> original_attributes(const Element& element, const std::vector<Sym>& formulas,
+                                           const Network& network) {
+  const auto& ports = network.variant(element.part).ports;
+  std::vector<Attribute> all;
+  for (std::size_t k = 0; k < formulas.size(); ++k) {
+    const AttributeSpec& spec = network.type(element.part).attributes[k];
+    if (!formulas[k]) continue;
+    all.push_back({spec.name, formulas[k],
+                   spec.measure.in(ports.front().domain, ports.back().domain),
+                   quantity(ports[spec.port].domain, spec.variable)});
+  }
+  return all;
+}
+
+}  // namespace
+
+std::string_view netlist_tag(const Element& element) {
+  const auto domain = static_cast<std::size_t>(element.ports[0].domain);
+  const auto one_of = [&](std::array<std::string_view, 3> tags) { return tags.at(domain); };
+  switch (element.law) {
+    case Law::Loss: return one_of({"resistor", "damper", "torsion-damper"});
+    case Law::AcrossStore:
+      return domain > 0 && element.ports[0].b != ground ? "inerter"
+                                                        : one_of({"capacitor", "mass", "inertia"});
+    case Law::ThroughStore: return one_of({"inductor", "spring", "torsion-spring"});
+    case Law::AcrossSource: return domain == 0 ? "voltage-source" : "motion-source";
+    case Law::ThroughSource: return one_of({"current-source", "force-source", "torque-source"});
+    case Law::Gyrator: return "gyrator";
+    default: return coupling_tag(element.ports[0].domain, element.ports[1].domain);
+  }
+}
+
+Sym coefficient_for(const Element& element, Variable to) {
+  if (!element.linear) return {};
+  if (element.to() == to) return element.value;
+  // A loss that varies may pass through zero.
+  const bool safe =
+      !vanishes(element.value) && (element.law != Law::Loss || !element.value.has(changing));
+  return safe ? pow(element.value, -1) : Sym();
+}
+
+Sym law_of(const Element& element) {
+  return element.linear ? element.value * element.value.algebra().dummy : element.value;
+}
+
+std::optional<Attribute> netlist_value(const Element& element) {
+  if (element.law >= Law::Solenoid) return std::nullopt;
+  const ComponentType& type = *find_component(netlist_tag(element));
+  const AttributeSpec& spec =
+      type.attributes[std::min(type.find("value"), type.attributes.size() - 1)];
+  const Sym value = element.law <= Law::ThroughStore
+                        ? coefficient_for(element, usual_result(element))
+                        : element.value;
+  if (!value) return std::nullopt;
+  return Attribute{spec.name, value, dimension_of(spec, element)};
+}
+
+std::vector<Attribute> netlist_attributes(const Element& element, const Network& network) {
+  if (element.original) return original_attributes(element, *element.original, network);
+  const auto& specs = find_component(netlist_tag(element))->attributes;
+  const Domain domain = element.ports[0].domain;
+  std::vector<Attribute> all;
+  if (const auto value = netlist_value(element)) {
+    all.push_back(*value);
+  } else {
+    const auto spec = std::ranges::find_if(specs, [&](const AttributeSpec& each) {
+      return each.role == Role::Law && each.variable == element.from;
+    });
+    all.push_back({spec->name, law_of(element), dimension_of(*spec, element),
+                   quantity(domain, element.from)});
+  }
+  if (!element.start || element.start->second.is(0)) return all;
+  auto [variable, start] = *element.start;
+  if (element.law == Law::ThroughStore && domain != Domain::Electrical) {
+    // The nodes start at zero, so a spring that starts stretched has a rest length below that.
+    const Sym stretch = variable == Variable::AcrossIntegral ? start : content_at(element, start);
+    all.push_back(
+        {"length", element.gap - stretch, quantity(domain, Variable::AcrossIntegral).dimension});
+    return all;
+  }
+  static constexpr std::array<std::string_view, 4> names = {"v0", "i0", "flux0", "q0"};
+  const bool momentum = variable == Variable::ThroughIntegral && domain != Domain::Electrical;
+  all.push_back({momentum ? "p0" : names.at(static_cast<std::size_t>(variable)), start,
+                 quantity(domain, variable).dimension});
+  return all;
+}
+
+Sym content_at(const Element& element, Sym level) {
+  Algebra& algebra = level.algebra();
+  const auto law = [&](Sym at) { return substitute(law_of(element), {{algebra.dummy, at}}); };
+  if (element.from <= Variable::Through) return law(level);
+  if (element.linear) return level / element.value;
+  const double wanted = evaluate(level);
+  const auto root = find_root([&](double x) {
+    return evaluate(element.value,
+                    [&](Sym leaf) {
+                      return leaf == algebra.dummy    ? x
+                             : leaf.is(Shape::Symbol) ? leaf.symbol().value.value_or(0)
+                                                      : 0;
+                    }) -
+           wanted;
+  });
+  return algebra.number(Rational::of(root.value_or(0)));
+}
+
+}  // namespace galvo::conversion

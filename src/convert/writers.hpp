@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "convert/analogue.hpp"
+
+namespace galvo::conversion {
+
+struct Written {
+  std::string text;
+  std::string report;
+};
+
+/// A netlist, and the table of what each part has become.
+[[nodiscard]] Written write_netlist(Sketch& sketch, const std::string& title,
+                                    const std::vector<Scale>& scales);
+
+/// A bond graph with its causal strokes, and what those say in words.
+/// @throws InputError naming a part that has no counterpart.
+[[nodiscard]] Written write_bond_graph(Sketch& sketch, const std::string& title);
+
+}  // namespace galvo::conversion

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "base/report.hpp"
+#include "netlist/junctions.hpp"
+#include "netlist/netlist.hpp"
+
+namespace galvo::bonds {
+
+/// A `<bondgraph>` whose structure has been checked.
+struct BondFile {
+  BondGraph graph;
+  std::vector<Netlist::Id> elements;  ///< Of each vertex.
+  std::vector<Domain> domains;        ///< Of each bond.
+  std::vector<Netlist::Id> others;    ///< Parameters, tables, the run and probes.
+};
+
+/// The attribute that gives a law, and the variable that it is in.
+struct LawName {
+  Kind kind;
+  std::string_view attribute;
+  std::string_view variable;
+};
+constexpr std::array<LawName, 8> law_names = {{{Kind::R, "effort", "f"},
+                                               {Kind::R, "flow", "e"},
+                                               {Kind::C, "effort", "q"},
+                                               {Kind::C, "displacement", "e"},
+                                               {Kind::C, "capacitance", "q"},
+                                               {Kind::I, "flow", "p"},
+                                               {Kind::I, "momentum", "f"},
+                                               {Kind::I, "inductance", "q"}}};
+
+/// @throws InputError with every mistake in the structure, and any causal conflict.
+[[nodiscard]] BondFile read_bond_file(const Netlist& written, Report& report);
+
+}  // namespace galvo::bonds

@@ -1,0 +1,187 @@
+#include "netlist/junctions.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace galvo::bonds {
+namespace {
+
+using Strokes = std::vector<std::optional<bool>>;
+
+/// Sets the strokes that the rules force. False if they cannot be kept.
+bool propagate(const BondGraph& graph, Strokes& strokes) {
+  const auto fits = [&](std::size_t bond) {
+    return allows(graph, graph.bonds[bond].from, strokes) &&
+           allows(graph, graph.bonds[bond].to, strokes);
+  };
+  for (bool progress = true; progress;) {
+    progress = false;
+    for (std::size_t bond = 0; bond < strokes.size(); ++bond) {
+      if (strokes[bond]) {
+        if (!fits(bond)) return false;
+        continue;
+      }
+      strokes[bond] = true;
+      const bool head = fits(bond);
+      strokes[bond] = false;
+      const bool tail = fits(bond);
+      if (!head && !tail) return false;
+      strokes[bond] = head == tail ? std::nullopt : std::optional(head);
+      progress = progress || head != tail;
+    }
+  }
+  return true;
+}
+
+/// Round a loop of junctions, a stroke may have to be tried both ways.
+bool complete(const BondGraph& graph, Strokes& strokes, int& tries) {
+  if (!propagate(graph, strokes)) return false;
+  const auto open =
+      static_cast<std::size_t>(std::ranges::find(strokes, std::optional<bool>()) - strokes.begin());
+  if (open == strokes.size()) return true;
+  for (const bool head : {true, false}) {
+    Strokes trial = strokes;
+    trial[open] = head;
+    if (--tries < 0 || !complete(graph, trial, tries)) continue;
+    strokes = std::move(trial);
+    return true;
+  }
+  return false;
+}
+
+/// The second port of a store is a displacement's, so it acts as a C.
+Kind kind_at(const Vertex& vertex, std::size_t port) { return port == 0 ? vertex.kind : Kind::C; }
+
+class Assigner {
+ public:
+  explicit Assigner(const BondGraph& graph)
+      : graph_(graph), relations_(graph, true), strokes_(graph.bonds.size()) {}
+
+  Causality run() {
+    for (const auto& [first, last] :
+         {std::pair{Kind::Se, Kind::Sf}, {Kind::C, Kind::I}, {Kind::R, Kind::R}}) {
+      for (std::size_t k = 0; k < graph_.vertices.size(); ++k) {
+        const Vertex& vertex = graph_.vertices[k];
+        for (std::size_t port = 0;
+             vertex.kind >= first && vertex.kind <= last && port < vertex.bonds.size(); ++port)
+          choose(k, vertex.bonds[port], kind_at(vertex, port));
+      }
+    }
+    int tries = 2000;
+    if (Strokes whole = strokes_; complete(graph_, whole, tries)) strokes_ = whole;
+    for (const auto& stroke : strokes_) result_.stroke_at_head.push_back(stroke.value_or(true));
+    return result_;
+  }
+
+ private:
+  void choose(std::size_t vertex, std::size_t bond, Kind kind) {
+    bool gives_effort = kind != Kind::Sf && kind != Kind::I;
+    const auto variable = [&](bool effort) { return effort ? effort_of(bond) : flow_of(bond); };
+    if (kind == Kind::R && !relations_.value(effort_of(bond)) && !relations_.value(flow_of(bond)))
+      result_.loops.push_back(vertex);
+    const auto decided = relations_.value(variable(gives_effort));
+    if (decided && kind <= Kind::Sf && result_.conflict.empty()) {
+      result_.conflict = {vertex};
+      for (const auto& each : *decided) result_.conflict.push_back(owners_.at(each.first));
+    }
+    if (kind == Kind::C || kind == Kind::I) {
+      result_.order += decided ? 0 : 1;
+      if (decided) result_.derivative.push_back(vertex);
+    }
+    gives_effort = gives_effort != decided.has_value();
+    relations_.add_input(variable(gives_effort));
+    owners_[variable(gives_effort)] = vertex;
+    strokes_[bond] = gives_effort == (graph_.bonds[bond].from == vertex);
+  }
+
+  const BondGraph& graph_;
+  Relations relations_;
+  Strokes strokes_;
+  std::map<std::size_t, std::size_t> owners_;  // of the inputs
+  Causality result_;
+};
+
+}  // namespace
+
+Relations::Relations(const BondGraph& graph, bool two_ports) : count_(2 * graph.bonds.size()) {
+  for (std::size_t k = 0; k < graph.vertices.size(); ++k) {
+    const Vertex& vertex = graph.vertices[k];
+    if (vertex.is_junction()) {
+      const auto common = vertex.kind == Kind::Zero ? effort_of : flow_of;
+      const auto summed = vertex.kind == Kind::Zero ? flow_of : effort_of;
+      Sum sum;
+      for (const std::size_t bond : vertex.bonds) {
+        sum[summed(bond)] = graph.bonds[bond].into(k);
+        if (bond != vertex.bonds[0]) add({{common(vertex.bonds[0]), 1}, {common(bond), -1}});
+      }
+      add(sum);
+    } else if (two_ports && !vertex.is_element()) {
+      const double ratio = -std::exp(0.3 * std::sin(static_cast<double>(k * k) + 1));
+      const auto [in, out] = std::pair{vertex.bonds[0], vertex.bonds[1]};
+      const bool gyrator = vertex.kind == Kind::GY;
+      add({{effort_of(in), 1}, {gyrator ? flow_of(out) : effort_of(out), ratio}});
+      add({{gyrator ? effort_of(out) : flow_of(out), 1}, {flow_of(in), ratio}});
+    }
+  }
+}
+
+Relations::Sum Relations::reduce(Sum sum) const {
+  for (auto next = sum.begin(); next != sum.end() && next->first < count_;) {
+    const auto [column, share] = *next;
+    if (const auto row = rows_.find(column); row != rows_.end()) {
+      for (const auto& [other, value] : row->second) {
+        double& entry = sum[other];
+        entry -= share * value;
+        if (std::abs(entry) <= 1e-10 * std::abs(share * value)) sum.erase(other);
+      }
+    }
+    next = sum.upper_bound(column);
+  }
+  return sum;
+}
+
+bool Relations::add(Sum sum) {
+  sum = reduce(std::move(sum));
+  if (sum.empty() || sum.begin()->first >= count_) return false;
+  const auto [column, pivot] = *sum.begin();
+  for (auto& entry : sum) entry.second /= pivot;
+  rows_[column] = std::move(sum);
+  return true;
+}
+
+bool Relations::add_input(std::size_t variable) {
+  return add({{variable, 1}, {count_ + variable, -1}});
+}
+
+std::optional<Relations::Sum> Relations::value(std::size_t variable) const {
+  Sum inputs;
+  for (const auto& [column, share] : reduce({{variable, 1}})) {
+    if (column < count_) return std::nullopt;
+    inputs[column - count_] = share;
+  }
+  return inputs;
+}
+
+bool allows(const BondGraph& graph, std::size_t vertex, const Strokes& strokes) {
+  const Vertex& own = graph.vertices[vertex];
+  std::size_t near = 0;
+  std::size_t far = 0;
+  for (const std::size_t bond : own.bonds) {
+    if (const auto& stroke = strokes[bond])
+      ++(*stroke == (graph.bonds[bond].to == vertex) ? near : far);
+  }
+  const std::size_t count = own.bonds.size();
+  switch (own.kind) {
+    case Kind::Zero:
+    case Kind::TF: return near <= 1 && far < count;
+    case Kind::One: return far <= 1 && near < count;
+    case Kind::GY: return near == 0 || far == 0;
+    case Kind::Se: return near == 0;
+    case Kind::Sf: return far == 0;
+    default: return true;
+  }
+}
+
+Causality assign_causality(const BondGraph& graph) { return Assigner(graph).run(); }
+
+}  // namespace galvo::bonds

@@ -1,0 +1,23 @@
+#include <iostream>
+
+#include "commands.hpp"
+
+namespace galvo::cli {
+
+Status run_convert(const Arguments& arguments) {
+  ConvertOptions options{arguments.goal.value_or(Target::Electrical),
+                         arguments.analogy.value_or(Analogy::Impedance), arguments.rotational,
+                         arguments.reflect};
+  if (arguments.impedance_scale)
+    options.impedance_scale = parse_quantity(*arguments.impedance_scale, "", "--impedance-scale");
+  if (arguments.frequency_scale)
+    options.frequency_scale = parse_quantity(*arguments.frequency_scale, "", "--frequency-scale");
+  options.fix = assignments(arguments.fix, "--fix");
+  const Conversion result = convert(open_model(arguments, {".xml"}), options);
+  print(result.diagnostics);
+  write_text(result.text, arguments);
+  (to_file(arguments) ? std::cout : std::cerr) << result.report;
+  return result.deviation ? Done : NotSure;
+}
+
+}  // namespace galvo::cli
