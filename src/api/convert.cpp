@@ -58,7 +58,7 @@ Conversion convert(const Model& model, const ConvertOptions& options) {
                               {.as_netlist = true, .reserved = variables_of_laws(model.network())});
   static_cast<void>(analysis::check(model.network()));
   const bool bonds = options.to == Target::BondGraph;
-  Sketch sketch = read_sketch(glossary, untouched_domains(options), bonds);
+  Sketch sketch = read_sketch(glossary, {untouched_domains(options), options.reflect, bonds});
   const std::string title = title_for(model.title(), options);
   const Written written = bonds ? write_bond_graph(sketch, title)
                                 : write_netlist(sketch, title, make_analogue(sketch, options));

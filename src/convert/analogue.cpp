@@ -177,16 +177,6 @@ class Converter {
       return Rescaling{exchange ? pow(gain, -1) : gain, exchange ? gain : pow(gain, -1), exchange,
                        domain};
     });
-    for (const Element& element : sketch_.elements) {
-      if (!element.original || sketch_.network.type(element.part).wiring != Wiring::Linking)
-        continue;
-      for (const std::size_t port : {0U, 1U}) {
-        const PartId coil = sketch_.network.port(element.part, port).first;
-        if (!std::ranges::find(sketch_.elements, coil, &Element::part)->original)
-          sketch_.refuse(element.part, "couples coils that lie beyond a transformer",
-                         "leave out --reflect");
-      }
-    }
   }
 
   /// A coupling that came out with a minus sign is turned round.
@@ -211,7 +201,7 @@ class Converter {
     });
     join_through(sketch_, far);
     for (const Element& element : sketch_.elements) {
-      if (element.ports.size() == 2 && element.part != absent && element.law != Law::None) {
+      if (element.ports.size() == 2 && element.role.empty() && element.law != Law::None) {
         sketch_.note(element.part, sketch_.network.describe(element.part) + " cannot be absorbed",
                      "its ratio varies, or another path joins its two sides");
       }

@@ -115,12 +115,35 @@ class Builder {
     return element.is_source() || (place.port == 1 && element.law < Law::Solenoid);
   }
 
+  /// Whether the source, or else the mass or the coupling, among a group's own ports would have a
+  /// minus sign at this junction.
+  [[nodiscard]] bool leans_back(const Group& group, std::size_t junction) const {
+    const auto rank = [&](const Group& member) {
+      if (member.joint != Group::Joint::Port) return 4;
+      const Element& element = sketch_.elements[member.place.element];
+      return element.is_source()               ? 0
+             : element.law == Law::AcrossStore ? 1
+             : element.ports.size() == 2       ? 2
+                                               : 3;
+    };
+    const Group& first = *std::ranges::min_element(group.members, {}, rank);
+    if (rank(first) == 4) return false;
+    const Kind kind = result_.graph.vertices[first.place.element].kind;
+    const bool summed = kind <= Kind::Sf &&
+                        (kind == Kind::Se) == (result_.graph.vertices[junction].kind == Kind::One);
+    return (first.sign < 0) != summed;
+  }
+
   /// Bonds a group to a junction, which gives it its own across or through variable.
   void attach(const Group& group, std::size_t junction) {
     if (group.joint != Group::Joint::Port) {
       const std::size_t inner = add_junction(group.joint);
-      result_.graph.join(junction, inner);
-      for (const Group& member : group.members) attach(member, inner);
+      // Turning this bond round changes the sign of everything beyond it.
+      Group facing = group;
+      const bool turn = leans_back(group, inner);
+      if (turn) facing.turn();
+      result_.graph.join(turn ? inner : junction, turn ? junction : inner);
+      for (const Group& member : facing.members) attach(member, inner);
       return;
     }
     const auto [element, port] = group.place;
@@ -142,9 +165,10 @@ class Builder {
                         (first.joint == Group::Joint::Port && second.joint == Group::Joint::Port &&
                          domain_ == Domain::Electrical);
     if (series) second.turn();
-    const Group whole = combine(series ? Group::Joint::Series : Group::Joint::Parallel, ground,
-                                ground, {first, second});
+    Group whole = combine(series ? Group::Joint::Series : Group::Joint::Parallel, ground, ground,
+                          {first, second});
     const std::size_t junction = add_junction(whole.joint);
+    if (leans_back(whole, junction)) whole.turn();
     for (const Group& member : whole.members) attach(member, junction);
   }
 
@@ -186,27 +210,6 @@ class Builder {
       add_loop(groups[0], groups[1]);
     } else {
       add_mesh(groups);
-    }
-    choose_sign(block);
-  }
-
-  /// Every variable of a block may change sign at once. Its first source, or else its first
-  /// coupling or store, then keeps the sign that it had.
-  void choose_sign(const Places& block) {
-    const Place first = std::ranges::min(block, {}, [&](Place place) {
-      return std::pair{!sketch_.elements[place.element].is_source(), !gives_power(place)};
-    });
-    const Kind kind = result_.graph.vertices[first.element].kind;
-    const BondStructure::Lead lead = result_.leads[first.element][first.port];
-    int sign = kind == Kind::Sf || (kind > Kind::R && domain_ != Domain::Electrical) ? lead.flow
-                                                                                     : lead.effort;
-    if (kind > Kind::R && first.port == 1) {
-      const BondStructure::Lead other = result_.leads[first.element][0];
-      sign *= other.effort;
-    }
-    for (const Place place : block) {
-      result_.leads[place.element][place.port].effort *= sign;
-      result_.leads[place.element][place.port].flow *= sign;
     }
   }
 

@@ -20,6 +20,33 @@ std::string_view tag_of(const Element& element, const Network& network) {
   return element.original ? network.type(element.part).tag : netlist_tag(element);
 }
 
+/// Only the parts that are copied keep their nodes' positions, and the others' nodes start at zero.
+void find_gaps(Sketch& sketch) {
+  std::vector<Sym> positions(sketch.nodes.size(), sketch.algebra.zero);
+  for (const Element& element : sketch.elements) {
+    if (element.original && element.ports.size() == 1 && element.ports[0].b == ground)
+      positions[element.ports[0].a] = element.gap;
+  }
+  for (Element& element : sketch.elements) {
+    if (!element.original)
+      element.gap = positions[element.ports[0].a] - positions[element.ports[0].b];
+  }
+}
+
+/// The integral of a velocity is written as a displacement.
+void use_displacements(Sketch& sketch) {
+  Values displacements;
+  for (const Element& element : sketch.elements) {
+    if (element.ports.size() != 1 || element.ports[0].domain == Domain::Electrical) continue;
+    const Terminals& ends = element.ports[0];
+    const Sym place = sketch.signal_symbol();
+    SourceText::name(place, "x" + ends.across.symbol().name.code.substr(1),
+                     quantity(ends.domain, Variable::AcrossIntegral).unit);
+    displacements[call(Function::Integral, ends.across)] = place - element.gap;
+  }
+  sketch.apply([&](Sym e) { return substitute(e, displacements); });
+}
+
 /// A spring's content is the displacement across it, less its length.
 void name_signals(Sketch& sketch) {
   Values stretches;
@@ -35,6 +62,7 @@ void name_signals(Sketch& sketch) {
                        fmt::format("{}({}{})", through.symbol, element.name,
                                    element.ports.size() == 1 ? "" : fmt::format(", {}", k + 1)),
                        through.unit);
+      if (ends.a == ends.b) stretches[ends.across] = sketch.algebra.zero;
       if (k > 0) continue;
       const bool circuit = ends.domain == Domain::Electrical;
       const bool charge = element.law == Law::AcrossStore || element.law == Law::Plate;
@@ -120,7 +148,9 @@ void add_part(const Sketch& sketch, const Element& element, SourceText& source) 
 
 Written write_netlist(Sketch& sketch, const std::string& title, const std::vector<Scale>& scales) {
   const Network& network = sketch.network;
+  find_gaps(sketch);
   name_signals(sketch);
+  use_displacements(sketch);
   SourceText source(sketch);
   source.name_energies();
   std::vector<std::vector<std::string>> rows = {{"part", "was", "", "is", ""}};

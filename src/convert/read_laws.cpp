@@ -65,6 +65,7 @@ void read_piezo(Reading& reading, PartId part, Element element) {
     spring.from = Variable::AcrossIntegral;
     spring.value = stiffness;
     spring.start = {Variable::AcrossIntegral, element.gap};
+    spring.gap = element.gap;
     reading.ports[part][1].through += spring.ports[0].through;
     sketch.add(spring);
   }
@@ -89,6 +90,10 @@ void read_field(Reading& reading, PartId part, Element element, Sym law, bool wh
     sketch.add(force);
     element.law = coil ? Law::ThroughStore : Law::AcrossStore;
     element.value = substitute(law, there);
+    if (element.start) {
+      element.start = {element.to(), substitute(law, {{sketch.algebra.dummy, element.gap}}) *
+                                         element.start->second};
+    }
     element.ports.pop_back();
     element.gap = {};
   }
@@ -110,19 +115,35 @@ void read_one_port(Reading& reading, PartId part, Element element) {
   const bool in_charge = written.in_charge(0);
   const Sym z = in_charge ? port.charge : port.flux;
   const Sym speed = z.at_order(rate_order);
-  const Sym length =
-      reading.attribute(part, "length") ? reading.attribute(part, "length") : algebra.zero;
+  // Where it stores nothing, so that its energy is the area under its law.
+  Sym length = algebra.zero;
+  for (const char* name : {"length", "min", "max"}) {
+    if (const Sym given = reading.attribute(part, name)) length = given;
+  }
   const Sym dummy = algebra.dummy;
   const Sym position = reading.attribute(part, "position");
-  if (written.energies().relation || type.tag == "friction") {
+  // An end stop that is copied cannot be taken apart later.
+  const bool both = element.original && !terms.potential.is(0) && !terms.dissipation.is(0);
+  if (written.energies().relation || type.tag == "friction" || both) {
     element.law = Law::None;
   } else if (type.is_source()) {
     element.law = in_charge || position ? Law::AcrossSource : Law::ThroughSource;
     element.value = position ? rate(position) : -terms.force(z);
     element.differentiated = static_cast<bool>(position);
-    if (position && !position.has(variables)) reading.ports[part][0].across_integral = position;
+
   } else if (!terms.dissipation.is(0)) {
-    const Sym law = partial(terms.dissipation, speed) + partial(terms.potential, z);
+    const Sym law = partial(terms.dissipation, speed);
+    if (!terms.potential.is(0)) {
+      const Terminals ends = element.ports[0];
+      Element spring =
+          piece(element, "_K", "the stiffness", sketch.terminals(ends.a, ends.b, ends.domain));
+      set_law(spring, Law::ThroughStore, AcrossIntegral,
+              substitute(partial(terms.potential, z), {{z, dummy + length}}));
+      spring.start = {AcrossIntegral, element.gap - length};
+      spring.gap = element.gap;
+      reading.ports[part][0].through += spring.ports[0].through;
+      sketch.add(spring);
+    }
     set_law(element, Law::Loss, in_charge ? Through : Across,
             substitute(law, {{speed, dummy}, {z, reading.displacement(part, 0)}}));
   } else if (!terms.kinetic.is(0)) {

@@ -38,12 +38,11 @@ Sym without_tables(Sym e) {
 
 class Reader {
  public:
-  Reader(Sketch& sketch, Domains intact, bool whole_fields)
+  Reader(Sketch& sketch, const Treatment& how)
       : sketch_(sketch),
         network_(sketch.network),
         algebra_(sketch.algebra),
-        intact_(intact),
-        whole_fields_(whole_fields),
+        how_(how),
         reading_{sketch} {
     reading_.reader = [this](std::uint32_t index) {
       return reading_.wanted
@@ -58,7 +57,7 @@ class Reader {
     reading_.ports.resize(network_.parts.size());
     std::set<PartId> done;
     for (const CoupledCoils& group : find_coupled_coils(network_)) {
-      if (is_intact(group.inductors.front())) continue;
+      if (is_intact(group.inductors.front()) && !how_.uncouple) continue;
       read_coupled_coils(reading_, group.inductors, group.couplings);
       done.insert(group.inductors.begin(), group.inductors.end());
       done.insert(group.couplings.begin(), group.couplings.end());
@@ -132,8 +131,9 @@ class Reader {
   }
 
   [[nodiscard]] bool is_intact(PartId part) const {
-    return std::ranges::all_of(network_.variant(part).ports,
-                               [&](PortUse port) { return (only(port.domain) & intact_) != 0; });
+    return std::ranges::all_of(network_.variant(part).ports, [&](PortUse port) {
+      return (only(port.domain) & how_.intact) != 0;
+    });
   }
 
   void read_part(PartId part) {
@@ -146,7 +146,7 @@ class Reader {
         element.original->push_back(reading_.attribute(part, spec.name));
     }
     if (element.ports.size() == 2) {
-      read_two_port(reading_, part, std::move(element), is_intact(part) || whole_fields_);
+      read_two_port(reading_, part, std::move(element), is_intact(part) || how_.whole_fields);
     } else if (element.ports.empty()) {
       sketch_.add(std::move(element));
     } else {
@@ -154,23 +154,20 @@ class Reader {
     }
   }
 
-  /// Over the ports that hold the variable, if there are enough of those.
+  /// A displacement is taken over springs, which hold it, if there are enough of those.
   Sym between(NodeId a, NodeId b, bool integrated) {
     std::vector<Place> all = sketch_.places();
     const auto holds = [&](Place place) {
       const Element& element = sketch_.elements[place.element];
-      const bool moves = element.part != absent && element.role.empty() &&
-                         element.ports.size() == 1 && element.ports[0].domain != Domain::Electrical;
-      return integrated ? moves && reading_.ports[element.part][0].across_integral
-                        : element.law == Law::AcrossStore;
+      return element.law == Law::ThroughStore && element.ports[0].domain != Domain::Electrical;
     };
     const auto rest = std::ranges::stable_partition(all, holds);
     const std::vector<Place> best(all.begin(), rest.begin());
     const auto share = [&](Place place) {
       const Terminals& ends = sketch_.at(place);
       if (!integrated) return ends.across;
-      if (holds(place))
-        return reading_.ports[sketch_.elements[place.element].part][0].across_integral;
+      if (const Element& spring = sketch_.elements[place.element]; holds(place) && spring.start)
+        return spring.content + spring.gap - spring.start->second;
       const auto start = [&](NodeId node) {
         return node < reading_.positions.size() ? reading_.positions[node] : algebra_.zero;
       };
@@ -216,8 +213,7 @@ class Reader {
   Sketch& sketch_;
   const Network& network_;
   Algebra& algebra_;
-  Domains intact_;
-  bool whole_fields_;
+  Treatment how_;
   Reading reading_;
 };
 
@@ -254,9 +250,9 @@ Sym Reading::displacement(PartId part, std::size_t port) {
       .first;
 }
 
-Sketch read_sketch(Glossary& glossary, Domains intact, bool whole_fields) {
+Sketch read_sketch(Glossary& glossary, const Treatment& how) {
   Sketch sketch(glossary);
-  Reader(sketch, intact, whole_fields).run();
+  Reader(sketch, how).run();
   return sketch;
 }
 

@@ -116,10 +116,14 @@ class Sketch {
   std::vector<Diagnostic> diagnostics;
 };
 
-/// The parts that lie wholly in the `intact` domains keep their `original`. Of the others, coupled
-/// coils and piezos are taken apart, and so are solenoids and plate capacitors unless
-/// `whole_fields`.
+/// Coupled coils, piezos, solenoids and plate capacitors are taken apart, unless this says not.
+struct Treatment {
+  Domains intact = 0;         ///< The parts that lie wholly in these keep their `original`...
+  bool uncouple = false;      ///< ...but for coupled coils, if this is set.
+  bool whole_fields = false;  ///< Solenoids and plate capacitors stay whole.
+};
+
 /// @throws InputError naming a part that has no nodes.
-[[nodiscard]] Sketch read_sketch(symbolic::Glossary& glossary, Domains intact, bool whole_fields);
+[[nodiscard]] Sketch read_sketch(symbolic::Glossary& glossary, const Treatment& how);
 
 }  // namespace galvo::conversion

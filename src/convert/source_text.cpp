@@ -46,7 +46,7 @@ std::string SourceText::literal(const Rational& size, const std::string& unit) c
   if (unit.empty()) return text;
   const auto shadowed = [&](std::string_view word) {
     return std::ranges::any_of(sketch_.algebra.symbols, [&](const Symbol& each) {
-      return each.nature == Nature::Constant && each.name.code == word;
+      return !word.empty() && each.nature == Nature::Constant && each.name.code == word;
     });
   };
   const std::size_t first = std::min(unit.find_first_of("*/"), unit.size());
@@ -71,7 +71,8 @@ SourceText::Fitted SourceText::fit_alike(std::vector<Sym>& terms, std::optional<
     }
   }
   for (Sym& term : terms) term = fit(term, wanted).e;
-  return {{}, wanted};
+  const bool numbers = std::ranges::all_of(terms, [](Sym term) { return term->natures == 0; });
+  return {{}, numbers && !wanted ? si::one : wanted};
 }
 
 SourceText::Fitted SourceText::fit_call(Sym e) {
@@ -92,6 +93,7 @@ SourceText::Fitted SourceText::fit_call(Sym e) {
   } else if (function == Wave) {
     alike(1, 2, alike(0, x.size(), {}));
     result = alike(2, 2, {});
+    if (result == si::one) result.reset();  // a waveform of bare numbers can be anything
   } else if (function == If) {
     alike(0, x.size(), {});
     result = alike(1, 1, {});

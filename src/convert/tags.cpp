@@ -112,9 +112,11 @@ std::vector<Attribute> netlist_attributes(const Element& element, const Network&
 
 Sym content_at(const Element& element, Sym level) {
   Algebra& algebra = level.algebra();
-  const auto law = [&](Sym at) { return substitute(law_of(element), {{algebra.dummy, at}}); };
+  const auto law = [&](Sym at) {
+    return substitute(law_of(element), {{algebra.dummy, at}, {algebra.time, algebra.zero}});
+  };
   if (element.from <= Variable::Through) return law(level);
-  if (element.linear) return level / element.value;
+  if (element.linear) return level / law(algebra.one);
   const double wanted = evaluate(level);
   const auto root = find_root([&](double x) {
     return evaluate(element.value,

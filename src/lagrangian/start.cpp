@@ -20,10 +20,15 @@ class Starter {
         dae_(workshop.dae),
         network_(*dae_.network) {}
 
-  void read_initial_values() {
+  /// Those of the parts whose laws read signals, or of the others. False if there are none.
+  bool read_initial_values(bool controlled) {
+    bool any = false;
     for (PartId part = 0; part < network_.part_count(); ++part) {
+      if (forms_[part].controlled != controlled) continue;
       for (const auto& [quantity, value] : forms_[part].initial) read(part, quantity, value);
+      any = any || !forms_[part].initial.empty();
     }
+    return any;
   }
 
   /// Gives the nodes the stores' values along a spanning forest; conflicts are left to impulses.
@@ -190,8 +195,10 @@ std::optional<double> find_root(const std::function<double(double)>& f) {
 void set_start(const Graph& graph, const Forms& forms, const Coordinates& basis,
                Instances& instances, Workshop& workshop, bool list_stores) {
   Starter starter(forms, instances, workshop);
-  starter.read_initial_values();
+  starter.read_initial_values(false);
   starter.set_nodes(graph, basis);
+  // A law that reads a signal can be inverted only once that has its own start.
+  if (starter.read_initial_values(true)) starter.set_nodes(graph, basis);
   starter.set_momenta();
   if (list_stores) starter.list_stores();
 }

@@ -104,6 +104,10 @@ class Lowerer {
   /// So that the variable which the element's law gives is the bond's own.
   void orient(std::size_t vertex, std::size_t bond, Site& site) const {
     const Kind kind = graph_.vertices[vertex].kind;
+    // A linear mass keeps its end on the frame, whichever way it counts.
+    if (kind == Kind::I && !effort_is_across(file_.domains[bond]) && site.b == "0" &&
+        written_.find(file_.elements[vertex], "value"))
+      return;
     if ((kind <= Kind::Sf && !is_across(kind, bond) ? site.through : site.across) < 0)
       site = {site.b, site.a, -site.across, -site.through};
   }
@@ -150,7 +154,11 @@ class Lowerer {
     const bool across = variable == Variable::AcrossIntegral;
     const bool holds = own.kind == (across == circuit ? Kind::I : Kind::C) && bond == own.bonds[0];
     if (holds && (circuit || !across))
-      return fmt::format("{}({})", !circuit ? "momentum" : across ? "flux" : "q", port);
+      return signed_as(site.across, fmt::format("{}({})",
+                                                !circuit ? "momentum"
+                                                : across ? "flux"
+                                                         : "q",
+                                                port));
     if (circuit || !across)
       return "integral(" + at_site(vertex, bond, across ? Variable::Across : Variable::Through) +
              ")";
@@ -304,11 +312,15 @@ class Lowerer {
       throw Mistake{
           wrong->span(), "this store cannot start from that",
           holds_q ? "give 'q0', its displacement" : "give 'p0', its momentum, or 'f0', its flow"};
+    const bool backward = network_.sites.at({k, graph_.vertices[k].bonds[0]}).across < 0;
+    const auto counted = [&](Excerpt text) {
+      return fmt::format(fmt::runtime(backward ? "-({})" : "{}"), text.text);
+    };
     if (content && !circuit && holds_q)
       put("length", fmt::format("-({})", content->text), content->start);
     if (content && (circuit || !holds_q))
-      put(holds_q ? "q0" : circuit ? "flux0" : "p0", std::string(content->text), content->start);
-    if (level) put(circuit && !holds_q ? "i0" : "v0", std::string(level->text), level->start);
+      put(holds_q ? "q0" : circuit ? "flux0" : "p0", counted(*content), content->start);
+    if (level) put(circuit && !holds_q ? "i0" : "v0", counted(*level), level->start);
   }
 
   void add_part(std::size_t k) {

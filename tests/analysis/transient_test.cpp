@@ -303,5 +303,13 @@ TEST(Transient, ALongTableComesBackWholeFromDisk) {
   expect_follows(table, "v", [](double t) { return t; }, 1e-9);
 }
 
+TEST(Transient, AStartIsInvertedAtTheStartOfTheSignalThatItsLawReads) {
+  const Table table = run(
+      R"x(<inductor name="L" nodes="a 0" value="1 + v(c)" flux0="6"/> <resistor name="R" nodes="a 0" value="3"/>
+      <capacitor name="C" nodes="c 0" value="1" v0="2"/> <probe name="i" value="i(L)"/>)x",
+      1);
+  expect_follows(table, "i", [](double t) { return 2 * std::exp(-t); });
+}
+
 }  // namespace
 }  // namespace galvo::test
