@@ -64,7 +64,7 @@ Conversion convert(const Model& model, const ConvertOptions& options) {
                                 : write_netlist(sketch, title, make_analogue(sketch, options));
   const Model result = [&] {
     try {
-      return parse(written.text);
+      return parse(written.witnessed);
     } catch (const InputError& error) {
       throw SolverError(std::string("the result is not a valid model:\n") + error.what(),
                         "nothing was written; please report this, with the netlist");

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "convert/islands.hpp"
+#include "symbolic/functions.hpp"
 
 namespace galvo::conversion {
 namespace {
@@ -86,7 +87,12 @@ class Builder {
  public:
   explicit Builder(const Sketch& sketch) : sketch_(sketch) {
     for (const Element& element : sketch.elements) {
-      result_.graph.vertices.push_back({kind_of(element), element.name, {}});
+      result_.graph.vertices.push_back({kind_of(element),
+                                        element.name,
+                                        {},
+                                        element.is_store() && element.linear &&
+                                            element.from <= Variable::Through &&
+                                            vanishes(element.value)});
       result_.domains.push_back(element.ports[0].domain);
       result_.leads.emplace_back(element.ports.size());
     }

@@ -64,8 +64,9 @@ class BondWriter {
                                         {"to", graph().vertices[graph().bonds[k].to].name},
                                         {"stroke", causality.stroke_at_head[k] ? "to" : "from"}};
     }
-    return {source_.finish("bondgraph", title, {}),
-            render::escape(describe(causality), render::Script::Unicode) + "\n"};
+    Written result = source_.finish("bondgraph", title, {});
+    result.report = describe(causality);
+    return result;
   }
 
  private:
@@ -196,18 +197,25 @@ class BondWriter {
     const auto list = [&](const std::vector<std::size_t>& some) {
       std::vector<std::string> names;
       names.reserve(some.size());
-      for (const std::size_t k : some) names.push_back(quote(graph().vertices[k].name));
+      for (const std::size_t k : some)
+        names.push_back(quote(render::escape(graph().vertices[k].name, render::Script::Unicode)));
       return join_words(names);
     };
-    std::string text = fmt::format("The model is of order {}. ", causality.order);
+    std::vector<std::size_t> modulated;
+    for (std::size_t k = 0; k < sketch_.elements.size(); ++k) {
+      if (sketch_.elements[k].value.has(unknowns)) modulated.push_back(k);
+    }
+    std::string text = fmt::format("The model is of order {}.\n", causality.order);
     text += causality.derivative.empty()
-                ? "No store has derivative causality. "
+                ? "No store has derivative causality.\n"
                 : "The sources and the other stores decide " + list(causality.derivative) +
-                      ", in derivative causality. ";
-    return text + (causality.loops.empty()
-                       ? "There is no algebraic loop."
-                       : "There is an algebraic loop through " + list(causality.loops) +
-                             ", whose causality had to be chosen.");
+                      ", in derivative causality.\n";
+    text += causality.loops.empty()
+                ? "The bonds form no algebraic loop.\n"
+                : "There is an algebraic loop through " + list(causality.loops) + ".\n";
+    if (modulated.empty()) return text;
+    return text + "That leaves out the signals that modulate " + list(modulated) +
+           ", which may add loops or states.\n";
   }
 
   static constexpr std::array all_variables = {Variable::Across, Variable::Through,

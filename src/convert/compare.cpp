@@ -29,6 +29,14 @@ class Comparer {
     // A parameter with no value counts as 1, and a source as 0.
     original_.blanks.clear();
     result_.blanks.clear();
+    for (std::size_t k = 0; k < sketch.witnesses.size(); ++k) {
+      const auto& [signal, what] = sketch.witnesses[k];
+      const Expr input =
+          original_.pool.symbol(Kind::Input, static_cast<std::uint32_t>(original_.signals.size()));
+      original_.signals.push_back(signal);
+      original_.probes.push_back({.column = {fmt::format("witness {}", k), std::string(what.unit)},
+                                  .expression = input.id()});
+    }
   }
 
   Comparison run() {
@@ -45,10 +53,11 @@ class Comparer {
                 "the result could not be checked against the original: " + failure.message,
                 "mend the original so that 'galvo simulate' runs it"}}};
     }
-    return {worst_,
-            fmt::format("Checked on {}: the probes are within {:.0e} of the original's.\n", how,
-                        std::max(worst_, 1e-15)),
-            {}};
+    return {
+        worst_,
+        fmt::format("Checked on {}: the probes and states are within {:.0e} of the original's.\n",
+                    how, std::max(worst_, 1e-15)),
+        {}};
   }
 
  private:
@@ -152,22 +161,28 @@ class Comparer {
     const auto peak = [](const auto& values) {
       return std::abs(std::ranges::max(values, {}, [](auto x) { return std::abs(x); }));
     };
-    double largest = 0;
-    for (const auto& values : wanted) largest = std::max(largest, peak(values));
     for (std::size_t k = 0; k < wanted.size(); ++k) {
-      for (std::size_t row = 0; row < wanted[k].size(); ++row) {
-        // A probe that is zero holds only rounding.
-        const double deviation = std::abs(got[k][row] - wanted[k][row]) /
-                                 std::max({peak(wanted[k]), 1e-7 * largest, 1e-30});
-        worst_ = std::max(worst_, deviation);
-        if (deviation <= most_deviation) continue;
-        throw SolverError({original_.sources.diagnostic(
-            Severity::Error, original_.probes[k].where,
-            fmt::format("the result does not behave as the original does: probe {} differs by "
-                        "{:.2g} of its peak",
-                        quote(original_.probes[k].column.name), deviation),
-            help)});
-      }
+      // A signal that is zero, or far below the others of its kind, holds only rounding.
+      const Probe& probe = original_.probes[k];
+      double scale = std::max(peak(wanted[k]), 1e-30);
+      for (std::size_t other = 0; other < wanted.size(); ++other)
+        scale = std::max(scale,
+                         (original_.probes[other].column.unit == probe.column.unit ? 1e-5 : 1e-9) *
+                             peak(wanted[other]));
+      double deviation = 0;
+      for (std::size_t row = 0; row < wanted[k].size(); ++row)
+        deviation = std::max(deviation, std::abs(got[k][row] - wanted[k][row]) / scale);
+      worst_ = std::max(worst_, deviation);
+      if (deviation <= most_deviation) continue;
+      const std::string what = k < sketch_.network.probes.size()
+                                   ? "probe " + quote(probe.column.name)
+                                   : "the state of a store";
+      throw SolverError({original_.sources.diagnostic(
+          Severity::Error, probe.where,
+          fmt::format(
+              "the result does not behave as the original does: {} differs by {:.2g} of its peak",
+              what, deviation),
+          help)});
     }
   }
 

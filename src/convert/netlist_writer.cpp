@@ -33,14 +33,19 @@ void find_gaps(Sketch& sketch) {
   }
 }
 
-/// The integral of a velocity is written as a displacement.
+/// The integral of an across variable is written as a displacement or a flux, which a steady state
+/// keeps.
 void use_displacements(Sketch& sketch) {
   Values displacements;
   for (const Element& element : sketch.elements) {
-    if (element.ports.size() != 1 || element.ports[0].domain == Domain::Electrical) continue;
+    if (element.ports.size() != 1) continue;
     const Terminals& ends = element.ports[0];
+    const bool circuit = ends.domain == Domain::Electrical;
+    // flux() would read a part that had the node's name.
+    if (circuit && std::ranges::count(sketch.elements, sketch.nodes[ends.a], &Element::name) > 0)
+      continue;
     const Sym place = sketch.signal_symbol();
-    SourceText::name(place, "x" + ends.across.symbol().name.code.substr(1),
+    SourceText::name(place, (circuit ? "flux" : "x") + ends.across.symbol().name.code.substr(1),
                      quantity(ends.domain, Variable::AcrossIntegral).unit);
     displacements[call(Function::Integral, ends.across)] = place - element.gap;
   }
@@ -74,6 +79,8 @@ void name_signals(Sketch& sketch) {
           quantity(ends.domain, charge ? Variable::ThroughIntegral : Variable::AcrossIntegral)
               .unit);
       if (circuit || element.law != Law::ThroughStore) continue;
+      if (element.original && element.start)
+        stretches[element.content] = element.content - element.gap + element.start->second;
       for (const Attribute& each : netlist_attributes(element, sketch.network)) {
         if (each.name == "length") stretches[element.content] = element.content - each.formula;
       }
@@ -177,7 +184,9 @@ Written write_netlist(Sketch& sketch, const std::string& title, const std::vecto
                           symbol.symbol().name.code, symbol.symbol().value.value_or(1),
                           symbol.symbol().unit.empty() ? "" : " ", symbol.symbol().unit, meaning);
   }
-  return {source.finish("netlist", title, meanings), report};
+  Written result = source.finish("netlist", title, meanings);
+  result.report = report;
+  return result;
 }
 
 }  // namespace galvo::conversion

@@ -55,15 +55,14 @@ class Reader {
     name_attributes();
     find_positions();
     reading_.ports.resize(network_.parts.size());
-    std::set<PartId> done;
     for (const CoupledCoils& group : find_coupled_coils(network_)) {
       if (is_intact(group.inductors.front()) && !how_.uncouple) continue;
       read_coupled_coils(reading_, group.inductors, group.couplings);
-      done.insert(group.inductors.begin(), group.inductors.end());
-      done.insert(group.couplings.begin(), group.couplings.end());
+      uncoupled_.insert(group.inductors.begin(), group.inductors.end());
+      uncoupled_.insert(group.couplings.begin(), group.couplings.end());
     }
     for (PartId part = 0; part < network_.part_count(); ++part) {
-      if (!done.contains(part)) read_part(part);
+      if (!uncoupled_.contains(part)) read_part(part);
     }
     std::ranges::stable_sort(sketch_.elements, {}, &Element::part);
     for (const std::uint32_t probe : sketch_.glossary.formulas().probes) {
@@ -71,6 +70,7 @@ class Reader {
           sketch_.glossary.convert(sketch_.glossary.pool()[probe],
                                    [&](Expr each) { return reading_.reader(each.index()); }));
     }
+    add_witnesses();
     Values signals;
     for (std::size_t k = 0; k < reading_.wanted.size(); ++k) {
       const auto [symbol, wanted] = reading_.wanted[k];
@@ -128,6 +128,40 @@ class Reader {
         positions[a] = positions[b] + known;
       }
     }
+  }
+
+  void add_witnesses() {
+    constexpr std::size_t most = 24;
+    for (const Element& element : sketch_.elements) {
+      if (!element.is_store() || !element.role.empty() || sketch_.witnesses.size() == most)
+        continue;
+      const bool across = element.law == Law::AcrossStore;
+      const auto [a, b] = network_.port(element.part, 0);
+      sketch_.witnesses.emplace_back(
+          across ? Signal{Signal::Type::Across, a, b}
+                 : Signal{Signal::Type::Through, element.part, 0},
+          quantity(element.ports[0].domain, across ? Variable::Across : Variable::Through));
+      const PortSignals& port = reading_.ports[element.part][0];
+      sketch_.probes.push_back(across ? port.across : port.through);
+    }
+  }
+
+  /// A coupled coil stores only its own share, which none of its pieces does.
+  Sym stored(PartId part) {
+    const auto current = [&](PartId coil) {
+      return call(Function::Sqrt, reading_.attribute(coil, "value")) *
+             reading_.ports[coil][0].through;
+    };
+    if (uncoupled_.contains(part) && network_.type(part).wiring != Wiring::Linking)
+      return Rational(1, 2) * pow(current(part), 2);
+    if (uncoupled_.contains(part))
+      return reading_.attribute(part, "k") * current(network_.port(part, 0).first) *
+             current(network_.port(part, 1).first);
+    Sym sum = algebra_.zero;
+    for (const Element& element : sketch_.elements) {
+      if (element.part == part) sum += element.energy;
+    }
+    return sum;
   }
 
   [[nodiscard]] bool is_intact(PartId part) const {
@@ -193,13 +227,8 @@ class Reader {
     if (type >= TotalStored)
       return sketch_.totals.at(static_cast<std::size_t>(type) -
                                static_cast<std::size_t>(TotalStored));
+    if (type == Stored) return stored(a);
     Sym sum = algebra_.zero;
-    if (type == Stored) {
-      for (const Element& element : sketch_.elements) {
-        if (element.part == a) sum += element.energy;
-      }
-      return sum;
-    }
     for (std::uint32_t k = 0; type == Power && k < reading_.ports[a].size(); ++k) {
       if (b == absent || b == k) sum += reading_.ports[a][k].across * reading_.ports[a][k].through;
     }
@@ -215,6 +244,7 @@ class Reader {
   Algebra& algebra_;
   Treatment how_;
   Reading reading_;
+  std::set<PartId> uncoupled_;  // the coils and couplings that were taken apart
 };
 
 }  // namespace

@@ -110,7 +110,9 @@ class Sketch {
   const Network& network;
   std::vector<std::string> nodes;
   std::vector<Element> elements;
-  std::vector<Sym> probes;
+  std::vector<Sym> probes;  ///< The original's, and then one for each witness.
+  /// States of the original that the check compares too, in case the probes show too little.
+  std::vector<std::pair<Signal, Quantity>> witnesses;
   std::array<Sym, 3> totals;  ///< The energy that is stored, dissipated and supplied.
   Sym stretch;                ///< Its time over the original's.
   std::vector<Diagnostic> diagnostics;

@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "expr/rewrite.hpp"
 #include "render/document.hpp"
 #include "render/printer.hpp"
 #include "symbolic/functions.hpp"
@@ -20,6 +21,20 @@ using namespace symbolic;
 std::optional<Dimension> dimension_of(std::string_view unit) {
   const auto readings = unit.empty() ? std::vector<Unit>() : read_unit(unit);
   return readings.empty() ? std::nullopt : std::optional(readings[0].dimension);
+}
+
+bool integrates(Pool pool, std::uint32_t formula) {
+  return std::ranges::any_of(nodes_of({pool[formula]}),
+                             [](Expr each) { return each.op() == Op::Integral; });
+}
+
+/// "1/F", where base units would be long.
+std::string short_unit(const Dimension& dimension) {
+  const std::string inverse = unit_name(dimension.pow(-1));
+  const std::string plain = unit_name(dimension);
+  return plain.size() > inverse.size() + 4 && std::ranges::all_of(inverse, is_ascii_letter)
+             ? "1/" + inverse
+             : plain;
 }
 
 }  // namespace
@@ -54,8 +69,8 @@ std::string SourceText::literal(const Rational& size, const std::string& unit) c
   for (std::size_t k = first; k < unit.size(); ++k)
     apart = apart || (!is_ascii_letter(unit[k - 1]) &&
                       shadowed(std::string_view(unit).substr(k, word_length(unit.substr(k)))));
-  if (!apart) return text + " " + unit;
-  const std::string plain = unit_name(dimension_of(unit).value_or(si::one));
+  if (!apart || !unplaced_) return text + " " + unit;
+  const std::string plain = short_unit(dimension_of(unit).value_or(si::one));
   if (plain[0] != '1') text += ' ';
   for (const char c : plain.substr(plain[0] == '1' ? 1 : 0))
     text += c == '*' || c == '/' ? fmt::format(" {} 1 ", c) : std::string(1, c);
@@ -132,7 +147,7 @@ SourceText::Fitted SourceText::fit_term(Sym term, const std::optional<Dimension>
     return {algebra.product(term->number, factors), dimension};
   // Each number with a unit is a symbol of its own, so that no two merge into a power.
   factors.push_back({algebra.add_symbol(
-      {.name = {literal(term->number.abs(), unit_name(*wanted / *dimension))}})});
+      {.name = {literal(term->number.abs(), short_unit(*wanted / *dimension))}})});
   return {algebra.product(term->number.sign(), factors), wanted};
 }
 
@@ -172,13 +187,27 @@ void SourceText::add_run() {
     attributes = {{"name", column.name},
                   {"value", formula(sketch_.probes[k], dimension_of(column.unit))}};
     if (!column.unit.empty()) attributes.emplace_back("unit", column.unit);
+    if (attributes[1].second.find("integral(") != std::string::npos &&
+        !integrates(network.formulas->pool, network.formulas->probes[k])) {
+      sketch_.note(
+          absent,
+          "no store holds probe " + quote(column.name) + " now, so it is an integral from t = 0",
+          "it is right in a run; 'galvo steady' gives it at its start");
+    }
   }
 }
 
-std::string SourceText::finish(const char* root, const std::string& title,
-                               const std::vector<std::pair<Sym, std::string>>& scales) {
+Written SourceText::finish(const char* root, const std::string& title,
+                           const std::vector<std::pair<Sym, std::string>>& scales) {
   const std::size_t parts = items_.size();
+  unplaced_ = true;
   add_run();
+  const std::size_t shown = items_.size();
+  for (std::size_t k = 0; k < sketch_.witnesses.size(); ++k) {
+    add("probe").attributes = {{"name", fmt::format("witness {}", k)},
+                               {"value", formula(sketch_.probes[sketch_.network.probes.size() + k],
+                                                 sketch_.witnesses[k].second.dimension)}};
+  }
   const auto body = std::exchange(items_, {});
   for (const Sym each : render::symbols_behind(std::vector(used_))) {
     const Symbol symbol = each.symbol();
@@ -211,11 +240,15 @@ std::string SourceText::finish(const char* root, const std::string& title,
     text += "/>\n";
   };
   std::ranges::for_each(items_, write);
-  for (std::size_t k = 0; k < body.size(); ++k) {
+  for (std::size_t k = 0; k < shown; ++k) {
     if ((k == 0 && !items_.empty()) || k == parts) text += '\n';
     write(body[k]);
   }
-  return text + fmt::format("</{}>\n", root);
+  const std::string end = fmt::format("</{}>\n", root);
+  Written result{text + end};
+  for (std::size_t k = shown; k < body.size(); ++k) write(body[k]);
+  result.witnessed = text + end;
+  return result;
 }
 
 }  // namespace galvo::conversion

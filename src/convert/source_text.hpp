@@ -9,6 +9,12 @@
 
 namespace galvo::conversion {
 
+struct Written {
+  std::string text;
+  std::string witnessed;  ///< The same, with a probe for each of the sketch's witnesses.
+  std::string report;
+};
+
 /// An XML file that is being put together, whose formulas carry the units that make them right.
 class SourceText {
  public:
@@ -32,8 +38,8 @@ class SourceText {
   Item& add(std::string tag, std::string comment = {});
 
   /// The whole file: the parameters that were used, the items, the run and the probes.
-  [[nodiscard]] std::string finish(const char* root, const std::string& title,
-                                   const std::vector<std::pair<Sym, std::string>>& scales);
+  [[nodiscard]] Written finish(const char* root, const std::string& title,
+                               const std::vector<std::pair<Sym, std::string>>& scales);
 
  private:
   struct Fitted {
@@ -50,6 +56,7 @@ class SourceText {
   Sketch& sketch_;
   std::deque<Item> items_;
   std::vector<Sym> used_;
+  bool unplaced_ = false;  // in a parameter or a probe, where no dimension decides how a unit reads
 };
 
 /// Whether a source has no value, so that it is written with none.

@@ -94,15 +94,17 @@ std::vector<Attribute> netlist_attributes(const Element& element, const Network&
     all.push_back({spec->name, law_of(element), dimension_of(*spec, element),
                    quantity(domain, element.from)});
   }
-  if (!element.start || element.start->second.is(0)) return all;
-  auto [variable, start] = *element.start;
+  const auto [variable, start] =
+      element.start.value_or(std::pair{Variable::AcrossIntegral, element.value.algebra().zero});
   if (element.law == Law::ThroughStore && domain != Domain::Electrical) {
-    // The nodes start at zero, so a spring that starts stretched has a rest length below that.
-    const Sym stretch = variable == Variable::AcrossIntegral ? start : content_at(element, start);
-    all.push_back(
-        {"length", element.gap - stretch, quantity(domain, Variable::AcrossIntegral).dimension});
+    // Its nodes start where they do, so its rest length is what gives it its first stretch.
+    const Sym length =
+        element.gap - (variable == Variable::AcrossIntegral ? start : content_at(element, start));
+    if (!length.is(0))
+      all.push_back({"length", length, quantity(domain, Variable::AcrossIntegral).dimension});
     return all;
   }
+  if (start.is(0)) return all;
   static constexpr std::array<std::string_view, 4> names = {"v0", "i0", "flux0", "q0"};
   const bool momentum = variable == Variable::ThroughIntegral && domain != Domain::Electrical;
   all.push_back({momentum ? "p0" : names.at(static_cast<std::size_t>(variable)), start,

@@ -3,13 +3,9 @@
 #include <string>
 
 #include "convert/analogue.hpp"
+#include "convert/source_text.hpp"
 
 namespace galvo::conversion {
-
-struct Written {
-  std::string text;
-  std::string report;
-};
 
 /// A netlist, and the table of what each part has become.
 [[nodiscard]] Written write_netlist(Sketch& sketch, const std::string& title,

@@ -175,7 +175,9 @@ class Reader {
   std::optional<Domain> stated_domain(std::size_t k) {
     const Vertex& vertex = graph_.vertices[k];
     const auto named = written_.find(file_.elements[k], "domain");
-    const auto value = written_.find(file_.elements[k], "value");
+    auto value = written_.find(file_.elements[k], "value");
+    if (const auto defined = value ? parameter(written_, file_, value->text) : std::nullopt)
+      value = written_.find(*defined, "value");
     std::optional<Dimension> dimension;
     try {
       const Syntax syntax = value && vertex.is_element() ? parse_expression(*value) : Syntax();
@@ -265,6 +267,14 @@ class Reader {
 };
 
 }  // namespace
+
+std::optional<Id> parameter(const Netlist& written, const BondFile& file, std::string_view name) {
+  const auto found = std::ranges::find_if(file.others, [&](Id element) {
+    return written.tag(element) == "param" &&
+           written.find(element, "name").value_or(Excerpt{}).text == name;
+  });
+  return found == file.others.end() ? std::nullopt : std::optional(*found);
+}
 
 BondFile read_bond_file(const Netlist& written, Report& report) {
   return Reader(written, report).run();

@@ -29,6 +29,10 @@ constexpr std::array<LawName, 8> law_names = {{{Kind::R, "effort", "f"},
                                                {Kind::I, "momentum", "f"},
                                                {Kind::I, "inductance", "q"}}};
 
+/// The element that defines a parameter, if there is one.
+[[nodiscard]] std::optional<Netlist::Id> parameter(const Netlist& written, const BondFile& file,
+                                                   std::string_view name);
+
 /// @throws InputError with every mistake in the structure, and any causal conflict.
 [[nodiscard]] BondFile read_bond_file(const Netlist& written, Report& report);
 

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "components/component.hpp"
+#include "expr/binder.hpp"
 #include "netlist/realise.hpp"
 
 namespace galvo::bonds {
@@ -58,9 +59,13 @@ class Lowerer {
         graph_(file_.graph),
         network_(realise(file_)) {
     for (auto& [key, site] : network_.sites) orient(key.first, key.second, site);
-    for (const auto& [key, site] : network_.sites) {
-      for (const std::size_t variable : {effort_of(key.second), flow_of(key.second)}) {
-        if (relations_.add_input(variable)) owners_[variable] = key.first;
+    // The stores go first, so that an integral is written in their contents where it can be.
+    for (const bool stores : {true, false}) {
+      for (const auto& [key, site] : network_.sites) {
+        for (const std::size_t variable : {effort_of(key.second), flow_of(key.second)}) {
+          if (stores == fills(key.first, variable) && relations_.add_input(variable))
+            owners_[variable] = key.first;
+        }
       }
     }
   }
@@ -101,6 +106,28 @@ class Lowerer {
     return (source == Kind::Se) == effort_is_across(file_.domains[bond]);
   }
 
+  /// Whether the variable is the rate of what a store with one port holds.
+  [[nodiscard]] bool fills(std::size_t vertex, std::size_t variable) const {
+    const Vertex& own = graph_.vertices[vertex];
+    return own.bonds.size() == 1 &&
+           own.kind == (variable == flow_of(variable / 2) ? Kind::C : Kind::I);
+  }
+
+  /// The integral of a variable from t = 0, if stores hold it: a steady state then has it too.
+  std::optional<std::string> from_contents(std::size_t variable, Variable integral) {
+    const auto sum = relations_.value(variable);
+    if (!sum) return std::nullopt;
+    std::string text = "0";
+    for (const auto& [input, share] : *sum) {
+      const std::size_t store = owners_.at(input);
+      if (!fills(store, input) || find(store, "e0") || find(store, "f0")) return std::nullopt;
+      const auto start = find(store, graph_.vertices[store].kind == Kind::C ? "q0" : "p0");
+      text += fmt::format(" + {} * ({} - ({}))", share, at_site(store, input / 2, integral),
+                          start ? start->text : "0");
+    }
+    return "(" + text + ")";
+  }
+
   /// So that the variable which the element's law gives is the bond's own.
   void orient(std::size_t vertex, std::size_t bond, Site& site) const {
     const Kind kind = graph_.vertices[vertex].kind;
@@ -119,15 +146,15 @@ class Lowerer {
     return !first && (vertex.kind == Kind::TF || effort_is_across(file_.domains[vertex.bonds[1]]));
   }
 
+  [[nodiscard]] bool is_parameter(std::string_view name) const {
+    return parameter(written_, file_, name).has_value();
+  }
+
   std::optional<Excerpt> find(std::size_t vertex, std::string_view key) {
     const std::string& name = graph_.vertices[vertex].name;
-    const bool is_parameter = std::ranges::any_of(file_.others, [&](Id element) {
-      return written_.tag(element) == "param" &&
-             written_.find(element, "name").value_or(Excerpt{}).text == name;
-    });
     for (const auto& [target, value] : sets_) {
       if (target == name + "." + std::string(key) ||
-          (target == name && key == "value" && !is_parameter)) {
+          (target == name && key == "value" && !is_parameter(name))) {
         std::erase_if(options_.set,
                       [&, used = target](const Assignment& each) { return each.name == used; });
         return Excerpt{value, written_.span(file_.elements[vertex]).start};
@@ -184,15 +211,22 @@ class Lowerer {
                     "a second argument, 1 or 2, picks a port of a two-port"};
     const std::size_t bond = found->bonds[port == "2" ? 1 : 0];
     const Variable variable = variable_for(word, file_.domains[bond]);
-    if (!found->is_junction())
-      return at_site(static_cast<std::size_t>(found - graph_.vertices.begin()), bond, variable);
+    const auto vertex = static_cast<std::size_t>(found - graph_.vertices.begin());
     const bool effort = word == "effort" || word == "momentum";
-    const auto sum = relations_.value(effort ? effort_of(bond) : flow_of(bond));
+    const std::size_t rate_of = effort ? effort_of(bond) : flow_of(bond);
+    const bool own = found->kind == Kind::C || found->kind == Kind::I
+                         ? fills(vertex, rate_of) || found->bonds.size() == 2
+                         : false;
+    const auto held =
+        variable > Variable::Through && !own ? from_contents(rate_of, variable) : std::nullopt;
+    if (!found->is_junction()) return held ? *held : at_site(vertex, bond, variable);
+    const auto sum = relations_.value(rate_of);
     if (effort != (found->kind == Kind::Zero) || !sum) {
       throw Mistake{where, fmt::format("junction {} has no one {}", quote(name), word),
                     "a 0-junction has an effort and a 1-junction a flow, if its elements decide "
                     "it; name an element instead"};
     }
+    if (held) return *held;
     const auto rate = static_cast<Variable>(static_cast<unsigned>(variable) % 2);
     std::string text = "0";
     for (const auto& [input, share] : *sum)
@@ -323,6 +357,30 @@ class Lowerer {
     if (level) put(circuit && !holds_q ? "i0" : "v0", counted(*level), level->start);
   }
 
+  /// Makes a parameter of a compliance that is a plain number, so that its name keeps that meaning
+  /// in the equations. False if it is not one.
+  bool name_compliance(std::size_t k, Domain domain) {
+    const std::string& name = graph_.vertices[k].name;
+    const auto value = find(k, "value");
+    if (!value || !is_name(name) || name == "t" || name == "pi" || is_parameter(name)) return false;
+    const Syntax syntax =
+        parse_expression(*value, [&](std::string_view word) { return is_parameter(word); });
+    if (syntax.form != Syntax::Form::Number || (syntax.ambiguous && !syntax.unit.first_is_usual))
+      return false;
+    const Dimension compliance = quantity(domain, Variable::AcrossIntegral).dimension /
+                                 quantity(domain, Variable::Through).dimension;
+    if (const Unit* const unit = lone_unit(syntax);
+        unit != nullptr && unit->dimension == compliance.pow(-1)) {
+      throw Mistake{value->span(),
+                    "the value of C " + quote(name) + " is a stiffness, but must be a compliance",
+                    fmt::format("write value=\"1 / ({})\"", value->text)};
+    }
+    out_.open("param", where_ = written_.span(file_.elements[k]).start);
+    put("name", name);
+    put("value", std::string(value->text), value->start);
+    return true;
+  }
+
   void add_part(std::size_t k) {
     const Vertex& vertex = graph_.vertices[k];
     if (!vertex.is_element()) return add_coupling(k);
@@ -336,10 +394,13 @@ class Lowerer {
         parts.at(static_cast<std::size_t>(domain)).at(static_cast<std::size_t>(vertex.kind));
     if (find_component(tag)->wiring == Wiring::Grounded && !nodes_of(k, 0).ends_with(" 0"))
       tag = "inerter";
+    const bool named = tag.ends_with("spring") && name_compliance(k, domain);
     begin(tag, written_.span(file_.elements[k]).start, vertex.name, nodes_of(k, 0));
+    if (named) put("value", "1 / " + vertex.name);
     if (tag == "motion-source" && !find(k, "value")) put("velocity", "0");
-    put_value(k, tag == "motion-source" ? "velocity" : "value",
-              tag.ends_with("spring") ? "1 / ({})" : "{}");
+    if (!named)
+      put_value(k, tag == "motion-source" ? "velocity" : "value",
+                tag.ends_with("spring") ? "1 / ({})" : "{}");
     for (const LawName& law : law_names) {
       const auto text = law.kind == vertex.kind ? find(k, law.attribute) : std::nullopt;
       if (!text) continue;

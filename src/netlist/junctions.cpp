@@ -50,7 +50,10 @@ bool complete(const BondGraph& graph, Strokes& strokes, int& tries) {
 }
 
 /// The second port of a store is a displacement's, so it acts as a C.
-Kind kind_at(const Vertex& vertex, std::size_t port) { return port == 0 ? vertex.kind : Kind::C; }
+Kind kind_at(const Vertex& vertex, std::size_t port) {
+  if (vertex.empty) return vertex.kind == Kind::I ? Kind::Se : Kind::Sf;
+  return port == 0 ? vertex.kind : Kind::C;
+}
 
 class Assigner {
  public:
@@ -62,8 +65,9 @@ class Assigner {
          {std::pair{Kind::Se, Kind::Sf}, {Kind::C, Kind::I}, {Kind::R, Kind::R}}) {
       for (std::size_t k = 0; k < graph_.vertices.size(); ++k) {
         const Vertex& vertex = graph_.vertices[k];
-        for (std::size_t port = 0;
-             vertex.kind >= first && vertex.kind <= last && port < vertex.bonds.size(); ++port)
+        const Kind kind = kind_at(vertex, 0);
+        for (std::size_t port = 0; kind >= first && kind <= last && port < vertex.bonds.size();
+             ++port)
           choose(k, vertex.bonds[port], kind_at(vertex, port));
       }
     }
@@ -74,11 +78,21 @@ class Assigner {
   }
 
  private:
+  /// Whether the sources and stores alone decide neither of its variables.
+  [[nodiscard]] bool in_loop(std::size_t bond) const {
+    return std::ranges::all_of(
+        std::array{effort_of(bond), flow_of(bond)}, [&](std::size_t variable) {
+          const auto sum = relations_.value(variable);
+          return !sum || std::ranges::any_of(*sum, [&](const auto& each) {
+            return std::ranges::count(result_.loops, owners_.at(each.first)) > 0;
+          });
+        });
+  }
+
   void choose(std::size_t vertex, std::size_t bond, Kind kind) {
     bool gives_effort = kind != Kind::Sf && kind != Kind::I;
     const auto variable = [&](bool effort) { return effort ? effort_of(bond) : flow_of(bond); };
-    if (kind == Kind::R && !relations_.value(effort_of(bond)) && !relations_.value(flow_of(bond)))
-      result_.loops.push_back(vertex);
+    if (kind == Kind::R && in_loop(bond)) result_.loops.push_back(vertex);
     const auto decided = relations_.value(variable(gives_effort));
     if (decided && kind <= Kind::Sf && result_.conflict.empty()) {
       result_.conflict = {vertex};

@@ -24,6 +24,8 @@ struct Vertex {
   Kind kind = Kind::Zero;
   std::string name;
   std::vector<std::size_t> bonds;  ///< Of a two-port: port 1, and then port 2.
+  bool empty =
+      false;  ///< Whether it is a store of value zero, which only holds a variable at zero.
 
   [[nodiscard]] bool is_junction() const { return kind >= Kind::Zero; }
   [[nodiscard]] bool is_element() const { return kind <= Kind::R; }
@@ -80,7 +82,7 @@ class Relations {
 struct Causality {
   std::vector<bool> stroke_at_head;     ///< Of each bond: whether its effort is imposed on `to`.
   std::vector<std::size_t> derivative;  ///< The stores that the sources and other stores decide.
-  std::vector<std::size_t> loops;       ///< The resistors whose causality had to be chosen.
+  std::vector<std::size_t> loops;       ///< The resistors that decide each other.
   std::vector<std::size_t>
       conflict;  ///< If there is one: a source, and those that decide its value.
   std::size_t order = 0;

@@ -123,7 +123,7 @@ TEST(Analogue, FieldsAndCoupledCoilsCarryOver) {
       <inductor name="L1" nodes="a 0" value="1" i0="0.3"/> <inductor name="L2" nodes="b 0" value="2" i0="-0.1"/> <inductor name="L3" nodes="c b" value="3"/>
       <mutual-inductance name="K1" inductors="L1 L2" k="0.6"/> <mutual-inductance name="K2" inductors="L3 L1" k="-0.4"/>
       <resistor name="R2" nodes="b 0" value="2"/> <resistor name="R3" nodes="c 0" value="2"/> <transient stop="3" points="24"/>
-      <probe value="i(L1)"/> <probe value="v(L3)"/> <probe value="flux(L2)"/> <probe value="stored()"/>)x");
+      <probe value="i(L1)"/> <probe value="v(L3)"/> <probe value="flux(L2)"/> <probe value="stored(L1)"/> <probe value="stored(K2)"/> <probe value="stored()"/>)x");
 }
 
 TEST(Analogue, ASourceOfPositionBecomesOneOfItsRate) {
@@ -131,6 +131,14 @@ TEST(Analogue, ASourceOfPositionBecomesOneOfItsRate) {
       R"x(<motion-source name="road" nodes="r" position="0.1 + 0.05*sin(3*t) + 0.02*step(t - 0.77)"/>
       <spring name="k" nodes="a r" value="9" length="0.3"/> <mass name="m" nodes="a" value="1" x0="0.4"/>
       <transient stop="3" points="24"/> <probe value="x(a)"/> <probe value="x(r)"/> <probe value="f(k)"/>)x");
+}
+
+TEST(Analogue, ADisplacementKeepsItsSteadyValue) {
+  const Model pushed = model(
+      R"x(<mass name="m" nodes="a" value="1"/> <damper name="c" nodes="a 0" value="4"/> <force-source name="F" nodes="a" value="2"/>
+      <end-stop name="S" nodes="a 0" max="0.2" stiffness="10"/> <transient stop="1"/> <probe name="x" value="x(a)"/>)x");
+  for (const ConvertOptions& options : every_conversion())
+    EXPECT_NEAR(steady(parse(convert(pushed, options).text)).table["x"][0], 0.4, 1e-7);
 }
 
 TEST(Analogue, NeedsNoValues) {
@@ -156,9 +164,9 @@ TEST(Analogue, RefusesByNameWhatHasNoCounterpart) {
 TEST(Analogue, AResultThatDiffersIsAnError) {
   const Model jolted = model(
       R"x(<motion-source name="road" nodes="r" position="1"/> <damper name="c" nodes="a r" value="1"/>
-      <mass name="m" nodes="a" value="1"/> <transient stop="1"/> <probe name="speed" value="v(a)"/>)x");
+      <mass name="m" nodes="a" value="1"/> <transient stop="1"/> <probe name="blind" value="t"/>)x");
   EXPECT_THAT(error_of<SolverError>([&] { static_cast<void>(convert(jolted, {})); }),
-              mentions("probe 'speed' differs", "nothing was written"));
+              mentions("a store differs by 1 of its peak", "nothing was written"));
 }
 
 }  // namespace

@@ -89,6 +89,30 @@ TEST(BondGraph, LawsGoEitherWayAndSetChangesTheElementsOwnValue) {
   }
 }
 
+TEST(BondGraph, AnIntegralThatAStoreHoldsHasASteadyValue) {
+  for (const char* domain : domains) {
+    const Table table =
+        steady(
+            graph(
+                fmt::format(
+                    R"x(<junction name="j" type="1" domain="{}"/> <Se name="E" value="4"/> <R name="R" value="1"/>
+        <C name="C" value="0,5"/> <probe name="j" value="displacement(j)"/> <probe name="R" value="displacement(R)"/>)x",
+                    domain),
+                "E>j j>R j>C"))
+            .table;
+    EXPECT_NEAR(table["j"][0], 2, 1e-9);
+    EXPECT_NEAR(table["R"][0], 2, 1e-9);
+  }
+}
+
+TEST(BondGraph, ACKeepsItsMeaningInATransferFunction) {
+  const Model lag = graph(
+      R"x(<junction name="j" type="1" domain="translational"/> <Se name="E"/> <R name="R" value="1"/>
+      <C name="C" value="0.5"/> <probe value="effort(C)"/>)x",
+      "E>j j>R j>C");
+  EXPECT_THAT(transfer(lag, {{Format::Ascii}}).text, mentions("1/(R*C*s + 1)"));
+}
+
 TEST(BondGraph, ARedundantLoopOfJunctionsDoesNoHarm) {
   const Table table =
       steady(
@@ -108,7 +132,7 @@ const std::string bridge =
 TEST(BondGraph, ABridgeHasItsCausalityInWords) {
   const Conversion result = convert(model(bridge), {Target::BondGraph});
   EXPECT_THAT(result.report, mentions("of order 2", "decide 'C2', in derivative causality",
-                                      "algebraic loop through 'R1'"));
+                                      "algebraic loop through 'R1' and 'R2'"));
   EXPECT_EQ(count(result.text, "<bond "), count(result.text, "stroke="));
 }
 
