@@ -164,7 +164,7 @@ class Builder {
   }
 
   /// The junction that all the members of a loop of two groups share, or most of them.
-  void add_loop(Group first, Group second) {
+  void add_loop(const Group& first, Group second) {
     if (second.a != first.a) second.turn();
     const bool series = first.joint == Group::Joint::Series ||
                         second.joint == Group::Joint::Series ||

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/text.hpp"
 #include "convert/bond_structure.hpp"
@@ -53,8 +54,8 @@ class BondWriter {
     for (std::size_t k = 0; k < graph().vertices.size(); ++k) add_vertex(k);
     const bonds::Causality causality = bonds::assign_causality(graph());
     // A two-port store's first bond is that of its first port.
-    std::vector<std::size_t> order;
-    for (std::size_t k = 0; k < graph().bonds.size(); ++k) order.push_back(k);
+    std::vector<std::size_t> order(graph().bonds.size());
+    std::iota(order.begin(), order.end(), 0);
     for (const bonds::Vertex& vertex : graph().vertices) {
       if (vertex.is_element() && vertex.bonds.size() == 2 && vertex.bonds[0] > vertex.bonds[1])
         std::swap(order[vertex.bonds[0]], order[vertex.bonds[1]]);

@@ -100,8 +100,8 @@ void join_through(Sketch& sketch, const Places& far) {
     const NodeId node = out.a == ground ? out.b : out.a;
     for (const Place other : beyond) {
       const Terminals& ends = sketch.at(other);
-      through += (node == out.a ? 1 : -1) * ((ends.a == node ? 1 : 0) - (ends.b == node ? 1 : 0)) *
-                 ends.through;
+      const int leaving = (ends.a == node ? 1 : 0) - (ends.b == node ? 1 : 0);
+      through += (node == out.a ? leaving : -leaving) * ends.through;
     }
     std::map<NodeId, NodeId> moves = {{out.a, in.a}, {out.b, in.b}};
     if (!moves.contains(ground)) moves[ground] = sketch.add_node("base");

@@ -52,6 +52,18 @@ void use_displacements(Sketch& sketch) {
   sketch.apply([&](Sym e) { return substitute(e, displacements); });
 }
 
+void name_content(const Element& element, const std::string& nodes) {
+  const Domain domain = element.ports[0].domain;
+  const bool circuit = domain == Domain::Electrical;
+  if (element.law == Law::AcrossStore || element.law == Law::Plate) {
+    SourceText::name(element.content, (circuit ? "q(" : "momentum(") + element.name + ")",
+                     quantity(domain, Variable::ThroughIntegral).unit);
+  } else {
+    SourceText::name(element.content, circuit ? "flux(" + element.name + ")" : "x(" + nodes + ")",
+                     quantity(domain, Variable::AcrossIntegral).unit);
+  }
+}
+
 /// A spring's content is the displacement across it, less its length.
 void name_signals(Sketch& sketch) {
   Values stretches;
@@ -69,18 +81,10 @@ void name_signals(Sketch& sketch) {
                        through.unit);
       if (ends.a == ends.b) stretches[ends.across] = sketch.algebra.zero;
       if (k > 0) continue;
-      const bool circuit = ends.domain == Domain::Electrical;
-      const bool charge = element.law == Law::AcrossStore || element.law == Law::Plate;
-      SourceText::name(
-          element.content,
-          charge    ? (circuit ? "q(" : "momentum(") + element.name + ")"
-          : circuit ? "flux(" + element.name + ")"
-                    : "x(" + nodes + ")",
-          quantity(ends.domain, charge ? Variable::ThroughIntegral : Variable::AcrossIntegral)
-              .unit);
-      if (circuit || element.law != Law::ThroughStore) continue;
-      if (element.original && element.start)
-        stretches[element.content] = element.content - element.gap + element.start->second;
+      name_content(element, nodes);
+      if (ends.domain == Domain::Electrical || element.law != Law::ThroughStore) continue;
+      if (const auto start = element.start; element.original && start)
+        stretches[element.content] = element.content - element.gap + start->second;
       for (const Attribute& each : netlist_attributes(element, sketch.network)) {
         if (each.name == "length") stretches[element.content] = element.content - each.formula;
       }

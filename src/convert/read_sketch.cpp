@@ -72,6 +72,7 @@ class Reader {
     }
     add_witnesses();
     Values signals;
+    // NOLINTNEXTLINE(modernize-loop-convert): one signal may ask for more
     for (std::size_t k = 0; k < reading_.wanted.size(); ++k) {
       const auto [symbol, wanted] = reading_.wanted[k];
       signals[symbol] = signal(wanted);

@@ -181,6 +181,7 @@ void SourceText::add_run() {
     attributes.emplace_back("points", std::to_string(run.points));
     if (run.start == Start::Steady) attributes.emplace_back("start", "steady");
   }
+  std::vector<std::string> integrals;
   for (std::size_t k = 0; k < network.probes.size(); ++k) {
     const Column& column = network.probes[k].column;
     auto& attributes = add("probe").attributes;
@@ -189,11 +190,14 @@ void SourceText::add_run() {
     if (!column.unit.empty()) attributes.emplace_back("unit", column.unit);
     if (attributes[1].second.find("integral(") != std::string::npos &&
         !integrates(network.formulas->pool, network.formulas->probes[k])) {
-      sketch_.note(
-          absent,
-          "no store holds probe " + quote(column.name) + " now, so it is an integral from t = 0",
-          "it is right in a run; 'galvo steady' gives it at its start");
+      integrals.push_back(quote(column.name));
     }
+  }
+  if (!integrals.empty()) {
+    sketch_.note(
+        absent,
+        "no store holds " + join_words(integrals) + " now, which leaves an integral from t = 0",
+        "such a probe is right in a run; 'galvo steady' gives it at its start");
   }
 }
 
@@ -210,7 +214,7 @@ Written SourceText::finish(const char* root, const std::string& title,
   }
   const auto body = std::exchange(items_, {});
   for (const Sym each : render::symbols_behind(std::vector(used_))) {
-    const Symbol symbol = each.symbol();
+    const Symbol& symbol = each.symbol();
     const auto scale = std::ranges::find(scales, each, &std::pair<Sym, std::string>::first);
     auto& attributes = add("param", scale == scales.end() ? "" : scale->second).attributes;
     attributes.emplace_back("name", symbol.name.code);

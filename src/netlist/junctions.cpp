@@ -42,7 +42,8 @@ bool complete(const BondGraph& graph, Strokes& strokes, int& tries) {
   for (const bool head : {true, false}) {
     Strokes trial = strokes;
     trial[open] = head;
-    if (--tries < 0 || !complete(graph, trial, tries)) continue;
+    --tries;
+    if (tries < 0 || !complete(graph, trial, tries)) continue;
     strokes = std::move(trial);
     return true;
   }

@@ -15,12 +15,6 @@ constexpr double pi = std::numbers::pi;
 constexpr double degree = pi / 180;
 constexpr double rpm = 2 * pi / 60;
 
-std::filesystem::path library() { return std::filesystem::path(GALVO_ROOT) / "netlists"; }
-
-Model shipped(const std::string& name, const LoadOptions& options = {}) {
-  return load(library() / (name + ".xml"), options);
-}
-
 /// m x'' + c x' + k x = f, underdamped and starting at rest.
 class Oscillator {
  public:
@@ -64,7 +58,7 @@ TEST(Library, EveryNetlistRunsSurelyAndWithoutWarnings) {
   const auto no_warning =
       testing::Each(testing::Field(&Diagnostic::severity, testing::Eq(Severity::Note)));
   int count = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(library())) {
+  for (const auto& entry : std::filesystem::directory_iterator(GALVO_ROOT "/netlists")) {
     SCOPED_TRACE(entry.path().string());
     const Model model = load(entry.path());
     EXPECT_FALSE(model.title().empty());
@@ -131,6 +125,17 @@ TEST(Library, TheLadderFilterHasButterworthsPoles) {
                     }
                     return gain;
                   });
+}
+
+TEST(Library, TheChebyshevLadderHasItsRipple) {
+  const std::vector<double> frequencies = {1, 309, 588, 809, 1e3, 2e3};
+  const Table table = ac(shipped("chebyshev-ladder"), {.frequencies = frequencies}).table;
+  for (std::size_t row = 0; row < frequencies.size(); ++row) {
+    const double x = frequencies[row] / 1e3;
+    const double chebyshev = 16 * std::pow(x, 5) - 20 * std::pow(x, 3) + 5 * x;
+    const double gain = 0.5 / std::sqrt(1 + (std::pow(10, 0.05) - 1) * chebyshev * chebyshev);
+    EXPECT_NEAR(table["mag(out)"][row] / gain, 1, 5e-5);  // the prototype has six digits
+  }
 }
 
 TEST(Library, TheLineIsAChainOfAnyNumberOfSections) {

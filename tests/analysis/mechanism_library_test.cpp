@@ -21,10 +21,6 @@ constexpr double g = 9.81;
 constexpr double thermal_voltage = 1.380649e-23 * 300.15 / 1.602176634e-19;
 constexpr double saturation_current = 1e-14;
 
-Model shipped(const std::string& name, const LoadOptions& options = {}) {
-  return load(std::filesystem::path(GALVO_ROOT) / "netlists" / (name + ".xml"), options);
-}
-
 Table waveforms(const std::string& name, const LoadOptions& options = {}) {
   return simulate(shipped(name, options)).table;
 }

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <cstdlib>
 #include <map>
 
 #include "support/models.hpp"
@@ -36,11 +35,6 @@ double worst_error(const RandomNetwork& network, const Reference& reference, con
     }
   }
   return worst;
-}
-
-std::uint32_t setting(const char* name, std::uint32_t usual) {
-  const char* const text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): there is one thread
-  return text == nullptr ? usual : static_cast<std::uint32_t>(std::stoul(text));
 }
 
 /// GALVO_SEED and GALVO_NETWORKS choose other networks, and more of them.

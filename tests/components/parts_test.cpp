@@ -45,7 +45,11 @@ TEST(RigidStop, ABallBouncesEndlesslyInAFiniteTimeAndThenRests) {
                          12, 173);
   expect_follows(table, "x", [](double t) {
     double speed = 10;
-    for (t += 1; t > speed / 5 && speed > 1e-9; speed *= 0.8) t -= speed / 5;
+    t += 1;
+    while (t > speed / 5 && speed > 1e-9) {
+      t -= speed / 5;
+      speed *= 0.8;
+    }
     return speed > 1e-9 ? speed * t - 5 * t * t : 0;
   });
   EXPECT_NEAR(table["lost"].back(), 100, 1e-3);

@@ -8,8 +8,6 @@ namespace {
 
 using Parts = std::map<std::string, std::size_t>;
 
-Model library(const std::string& name) { return load(GALVO_ROOT "/netlists/" + name + ".xml"); }
-
 void expect_every_way(const std::string& elements) {
   for (const ConvertOptions& options : every_conversion())
     expect_converts(model(elements), options);
@@ -41,8 +39,8 @@ TEST(Analogue, ParametersStayLiveInTheResult) {
 }
 
 TEST(Analogue, ACouplingIsAGyratorOrATransformerAsTheAnalogyDemands) {
-  EXPECT_EQ(parts_of(convert(library("loudspeaker"), {Target::Electrical}).text).at("gyrator"), 1U);
-  EXPECT_EQ(parts_of(convert(library("loudspeaker"), {Target::Electrical, Analogy::Mobility}).text)
+  EXPECT_EQ(parts_of(convert(shipped("loudspeaker"), {Target::Electrical}).text).at("gyrator"), 1U);
+  EXPECT_EQ(parts_of(convert(shipped("loudspeaker"), {Target::Electrical, Analogy::Mobility}).text)
                 .at("transformer"),
             1U);
 }
@@ -66,7 +64,7 @@ TEST(Analogue, AnInerterIsUsedOnlyWhereNoMassWillDo) {
 TEST(Analogue, ALadderBecomesMassesJoinedBySprings) {
   EXPECT_EQ(
       parts_of(
-          convert(library("ladder-filter"), {.to = Target::Mechanical, .rotational = true}).text),
+          convert(shipped("ladder-filter"), {.to = Target::Mechanical, .rotational = true}).text),
       (Parts{{"inertia", 2}, {"torsion-spring", 3}, {"torsion-damper", 2}, {"torque-source", 1}}));
 }
 
@@ -89,7 +87,7 @@ TEST(Analogue, ScalesToTheValuesThatAreFixed) {
 }
 
 TEST(Analogue, AMeterIsAParallelRlcAtItsTerminals) {
-  const std::string text = convert(library("darsonval-voltage"), {.reflect = true}).text;
+  const std::string text = convert(shipped("darsonval-voltage"), {.reflect = true}).text;
   EXPECT_EQ(parts_of(text),
             (Parts{{"capacitor", 1}, {"inductor", 2}, {"resistor", 2}, {"voltage-source", 1}}));
   EXPECT_THAT(text, mentions("\"Phi0^2 / kappa\"", "\"J / Phi0^2\"", "\"Phi0^2 / chi\""));
@@ -152,12 +150,12 @@ TEST(Analogue, NeedsNoValues) {
 }
 
 TEST(Analogue, RefusesByNameWhatHasNoCounterpart) {
-  EXPECT_THAT(error_of([] { static_cast<void>(convert(library("pendulum"), {})); }),
+  EXPECT_THAT(error_of([] { static_cast<void>(convert(shipped("pendulum"), {})); }),
               mentions("pendulum.xml:", "body 'bob'", "no counterpart"));
-  EXPECT_THAT(error_of([] { static_cast<void>(convert(library("meter-with-stops"), {})); }),
+  EXPECT_THAT(error_of([] { static_cast<void>(convert(shipped("meter-with-stops"), {})); }),
               mentions("rigid-stop 'pins'"));
   EXPECT_EQ(
-      parts_of(convert(library("meter-with-stops"), {Target::Mechanical}).text).at("rigid-stop"),
+      parts_of(convert(shipped("meter-with-stops"), {Target::Mechanical}).text).at("rigid-stop"),
       1U);
 }
 

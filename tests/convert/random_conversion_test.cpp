@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <random>
 
 #include "support/conversions.hpp"
@@ -9,13 +8,6 @@
 
 namespace galvo::test {
 namespace {
-
-/// GALVO_NETWORKS asks for more.
-std::uint32_t count_or(std::uint32_t usual) {
-  const char* const text =
-      std::getenv("GALVO_NETWORKS");  // NOLINT(concurrency-mt-unsafe): there is one thread
-  return text == nullptr ? usual : static_cast<std::uint32_t>(std::stoul(text));
-}
 
 void expect_every_way_and_back(const std::string& elements) {
   SCOPED_TRACE(elements);
@@ -30,7 +22,7 @@ void expect_every_way_and_back(const std::string& elements) {
 }
 
 TEST(RandomConversions, KeepTheWaveformsOfMixedNetworks) {
-  for (std::uint32_t seed = 0, done = 0; done < count_or(15); ++seed) {
+  for (std::uint32_t seed = 0, done = 0; done < setting("GALVO_NETWORKS", 15); ++seed) {
     const RandomNetwork network = random_network(seed, 2);
     const Reference reference = solve_exactly(network, 5);
     if (reference.singular || reference.ringing > 0) continue;
@@ -41,7 +33,7 @@ TEST(RandomConversions, KeepTheWaveformsOfMixedNetworks) {
 }
 
 TEST(RandomConversions, KeepTheWaveformsOfNetworksThatAreNotPlanar) {
-  for (std::uint32_t seed = 0; seed < count_or(15) / 4; ++seed) {
+  for (std::uint32_t seed = 0; seed < setting("GALVO_NETWORKS", 15) / 4; ++seed) {
     std::mt19937 random(seed);
     // Every pair of five or six nodes is joined.
     const int nodes = 5 + static_cast<int>(seed % 2);

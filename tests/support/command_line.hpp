@@ -25,8 +25,9 @@ class CommandLine : public testing::Test {
     const std::string command = "cd '" + folder.path().string() +
                                 "' && G='" GALVO_PROGRAM "' && N='" GALVO_ROOT "/netlists' && (" +
                                 line + ") >out 2>err </dev/null";
-    const int status =
-        std::system(command.c_str());  // NOLINT(concurrency-mt-unsafe): there is one thread
+    // There is one thread, and these tests mean to use the shell as a user does.
+    // NOLINTNEXTLINE(concurrency-mt-unsafe,bugprone-command-processor)
+    const int status = std::system(command.c_str());
     out = folder.read("out");
     err = folder.read("err");
     return WEXITSTATUS(status);

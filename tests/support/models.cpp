@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
@@ -10,6 +11,15 @@ namespace galvo::test {
 
 Model model(const std::string& elements, const LoadOptions& options) {
   return parse("<netlist>" + elements + "</netlist>", options);
+}
+
+Model shipped(const std::string& name, const LoadOptions& options) {
+  return load(GALVO_ROOT "/netlists/" + name + ".xml", options);
+}
+
+std::uint32_t setting(const char* name, std::uint32_t usual) {
+  const char* const text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): there is one thread
+  return text == nullptr ? usual : static_cast<std::uint32_t>(std::stoul(text));
 }
 
 Table run(const std::string& elements, double stop, std::size_t points) {

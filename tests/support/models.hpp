@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -19,6 +20,13 @@ inline constexpr std::array formulations = {Formulation::Mixed, Formulation::Cha
 
 /// A model from the elements that go inside `<netlist>`. The first of them is on line 1.
 [[nodiscard]] Model model(const std::string& elements, const LoadOptions& options = {});
+
+/// A model of `netlists/`.
+[[nodiscard]] Model shipped(const std::string& name, const LoadOptions& options = {});
+
+/// The number in an environment variable, with which a random test is asked for more or other
+/// cases.
+[[nodiscard]] std::uint32_t setting(const char* name, std::uint32_t usual);
 
 /// A run with default options, which must be sure of itself.
 [[nodiscard]] Table run(const std::string& elements, double stop, std::size_t points = 101);

@@ -187,8 +187,8 @@ Reference solve_exactly(const RandomNetwork& network, std::size_t points) {
   for (int k = 0; k < doublings; ++k) advance = advance * advance;
 
   // Steps of h damp a lasting oscillation at w by (w h)^2 / 2 each, which shows in the trace.
-  for (double turn = 64; turn < 1e13; turn *= 4) {
-    const int coarse = static_cast<int>(2 * std::log2(turn));
+  for (int coarse = 12; coarse <= 84; coarse += 4) {
+    const double turn = std::exp2(coarse / 2.0);
     Matrix damped = tableau.stores() * tableau.step(ldexp(Real(interval), -coarse), 0);
     for (int k = 0; k < coarse; ++k) damped = damped * damped;
     if (abs(trace(damped) - trace(advance)) < 0.05) break;

@@ -14,8 +14,6 @@ namespace {
 
 const Style ascii{Format::Ascii};
 
-Model library(const std::string& name) { return load(GALVO_ROOT "/netlists/" + name + ".xml"); }
-
 std::string parameters(const std::vector<std::string>& names) {
   std::string text;
   for (std::size_t k = 0; k < names.size(); ++k)
@@ -61,7 +59,7 @@ TEST(Derivation, SaysWhatEachMultiplierIs) {
 }
 
 TEST(Derivation, ADoublePendulumIsInTheDifferenceOfItsAngles) {
-  const auto result = derived(library("double-pendulum"));
+  const auto result = derived(shipped("double-pendulum"));
   EXPECT_EQ(result["kinetic"],
             "(m1 + m2)*l1^2*der(alpha)^2/2 + m2*l1*l2*der(alpha)*der(beta)*cos(alpha - beta) + "
             "m2*l2^2*der(beta)^2/2");
@@ -142,7 +140,7 @@ TEST(Derivation, GivesHamiltonsEquationsWithTheLosses) {
 }
 
 TEST(Derivation, SaysWhyThereIsNoLegendreTransform) {
-  EXPECT_THAT(printed(library("divider"), {.style = ascii, .hamilton = true}),
+  EXPECT_THAT(printed(shipped("divider"), {.style = ascii, .hamilton = true}),
               mentions("does not exist", "no kinetic energy in q_R1"));
 }
 
@@ -233,7 +231,7 @@ TEST(Derivation, TenLinksHaveTheirEquationsButNoSolvedAccelerations) {
 
 TEST(HalfDerivative, GivesThePapersExamples) {
   const auto lagrangian = [](const char* name, InTermsOf view) {
-    return printed(library(name), {.style = ascii, .half_derivative = view});
+    return printed(shipped(name), {.style = ascii, .half_derivative = view});
   };
   EXPECT_THAT(
       printed(
@@ -277,7 +275,7 @@ TEST(HalfDerivative, GivesRayleighsEquationsByThePapersRule) {
   for (const char* name : {"darsonval", "darsonval-voltage", "ladder-filter", "parallel-rlc",
                            "quarter-car", "loudspeaker"}) {
     for (const InTermsOf view : {InTermsOf::Position, InTermsOf::Current, InTermsOf::Voltage}) {
-      const Model loaded = library(name);
+      const Model loaded = shipped(name);
       symbolic::Glossary glossary(loaded.network(), {.sources_vary = true});
       std::vector<Diagnostic> unused;
       const symbolic::Derivation found(glossary, {.half_derivative = view}, unused);
@@ -294,7 +292,7 @@ TEST(HalfDerivative, GivesRayleighsEquationsByThePapersRule) {
 TEST(HalfDerivative, RefusesALossThatIsNotLinear) {
   EXPECT_THAT(
       error_of([] {
-        static_cast<void>(equations(library("relay"), {.half_derivative = InTermsOf::Current}));
+        static_cast<void>(equations(shipped("relay"), {.half_derivative = InTermsOf::Current}));
       }),
       mentions("relay.xml:", "switch 'key'", "linear loss"));
 }

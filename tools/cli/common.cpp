@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -48,8 +49,9 @@ std::vector<Assignment> assignments(const std::vector<std::string>& texts,
   for (const auto& text : texts) {
     const auto equals = text.find('=');
     if (equals == std::string::npos || equals == 0) {
-      throw InputError(option + " needs NAME=VALUE, but has '" + text + "'",
-                       "write it with no spaces, or in quotes: " + option + " 'R=4.7 kOhm'");
+      throw InputError(
+          fmt::format("{} needs NAME=VALUE, but has '{}'", option, text),
+          fmt::format("write it with no spaces, or in quotes: {} 'R=4.7 kOhm'", option));
     }
     result.push_back({text.substr(0, equals), text.substr(equals + 1)});
   }
