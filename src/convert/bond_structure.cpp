@@ -79,8 +79,7 @@ Kind kind_of(const Element& element) {
   if (element.is_source())
     return (element.law == Law::AcrossSource) == circuit ? Kind::Se : Kind::Sf;
   if (element.law == Law::Loss) return Kind::R;
-  return (element.law == Law::AcrossStore || element.law == Law::Plate) == circuit ? Kind::C
-                                                                                   : Kind::I;
+  return element.holds_charge() == circuit ? Kind::C : Kind::I;
 }
 
 class Builder {

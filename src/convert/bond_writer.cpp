@@ -120,9 +120,9 @@ class BondWriter {
         };
         name(ends.across, Variable::Across);
         name(ends.through, Variable::Through);
-        const bool charge = element.law == Law::AcrossStore || element.law == Law::Plate;
         if (k == 0)
-          name(element.content, charge ? Variable::ThroughIntegral : Variable::AcrossIntegral);
+          name(element.content,
+               element.holds_charge() ? Variable::ThroughIntegral : Variable::AcrossIntegral);
       }
     }
   }

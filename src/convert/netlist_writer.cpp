@@ -55,7 +55,7 @@ void use_displacements(Sketch& sketch) {
 void name_content(const Element& element, const std::string& nodes) {
   const Domain domain = element.ports[0].domain;
   const bool circuit = domain == Domain::Electrical;
-  if (element.law == Law::AcrossStore || element.law == Law::Plate) {
+  if (element.holds_charge()) {
     SourceText::name(element.content, (circuit ? "q(" : "momentum(") + element.name + ")",
                      quantity(domain, Variable::ThroughIntegral).unit);
   } else {
@@ -97,10 +97,7 @@ std::string describe_value(const std::vector<Attribute>& attributes) {
   if (attributes.empty()) return "";
   const double value =
       attributes[0].formula.has(changing) ? std::nan("") : evaluate(attributes[0].formula);
-  const Dimension& dimension = attributes[0].dimension;
-  return std::isfinite(value)
-             ? format_quantity(value, dimension == si::joule ? "N*m" : unit_name(dimension))
-             : "";
+  return std::isfinite(value) ? format_quantity(value, unit_for(attributes[0].dimension)) : "";
 }
 
 std::string table(const std::vector<std::vector<std::string>>& rows) {

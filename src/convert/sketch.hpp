@@ -62,6 +62,8 @@ struct Element {
   [[nodiscard]] bool is_store() const {
     return law == Law::AcrossStore || law == Law::ThroughStore;
   }
+  /// Whether its `content` is the integral of its through variable.
+  [[nodiscard]] bool holds_charge() const { return law == Law::AcrossStore || law == Law::Plate; }
   /// The variable that `from` gives.
   [[nodiscard]] Variable to() const;
 };

@@ -23,8 +23,8 @@ std::optional<Dimension> dimension_of(std::string_view unit) {
   return readings.empty() ? std::nullopt : std::optional(readings[0].dimension);
 }
 
-bool integrates(Pool pool, std::uint32_t formula) {
-  return std::ranges::any_of(nodes_of({pool[formula]}),
+bool integrates(Expr formula) {
+  return std::ranges::any_of(nodes_of({formula}),
                              [](Expr each) { return each.op() == Op::Integral; });
 }
 
@@ -189,7 +189,7 @@ void SourceText::add_run() {
                   {"value", formula(sketch_.probes[k], dimension_of(column.unit))}};
     if (!column.unit.empty()) attributes.emplace_back("unit", column.unit);
     if (attributes[1].second.find("integral(") != std::string::npos &&
-        !integrates(network.formulas->pool, network.formulas->probes[k])) {
+        !integrates(sketch_.glossary.pool()[network.formulas->probes[k]])) {
       integrals.push_back(quote(column.name));
     }
   }

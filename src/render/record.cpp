@@ -62,8 +62,7 @@ class Python {
     const auto name = [&](Sym each) {
       return each.is(Shape::Sum) && each.terms().size() > longest;
     };
-    if (find_all(e, name).empty())
-      return e.is(Shape::Number) ? "sp.S(" + print_(e) + ")" : print_(e);
+    if (!contains(e, name)) return e.is(Shape::Number) ? "sp.S(" + print_(e) + ")" : print_(e);
     std::vector<std::string> parts;
     for (const Sym term : e->operands) parts.push_back((*this)(term));
     for (const auto [base, power] : e->factors)

@@ -127,9 +127,8 @@ Accelerations solve_accelerations(const std::vector<Equation>& equations) {
     const auto has_mass = [&](Sym z) {
       return std::ranges::count(wanted, z.at_order(acceleration_order)) > 0;
     };
-    const bool smooth = find_all(each.left, [](Sym e) {
-                          return e.is(Shape::Call) && switches(e->function);
-                        }).empty();
+    const bool smooth =
+        !contains(each.left, [](Sym e) { return e.is(Shape::Call) && switches(e->function); });
     if (!each.variable.has(bit(Nature::Multiplier)) || held.empty() || !smooth ||
         held[0]->order > rate_order || !std::ranges::all_of(held, has_mass))
       continue;

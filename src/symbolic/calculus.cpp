@@ -113,9 +113,9 @@ Sym plain_antiderivative(Sym e, Sym x) {
     const auto [base, power] = e.factors()[0];
     const Sym inner = base.is(Shape::Call) ? base[0] : base;
     const Sym gain = partial(inner, x);
-    const bool straight =
-        !gain.is(0) && !holds(gain, x) &&
-        find_all(inner, [&](Sym each) { return each.is(Shape::Call) && holds(each, x); }).empty();
+    const bool straight = !gain.is(0) && !holds(gain, x) && !contains(inner, [&](Sym each) {
+      return each.is(Shape::Call) && holds(each, x);
+    });
     if (straight && base.is(Shape::Sum) && power != 1)
       return power == -1 ? call(Log, call(Abs, base)) / gain
                          : Rational(1, power + 1) * e * base / gain;
@@ -196,9 +196,8 @@ Sym integral(Sym e) {
     if (inner.is(Shape::Symbol) && inner.has(bit(Nature::Given)) && inner->order <= 0)
       return constant * inner.at_order(inner->order - rate_order);
     // The closed form of a jump's integral would have an impulse in its rate.
-    const bool smooth = find_all(inner, [](Sym each) {
-                          return each.is(Shape::Call) && switches(each->function);
-                        }).empty();
+    const bool smooth =
+        !contains(inner, [](Sym each) { return each.is(Shape::Call) && switches(each->function); });
     const Sym found = inner.has(variables) || !smooth ? Sym() : from_zero(inner, t, t);
     return constant * (found ? found : call(Integral, inner));
   });

@@ -36,8 +36,7 @@ void replace_areas(Lagrangian& model) {
   for (Contribution& part : model.parts) {
     for (const auto term :
          {&Contribution::kinetic, &Contribution::potential, &Contribution::dissipation}) {
-      if (find_all(closed(part.*term), [](Sym each) { return each.is(Function::Area); }).empty())
-        continue;
+      if (!contains(closed(part.*term), [](Sym each) { return each.is(Function::Area); })) continue;
       Contribution alone(model.algebra->zero);
       std::swap(alone.*term, part.*term);
       for (const Sym z : alone.reach()) part.add_force(z, -alone.equation(z));

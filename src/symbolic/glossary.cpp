@@ -57,11 +57,6 @@ std::optional<Dimension> usual_dimension(std::string_view name) {
   return std::nullopt;
 }
 
-/// A constant in joules is nearly always a torque or a stiffness.
-std::string unit_for(const Dimension& dimension) {
-  return dimension == si::joule ? "N*m" : unit_name(dimension);
-}
-
 /// The letter that a textbook has for an attribute.
 std::string letter_for(std::string_view attribute) {
   static const std::map<std::string_view, const char*> letters = {
@@ -90,6 +85,10 @@ Expr signed_argument(Expr e) {
 }
 
 }  // namespace
+
+std::string unit_for(const Dimension& dimension) {
+  return dimension == si::joule ? "N*m" : unit_name(dimension);
+}
 
 std::string as_name(std::string text) {
   if (is_name(text)) return text;

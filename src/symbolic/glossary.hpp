@@ -80,4 +80,7 @@ class Glossary {
 /// `text` as a name of the netlist language.
 [[nodiscard]] std::string as_name(std::string text);
 
+/// The unit of a constant. One in joules is nearly always a torque or a stiffness.
+[[nodiscard]] std::string unit_for(const Dimension& dimension);
+
 }  // namespace galvo::symbolic

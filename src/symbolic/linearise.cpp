@@ -285,7 +285,7 @@ class Lineariser {
     return rewrite(e, [&](Sym node) -> Sym {
       if (is_deviation(node) || node == algebra_.time) return node;
       if (!node.has(changing) && !node.is(Shape::Call) &&
-          find_all(node, [](Sym each) { return each.is(Shape::Call); }).empty())
+          !contains(node, [](Sym each) { return each.is(Shape::Call); }))
         return node;
       if (node.is(Shape::Symbol) && varies(node)) return node;
       if (node.is(Shape::Symbol)) {
@@ -305,7 +305,7 @@ class Lineariser {
   }
 
   Sym held_integral(Sym e) {
-    if (!find_all(e, is_deviation).empty()) return integral(at_rest(e[0]));
+    if (contains(e, is_deviation)) return integral(at_rest(e[0]));
     if (!e.has(unknowns)) return varies(e) ? e : algebra_.zero;
     throw InputError(
         "a law is not linear in an integral() of a signal, so it cannot be linearised in symbols",

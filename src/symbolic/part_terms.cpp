@@ -14,9 +14,7 @@ namespace {
 bool is_value(Role role) { return role != Role::Law && role < Role::Condition; }
 
 bool has_angles(Sym e) {
-  return !find_all(e, [](Sym each) {
-            return each.is(Function::Sin) || each.is(Function::Cos);
-          }).empty();
+  return contains(e, [](Sym each) { return each.is(Function::Sin) || each.is(Function::Cos); });
 }
 
 }  // namespace

@@ -115,14 +115,13 @@ Tendency limit(Sym e, Sym parameter, bool to_infinity) {
   const auto smooth = [&](Sym each) {
     return !switches(each->function) && each->function != Function::Log &&
            each->function < Function::Area && each->function != Function::Power &&
-           find_all(
+           !contains(
                each,
                [&](Sym inner) {
                  return std::ranges::any_of(inner->factors, [&](Factor factor) {
                    return factor.power < 0 && holds(factor.base, parameter);
                  });
-               })
-               .empty();
+               });
   };
   if (!to_infinity && std::ranges::all_of(calls, smooth)) {
     const auto at_zero = [&](Sym each) {

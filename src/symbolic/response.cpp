@@ -112,11 +112,10 @@ Sym applied(Sym polynomial, Sym s, Sym f) {
 
 /// Whether an integral of a rate has dropped a starting value.
 bool integrates_a_rate(Sym e) {
-  return !find_all(e, [](Sym each) {
-            return each.is(Function::Integral) &&
-                   std::ranges::any_of(symbols_in(each, variables),
-                                       [](Sym z) { return z->order > 0; });
-          }).empty();
+  return contains(e, [](Sym each) {
+    return each.is(Function::Integral) &&
+           std::ranges::any_of(symbols_in(each, variables), [](Sym z) { return z->order > 0; });
+  });
 }
 
 }  // namespace

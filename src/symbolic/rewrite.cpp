@@ -72,6 +72,10 @@ std::vector<Sym> find_all(Sym e, const std::function<bool(Sym)>& wanted) {
   return gather(e, [](Sym) { return true; }, wanted);
 }
 
+bool contains(Sym e, const std::function<bool(Sym)>& wanted) {
+  return search(e, [](Sym) { return true; }, wanted);
+}
+
 std::vector<Sym> symbols_in(Sym e, Natures natures) {
   return gather(
       e, [=](Sym node) { return node.has(natures); },

@@ -23,6 +23,8 @@ using Values = std::unordered_map<Sym, Sym, Hash>;
 
 /// The distinct nodes of `e` that are `wanted`, in the order of a sum.
 [[nodiscard]] std::vector<Sym> find_all(Sym e, const std::function<bool(Sym)>& wanted);
+/// Whether there is any such node.
+[[nodiscard]] bool contains(Sym e, const std::function<bool(Sym)>& wanted);
 
 /// The distinct symbols of these natures; each derivative counts as one.
 [[nodiscard]] std::vector<Sym> symbols_in(Sym e, Natures natures);
