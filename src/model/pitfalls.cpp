@@ -37,20 +37,6 @@ void check_initial_heat(const Network& network, Report& report) {
   }
 }
 
-/// What a perfect switch loses, it loses in an instant.
-void check_instant_losses(const Network& network, Report& report) {
-  for (const Signal& signal : network.signals) {
-    if (signal.type != Signal::Type::Loss) continue;
-    const ComponentType& type = network.type(signal.a);
-    if (type.find("on") == type.attributes.size() || network.constant(signal.a, "on") != 0.0)
-      continue;
-    report.warning(network.span(signal.a),
-                   network.describe(signal.a) +
-                       " has no resistance, so what is lost as it closes is no part of its heat",
-                   "give 'on' a small value");
-  }
-}
-
 void check_start_from_zero(const Network& network, Report& report) {
   const auto has = [&](const auto& test) {
     return std::ranges::any_of(network.signatures,
@@ -90,7 +76,6 @@ void check_start_from_zero(const Network& network, Report& report) {
 }  // namespace
 
 void check_pitfalls(const Network& network, Report& report) {
-  check_instant_losses(network, report);
   if (network.transient.start != Start::Rest) return;
   check_initial_heat(network, report);
   check_start_from_zero(network, report);

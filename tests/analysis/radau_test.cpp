@@ -34,6 +34,14 @@ TEST(Radau, DifferentiatesASourceAcrossACapacitor) {
   expect_follows(table, "i", [](double t) { return 6 * cos(3 * t); });
 }
 
+TEST(Radau, FollowsATransientThatShowsOnlyInARate) {
+  const auto table = radau(R"x(
+      <current-source name="I" nodes="0 a" value="sin(t)"/> <resistor name="R" nodes="a 0" value="1"/>
+      <capacitor name="C" nodes="a 0" value="1e-9"/> <probe name="i" value="i(C)"/>)x",
+                           2);
+  expect_follows(table, "i", [](double t) { return 1e-9 * (cos(t) - exp(-1e9 * t)); });
+}
+
 TEST(Radau, ConservesChargeAcrossAJump) {
   const auto table = radau(R"x(
       <voltage-source name="V" nodes="in 0" value="3*step(t - 0.25)"/>

@@ -41,7 +41,7 @@ double worst_error(const RandomNetwork& network, const Reference& reference, con
 void check_random_networks(double decades, bool every_domain = false) {
   const std::uint32_t wanted = setting("GALVO_NETWORKS", 110);
   std::uint32_t solved = 0;
-  std::vector<TransientOptions> ways = {{.method = Method::Radau}};
+  std::vector<TransientOptions> ways = {{.method = Method::Auto}};
   for (const Formulation formulation : formulations)
     ways.push_back({.method = Method::Ida, .formulation = formulation});
   std::map<std::size_t, std::uint32_t> unsure;

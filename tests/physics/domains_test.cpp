@@ -75,11 +75,32 @@ TEST(Thermal, ATableCalledLossDoesNotHideTheHeat) {
               62.5 * (std::sqrt(1 + 4 * 72.0 / 250) - 1), 1e-6);
 }
 
-TEST(Thermal, APerfectSwitchWarnsThatItsHeatLeavesOutTheInstant) {
-  const Model shorted =
-      model(cooled_winding + R"x(<capacitor name="K" nodes="b 0" value="1" v0="1"/>
-      <switch name="S" nodes="b 0" closed="t > 1" on="0" heat="coil"/>)x");
-  EXPECT_THAT(text_of(shorted.diagnostics()), mentions("switch 'S'", "heat"));
+TEST(Thermal, TheHeatOfAnImpulseIsInDoubtUntilItHasAResistance) {
+  const auto discharge = [](const std::string& path) {
+    return simulate(model(path + R"x(<capacitor name="K" nodes="b 0" value="1" v0="2"/>
+        <heat-capacity name="C" nodes="h" value="1" T0="0"/> <probe name="T" value="temperature(h)"/>)x"),
+                    {.stop = 2});
+  };
+  const auto closing = [](const std::string& on) {
+    return R"x(<switch name="S" nodes="b 0" closed="t > 1" heat="h" on=")x" + on + "\"/>";
+  };
+  for (const std::string& path :
+       {closing("0"), std::string(R"(<ideal-diode name="S" nodes="b 0" drop="1" heat="h"/>)")}) {
+    const auto result = discharge(path);
+    EXPECT_FALSE(result.sure) << path;
+    EXPECT_THAT(text_of(result.diagnostics), mentions("'S'", "heat", "impulse"));
+  }
+  const auto result = discharge(closing("1e-6"));
+  EXPECT_TRUE(result.sure);
+  EXPECT_NEAR(result.table["T"].back(), 2, 2e-4);  // C v^2 / 2
+}
+
+TEST(Thermal, AnIdealDiodeThatPassesNoImpulseGivesItsDropAsHeat) {
+  const Table table = run(R"x(<voltage-source name="V" nodes="a 0" value="2*t"/>
+      <ideal-diode name="D" nodes="a b" drop="1" heat="h"/> <capacitor name="K" nodes="b 0" value="3"/>
+      <heat-capacity name="C" nodes="h" value="1" T0="0"/> <probe name="T" value="temperature(h)"/>)x",
+                          2);
+  expect_follows(table, "T", [](double t) { return 3 * std::max(2 * t - 1, 0.0); });
 }
 
 const std::string warming_block = R"x(<heat-source name="P" nodes="a" value="100 W"/>

@@ -101,6 +101,9 @@ Verdict judge(const Recording& fine, const std::vector<Difference>& now,
     double error = share_left * difference / std::max(trace.row_peak, 1e-6 * true_peak(trace));
     // Diodes shorten the steps of the loosest run, which then tells less of the next.
     if (earlier.empty() && scheme == Scheme::Collocation) error *= 2;
+    // Over a smooth linear run, little is left but rounding, and that does not fall with the
+    // tolerance.
+    if (scheme == Scheme::Radau && fine.events.empty()) error /= share_left;
     const bool trends = last || fine.steps > costly_steps;
     if (trends && !earlier.empty() && error < 30 * share_left * target) {
       const double fall = std::max(difference / earlier[k].largest, last ? 0 : 0.02);

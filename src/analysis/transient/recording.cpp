@@ -9,6 +9,7 @@
 
 #include "analysis/steady/feedback.hpp"
 #include "analysis/transient/energy_meter.hpp"
+#include "analysis/transient/instant_losses.hpp"
 #include "analysis/transient/probe_tracker.hpp"
 #include "base/text.hpp"
 #include "dae/resolution_check.hpp"
@@ -139,6 +140,7 @@ class Recorder {
   void after_break(double reach) {
     while (row_ < plan_.points && (next_elapsed() <= reach || run_.finished()))
       add_row(run_.state(), 0);
+    instant_losses_.add(run_.impulse_areas());
     add_impulses();
     follow_step();
   }
@@ -368,6 +370,8 @@ class Recorder {
 
   void finish() {
     if (tracker_) result_.tracks = tracker_->tracks();
+    if (!result_.doubt)
+      result_.doubt = instant_losses_.doubt(run_.error_weights().peaks(), plan_.stop);
     if (run_.doubt()) result_.doubt = run_.doubt();
     result_.steps = run_.steps();
     result_.grazed = run_.grazed();
@@ -389,6 +393,7 @@ class Recorder {
 
   System& system_;
   FeedbackWatch feedback_{system_.dae};
+  InstantLosses instant_losses_{system_.dae};
   const Network& network_;
   const RunPlan& plan_;
   std::vector<std::uint32_t> read_;

@@ -123,12 +123,21 @@ TransientResult simulate(const Network& network, const TransientOptions& options
     return converge(network, plan.scheme, run, result);
   };
   system.statistics = {};
+  // IDA is the general solver, so it has the last word on a model. It also magnifies rounding less,
+  // which is all that a smooth linear run can be unsure of.
+  const bool may_yield = options.method == Method::Auto && plan.scheme != Scheme::Bdf;
+  const std::size_t earlier_notes = result.diagnostics.size();
   Recording recording;
+  bool yields = false;
   try {
     recording = solve();
+    yields = may_yield && !result.sure && system.linear && !dae.has_conditions();
   } catch (const SolverError&) {
-    // IDA is the general solver, so it has the last word on a model.
-    if (options.method != Method::Auto || plan.scheme == Scheme::Bdf) throw;
+    if (!may_yield) throw;
+    yields = true;
+  }
+  if (yields) {
+    result.diagnostics.resize(earlier_notes);
     plan.scheme = Scheme::Bdf;
     recording = solve();
   }

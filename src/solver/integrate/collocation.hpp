@@ -52,6 +52,9 @@ class Collocation : public Stepper {
   [[nodiscard]] bool met_undefined() const override { return undefined_ != 0; }
 
  private:
+  /// The s h at which the scalar matrix is factored: about the size of the eigenvalues of D.
+  static constexpr double typical_eigenvalue = 5;
+
   /// Where the polynomial of an unknown must be accurate.
   enum class Need : std::uint8_t { Nowhere, InSight, Always };
   /// Each over what is allowed.

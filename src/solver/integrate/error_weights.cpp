@@ -60,13 +60,16 @@ ErrorWeights::ErrorWeights(System& system, double rtol, double stop_time)
       floors_(system.size()),
       allowed_(system.size()) {}
 
-void ErrorWeights::begin(std::span<const std::uint8_t> indices) {
+void ErrorWeights::begin(std::span<const std::uint8_t> indices, bool tests_rates) {
   forget_noise();
   std::ranges::fill(seeds_, 0);
   last_step_ = 0;
   for (std::size_t k = 1; k < indices.size(); ++k) {
     fractions_[k] = stored_[k] ? rtol_ : algebraic_;
-    if (indices[k] > 1 || (system_->dae.unknowns[k].watched_only && !stored_[k])) fractions_[k] = 0;
+    const Unknown& what = system_->dae.unknowns[k];
+    const bool spared =
+        what.watched_only && !stored_[k] && (!tests_rates || what.role == Unknown::Role::Condition);
+    if (indices[k] > 1 || spared) fractions_[k] = 0;
   }
   for (const std::uint32_t k : system_->idle) fractions_[k] = 0;
   refresh_floors();

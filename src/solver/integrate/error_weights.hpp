@@ -29,8 +29,9 @@ class ErrorWeights {
   ErrorWeights(System& system, double rtol, double stop_time);
 
   /// Starts a stretch between events. Unknowns of index 2 or more are left out of the error test,
-  /// for their error grows as the step shrinks.
-  void begin(std::span<const std::uint8_t> indices);
+  /// for their error grows as the step shrinks. So are the rates that only probes read, unless
+  /// `tests_rates`.
+  void begin(std::span<const std::uint8_t> indices, bool tests_rates);
   /// Whether some unknown has no size yet to measure its error by.
   [[nodiscard]] bool lacks_scale() const { return !unscaled_.empty(); }
   /// Lets each unknown be taken for at least this large, until `limit_seeds` or `begin`.

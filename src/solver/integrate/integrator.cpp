@@ -93,7 +93,8 @@ void Integrator::begin_stretch() {
   for (std::size_t k = 0; k < y_.size() && index > 1 && options_.scheme == Scheme::Bdf; ++k)
     rates_[k] = indices[k] == 1 ? rates_[k] : 0;
   error_weights_.update(y_.data());
-  error_weights_.begin(indices);
+  // Radau's long steps may span a fast transient that is slight in a store, but whole in its rate.
+  error_weights_.begin(indices, options_.scheme == Scheme::Radau);
   // A guess is costly, and only a method that starts at order 1 needs one at every restart.
   const bool due = options_.scheme == Scheme::Bdf || steps_ >= 2 * seeded_at_;
   const bool guessed =

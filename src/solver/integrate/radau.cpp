@@ -71,6 +71,7 @@ Radau::Radau(System& system, ErrorWeights& error_weights, double stop_time)
       matrix_(system),
       error_weights_(error_weights),
       resolution_(system.dae.equations, error_weights.rtol(), stop_time),
+      grid_(std::pow(error_weights.rtol(), 1.0 / stages)),
       before_(system.size()),
       y_(system.size()),
       work_(system.size()),
@@ -94,7 +95,7 @@ void Radau::restart(const EvaluationContext& context, std::span<const double> y,
 
 double Radau::on_grid(double length) const {
   const double bits = matrix_.pencil().is_costly() ? 2 : 1;
-  return std::exp2(bits * std::floor(std::log2(length) / bits + 1e-9));
+  return grid_ * std::exp2(bits * std::floor(std::log2(length / grid_) / bits + 1e-9));
 }
 
 void Radau::estimate_noise(double length, const std::vector<double>& y, double elapsed) {

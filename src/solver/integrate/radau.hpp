@@ -13,8 +13,8 @@ namespace galvo {
 
 /// Radau IIA of order 15, for a system that is linear and constant between events. A step applies
 /// the (7, 8) Pade approximant of the matrix exponential, in partial fractions. The steps are
-/// powers of two, and their factors are kept for each topology. The error that it controls is that
-/// of the polynomial within a step; at the step's end, that leaves only rounding.
+/// powers of two apart, and their factors are kept for each topology. The error that it controls is
+/// that of the polynomial within a step; at the step's end, that leaves only rounding.
 class Radau : public Stepper {
  public:
   Radau(System& system, ErrorWeights& error_weights, double stop_time);
@@ -49,6 +49,9 @@ class Radau : public Stepper {
   StepMatrix matrix_;
   ErrorWeights& error_weights_;
   ResolutionCheck resolution_;
+  /// Each step is this times a power of two. It goes with the tolerance, so that two runs do not
+  /// take the same steps, and share an error that their comparison would then miss.
+  double grid_;
   const RadauTable& table_ = radau_table();
   struct Memory {
     Recent<PoleFactors> factors;
