@@ -41,6 +41,7 @@ struct AcResult {
   Table table;  ///< `f`, then the columns of each response in turn.
   std::vector<Diagnostic> diagnostics;
   OperatingPoint point;
+  std::vector<Column> responses;  ///< Each with its unit, such as mm/m. 0 dB is one of that unit.
 };
 
 /// `points` frequencies in equal ratios, both ends included. @throws InputError

@@ -18,7 +18,8 @@ enum class ImageFormat {
   Png,   ///< It needs librsvg at run time; without that, `OutputError` is thrown.
   Text,  ///< Only for plots: the first few curves, for a terminal.
   Dot,   ///< Only for schematics and bond graphs: for Graphviz.
-  Tikz,  ///< Only for bond graphs and block diagrams.
+  Tikz,  ///< Only for diagrams. A schematic is written for circuitikz.
+  Pdf,   ///< It needs librsvg, as a PNG does.
 };
 
 struct PlotOptions {
@@ -39,6 +40,14 @@ struct PlotOptions {
 [[nodiscard]] std::string plot(const SweepResult& result, const PlotOptions& options = {});
 /// The data, with the fit over it.
 [[nodiscard]] std::string plot(const FitResult& result, const PlotOptions& options = {});
+
+/// Results with the same probes, each under a name for the legend.
+template <class Result>
+using Overlay = std::vector<std::pair<std::string, Result>>;
+/// One over another, with a panel for each probe.
+[[nodiscard]] std::string plot(const Overlay<TransientResult>& runs,
+                               const PlotOptions& options = {});
+[[nodiscard]] std::string plot(const Overlay<AcResult>& runs, const PlotOptions& options = {});
 
 enum class Diagram { Schematic, BondGraph, Blocks };
 

@@ -53,6 +53,7 @@ struct TransientOptions {
   /// Raises the netlist's number of rows to this, as a plot needs. It does not affect `points`.
   std::size_t fewest_points = 0;
   ProgressCallback progress;
+  std::optional<double> from;  ///< s; the time of the first row.
 };
 
 /// A probe over the whole run, between the rows too, in the unit of its column.

@@ -34,6 +34,13 @@ struct SweepOptions {
   Cluster cluster;
 };
 
+/// One side of a requirement.
+struct MeasureLimit {
+  std::string measure;  ///< The name of its column.
+  double value = 0;     ///< In the unit of that column.
+  bool upper = false;
+};
+
 struct SweepResult {
   /// What was varied and drawn, in SI; the measures; and `pass`, 1 or 0, if there are requirements.
   /// A point that failed has NaN, and a remark that says why.
@@ -44,9 +51,21 @@ struct SweepResult {
   std::size_t varied = 0;  ///< How many of the columns come before the measures.
   bool sure = true;        ///< False if any row has a remark.
   std::vector<Diagnostic> diagnostics;
+  std::vector<MeasureLimit> limits;
 };
 
 /// @throws InputError if an option is wrong. @throws SolverError if every point fails.
 [[nodiscard]] SweepResult sweep(const Model& model, const SweepOptions& options);
+
+struct Variants {
+  Column varied;
+  std::vector<double> values;
+  std::vector<Model> models;  ///< One a value.
+  std::vector<Diagnostic> diagnostics;
+};
+
+/// The model at each of a few values, which are written as in `SweepOptions::vary`.
+/// @throws InputError if one is wrong, or there are more than a plot can show.
+[[nodiscard]] Variants variants(const Model& model, const Assignment& vary);
 
 }  // namespace galvo

@@ -6,6 +6,7 @@
 #include "graphics/canvas/tikz.hpp"
 #include "graphics/plot/figure.hpp"
 #include "graphics/schematic/bond_diagram.hpp"
+#include "studies/variation.hpp"
 
 namespace galvo {
 namespace {
@@ -13,14 +14,32 @@ namespace {
 std::string write(const picture::Picture& picture, ImageFormat format, const std::string& title) {
   if (format == ImageFormat::Svg) return write_svg(picture, title);
   if (format == ImageFormat::Png) return write_png(picture);
+  if (format == ImageFormat::Pdf) return write_pdf(picture);
   throw InputError("this picture cannot be written in that format",
-                   "any can be SVG or PNG; a schematic or a bond graph can also be DOT, and a bond "
-                   "graph or a block diagram TikZ");
+                   "any can be SVG, PNG or PDF; a diagram can also be TikZ, and a schematic or a "
+                   "bond graph DOT");
 }
 
 std::string write(const plotting::Figure& figure, const PlotOptions& options) {
   if (options.format == ImageFormat::Text) return paint_in_text(figure);
   return write(paint(figure, options.title), options.format, options.title);
+}
+
+plotting::Figure figure_of(const TransientResult& result, const PlotOptions& options) {
+  return options.against.empty() ? plotting::waveforms(result.table)
+                                 : plotting::portraits(result.table, options.against);
+}
+
+plotting::Figure figure_of(const AcResult& result, const PlotOptions& /*options*/) {
+  return plotting::bode(result.table, plotting::usual_detail, result.responses);
+}
+
+template <class Result>
+plotting::Figure figure_of(const Overlay<Result>& runs, const PlotOptions& options) {
+  std::vector<std::pair<std::string, plotting::Figure>> figures;
+  figures.reserve(runs.size());
+  for (const auto& [name, result] : runs) figures.emplace_back(name, figure_of(result, options));
+  return plotting::overlaid(figures);
 }
 
 /// The model's own bond graph, or else the one that `convert` writes.
@@ -41,13 +60,28 @@ std::string write(const drawing::BondDiagram& diagram, ImageFormat format,
 
 }  // namespace
 
+Variants variants(const Model& model, const Assignment& vary) {
+  Variants result;
+  const Axis axis = read_axis(Family(model.network(), {}, "--vary"), vary, result.diagnostics);
+  plotting::check_count(axis.values.size(), 1);
+  result.varied = axis.column;
+  result.values = axis.values;
+  for (std::size_t k = 0; k < axis.values.size(); ++k)
+    result.models.push_back(model.with({.set = {axis.at(k)}}));
+  return result;
+}
+
 std::string plot(const TransientResult& result, const PlotOptions& options) {
-  return write(options.against.empty() ? plotting::waveforms(result.table)
-                                       : plotting::portraits(result.table, options.against),
-               options);
+  return write(figure_of(result, options), options);
 }
 std::string plot(const AcResult& result, const PlotOptions& options) {
-  return write(plotting::bode(result.table), options);
+  return write(figure_of(result, options), options);
+}
+std::string plot(const Overlay<TransientResult>& runs, const PlotOptions& options) {
+  return write(figure_of(runs, options), options);
+}
+std::string plot(const Overlay<AcResult>& runs, const PlotOptions& options) {
+  return write(figure_of(runs, options), options);
 }
 std::string plot(const ModeResult& result, const PlotOptions& options) {
   return write(plotting::poles_and_zeros(result), options);
@@ -66,7 +100,9 @@ std::string draw(const Model& model, const DrawOptions& options) {
                      "draw the bond graph, or leave those options out");
   if (options.diagram == Diagram::Schematic) {
     if (options.format == ImageFormat::Dot) return schematic_dot(model.network());
-    return write(schematic(model.network()).picture, options.format, model.title());
+    const Picture picture = schematic(model.network()).picture;
+    return options.format == ImageFormat::Tikz ? write_circuitikz(picture)
+                                               : write(picture, options.format, model.title());
   }
   bonds::GraphSource source = graph_source(model);
   if (options.diagram == Diagram::BondGraph)

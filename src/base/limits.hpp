@@ -35,6 +35,7 @@ constexpr std::size_t ladder_order = 100;
 constexpr std::size_t plotted_curves = 40;
 constexpr std::size_t plotted_panels = 12;
 constexpr std::size_t drawn_parts = 300;
+constexpr std::size_t outlined_parts = 10'000;  // before repeats are folded and instances closed
 constexpr long exponent = 10'000;
 constexpr std::size_t input_bytes = 2'000'000'000;
 

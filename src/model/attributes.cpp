@@ -8,6 +8,7 @@
 
 #include "expr/number.hpp"
 #include "model/formula_store.hpp"
+#include "model/outline.hpp"
 #include "model/source_input.hpp"
 #include "physics/port_domains.hpp"
 
@@ -47,6 +48,7 @@ class AttributeBinder {
       if (!text) continue;
       try {
         values[k] = bind(type_.attributes[k], *text);
+        if (network_.outline && type_.attributes[k].need == Need::OneOf) keep_definition(*text);
       } catch (const ParseError& mistake) {
         if (!mistake.message.empty())
           context_.report.error(mistake.where, title() + ": " + mistake.message, mistake.help);
@@ -143,6 +145,11 @@ class AttributeBinder {
       each->second->found = true;
       dials_.emplace_back(&type_.attributes[*k], each->second);
     }
+  }
+
+  void keep_definition(Excerpt text) {
+    std::string storage;
+    network_.outline->definitions[part_] = scope_.expand(text, storage).text;
   }
 
   void apply_override(Override& set) {

@@ -9,6 +9,7 @@
 #include "model/about.hpp"
 #include "model/formula_store.hpp"
 #include "model/heat_ports.hpp"
+#include "model/outline.hpp"
 #include "model/part_store.hpp"
 #include "model/probes.hpp"
 #include "model/runs.hpp"
@@ -126,6 +127,7 @@ void fill_network(Context& context, const LoadOptions& options, const Revision* 
   network.title = netlist.find(0, "title").value_or(Excerpt{}).text;
   load_tables(context, revised ? &revision->tables : nullptr);
   check_size(context);
+  if (!revised) network.outline = std::make_shared<Outline>();
   const Layout layout = lay_out(context);
 
   std::optional<FormulaStore> formulas;

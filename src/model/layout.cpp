@@ -26,18 +26,22 @@ class Placer {
   }
 
   Layout run() {
-    walk(context_, [&](Netlist::Id element, Scope& scope) {
-      if (netlist_.tag(element) == "instance") return add_instance(element, scope.frame());
-      const ComponentType* const type = find_component(netlist_.tag(element));
-      if (type != nullptr) layout_.placed.push_back(false);
-      try {
-        if (type != nullptr) return add_part(*type, element, scope);
-      } catch (const ParseError&) {
-        lose(element, scope);
-        throw;
-      }
-      lose(element, scope);
-    });
+    walk(
+        context_,
+        [&](Netlist::Id element, Scope& scope) {
+          if (netlist_.tag(element) == "instance") return add_instance(element, scope.frame());
+          const ComponentType* const type = find_component(netlist_.tag(element));
+          if (type != nullptr) layout_.placed.push_back(false);
+          try {
+            if (type != nullptr) return add_part(*type, element, scope);
+          } catch (const ParseError&) {
+            lose(element, scope);
+            throw;
+          }
+          lose(element, scope);
+        },
+        network_.outline.get());
+    if (network_.parts.size() > limits::outlined_parts) network_.outline.reset();
     spread_domains();
     for (std::uint32_t port = 0; port < layout_.port_names.size(); ++port) {
       const auto joined = network_.node_names.find(outer_names_[layout_.port_nodes[port]]);

@@ -119,6 +119,7 @@ struct TableElement {
 };
 
 class ElementCache;
+struct Outline;
 
 /// A flat model in SI: no subcircuits, parameters or units are left.
 struct Network {
@@ -157,6 +158,7 @@ struct Network {
   AcSettings ac;
   std::vector<Variation> variations;
   std::vector<Blank> blanks;
+  std::shared_ptr<Outline> outline;  ///< Null in a study, and past `limits::outlined_parts`.
   std::shared_ptr<const Formulas> formulas;  ///< Null if the model has more parts than this:
   std::size_t most_parts_in_symbols = limits::symbolic_parts;
   std::shared_ptr<ElementCache> derived;  ///< Set if it is one of many that differ only in numbers.

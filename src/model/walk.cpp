@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/limits.hpp"
+#include "model/outline.hpp"
 #include "model/schema.hpp"
 
 namespace galvo {
@@ -14,21 +15,21 @@ using Id = Netlist::Id;
 
 class Walker {
  public:
-  explicit Walker(Context& context) : context_(context), netlist_(context.netlist) {}
+  explicit Walker(Context& context, Outline* outline = nullptr)
+      : context_(context), netlist_(context.netlist), outline_(outline) {}
 
   void walk(Id parent, Scope& scope, const Visitor& visit) {
     scope.check_parameters();
     for (Id element = parent + 1; element < netlist_.end(parent); element = netlist_.end(element)) {
       const auto tag = netlist_.tag(element);
       if (tag == "repeat") {
-        const Range range = repeat_range(element, scope);
-        for (auto k = range.first; k <= range.last; ++k) {
-          in_turn(element, scope, range.index, k, [&](Scope& turn) { walk(element, turn, visit); });
-        }
+        walk_repeat(element, scope, visit, parent == 0);
       } else if (tag == "instance") {
         in_instance(element, scope, [&](Id definition, Scope& inner) {
+          const PartId first = context_.network.part_count();
           guarded(element, [&] { visit(element, inner); });
           walk(definition, inner, visit);
+          if (open_.size() == 1 && outlines()) outline_instance(definition, inner.frame(), first);
         });
       } else if (tag != "param" && tag != "subcircuit") {
         guarded(element, [&] { visit(element, scope); });
@@ -56,6 +57,31 @@ class Walker {
   }
 
  private:
+  [[nodiscard]] bool outlines() const {
+    return outline_ != nullptr && context_.network.parts.size() <= limits::outlined_parts;
+  }
+
+  void walk_repeat(Id element, Scope& scope, const Visitor& visit, bool at_top) {
+    const Range range = repeat_range(element, scope);
+    std::vector<PartId> turns;
+    for (auto k = range.first; k <= range.last; ++k) {
+      if (at_top && outlines()) turns.push_back(context_.network.part_count());
+      in_turn(element, scope, range.index, k, [&](Scope& turn) { walk(element, turn, visit); });
+    }
+    if (!at_top || !outlines()) return;
+    turns.push_back(context_.network.part_count());
+    outline_->repeats.push_back(std::move(turns));
+  }
+
+  void outline_instance(Id definition, const Frame& frame, PartId first) {
+    outline_->instances.push_back(
+        {frame.prefix.substr(0, frame.prefix.size() - 1),
+         std::string(netlist_.find(definition, "name").value_or(Excerpt{}).text),
+         {frame.ports.begin(), frame.ports.end()},
+         first,
+         context_.network.part_count()});
+  }
+
   double count_repeat(Id element, Scope& scope) {
     ++repeats_;
     const Range range = repeat_range(element, scope);
@@ -195,6 +221,7 @@ class Walker {
 
   Context& context_;
   const Netlist& netlist_;
+  Outline* outline_;
   std::vector<Id> open_;  // the subcircuits being expanded, outermost first
   std::size_t repeats_ = 0;
   std::unordered_map<Id, double> fixed_sizes_;
@@ -207,10 +234,10 @@ ParseError too_many_parts(Span where) {
           "repeat it fewer times"};
 }
 
-void walk(Context& context, const Visitor& visit) {
+void walk(Context& context, const Visitor& visit, Outline* outline) {
   const Frame top;
   Scope scope(context, 0, nullptr, top);
-  Walker(context).walk(0, scope, visit);
+  Walker(context, outline).walk(0, scope, visit);
 }
 
 void check_size(Context& context) {

@@ -261,6 +261,8 @@ enum class Glyph : std::uint8_t {
   Stop,
   Gyrator,
   Gear,
+  Lever,
+  Rack,
   Galvanometer,
   Motor,
   Restriction,

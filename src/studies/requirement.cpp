@@ -36,6 +36,14 @@ void Requirement::resolve(const MeasurePlan& plan) {
   for (Bound& bound : bounds_) bound.value = plan.level(bound.text, measure_);
 }
 
+std::vector<MeasureLimit> Requirement::limits(const MeasurePlan& plan) const {
+  std::vector<MeasureLimit> all;
+  all.reserve(bounds_.size());
+  for (const Bound& bound : bounds_)
+    all.push_back({plan.columns()[measure_].name, bound.value, bound.upper});
+  return all;
+}
+
 bool Requirement::is_met(std::span<const double> measures) const {
   const double value = measures[measure_];
   return std::ranges::all_of(bounds_, [&](const Bound& bound) {

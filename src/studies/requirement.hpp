@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "galvo/sweep.hpp"
 #include "studies/measure_plan.hpp"
 
 namespace galvo {
@@ -19,6 +20,7 @@ class Requirement {
 
   /// A measure that has no value meets nothing.
   [[nodiscard]] bool is_met(std::span<const double> measures) const;
+  [[nodiscard]] std::vector<MeasureLimit> limits(const MeasurePlan& plan) const;
 
  private:
   struct Bound {

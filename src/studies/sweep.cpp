@@ -42,7 +42,10 @@ class Sweeper {
         requirements_(read_requirements(options, plan_)),
         family_(model, plan_.signals(), options.vary.empty() ? "--tolerance" : "--vary") {
     plan_.resolve(family_.nominal());
-    for (Requirement& requirement : requirements_) requirement.resolve(plan_);
+    for (Requirement& requirement : requirements_) {
+      requirement.resolve(plan_);
+      std::ranges::copy(requirement.limits(plan_), std::back_inserter(result_.limits));
+    }
     for (const Assignment& given : options.vary)
       axes_.push_back(read_axis(family_, given, result_.diagnostics));
     if (axes_.empty()) add_own_axes(model);

@@ -49,6 +49,7 @@ TEST_F(Pictures, EveryPlotIsSvgThatKeepsTextAsText) {
   folder.write("data.csv", "t,i\n0,1\n0.5,0.6227\n1,0.4665\n1.5,0.4746\n2,0.5807\n3,0.8668\n");
   for (const std::string job :
        {"simulate odd.xml", "simulate odd.xml --against i", "ac odd.xml", "modes odd.xml --input V",
+        "simulate odd.xml --vary k=1,2 --window 1:2", "ac odd.xml --vary k=1,2",
         "sweep odd.xml --vary k=1:2:3 --measure 'damping()'",
         "sweep odd.xml --tolerance k=5% --samples 20 --measure 'damping()'",
         "fit odd.xml --data data.csv --free k", "draw odd.xml", "draw odd.xml --bondgraph"}) {
@@ -62,6 +63,21 @@ TEST_F(Pictures, APngIsOne) {
   ASSERT_EQ(shell("$G simulate odd.xml -o x.PNG"), 0) << err;
   EXPECT_THAT(folder.read("x.PNG"), testing::StartsWith("\x89PNG\r\n"));
   EXPECT_GT(folder.read("x.PNG").size(), 10'000U);
+}
+
+TEST_F(Pictures, EveryKindOfPictureCanBeAPdf) {
+  for (const std::string job :
+       {"simulate odd.xml", "modes odd.xml", "draw odd.xml", "draw odd.xml --bondgraph"}) {
+    ASSERT_EQ(shell("$G " + job + " -o x.pdf"), 0) << job << err;
+    EXPECT_THAT(folder.read("x.pdf"),
+                testing::AllOf(testing::StartsWith("%PDF-1."), testing::EndsWith("%%EOF\n")));
+    EXPECT_GT(folder.read("x.pdf").size(), 3'000U);
+  }
+}
+
+TEST_F(Pictures, AnOverlayNeedsAPlot) {
+  EXPECT_EQ(shell("$G simulate odd.xml --vary k=1,2 -o x.csv"), 2);
+  EXPECT_THAT(err, mentions("--vary", "galvo sweep"));
 }
 
 TEST_F(Pictures, GraphvizReadsBothDiagrams) {

@@ -84,8 +84,87 @@ TEST(Plots, AHistogramHoldsEverySample) {
                                     .samples = 100});
   const auto outline = sweep_figure(result).at(0).series.at(0).points;
   double count = 0;
-  for (std::size_t k = 1; k + 1 < outline.size(); k += 2) count += outline[k].y;
+  for (std::size_t k = 1; k < outline.size(); k += 2) count += outline[k].y;
   EXPECT_EQ(count, 100);
+}
+
+TEST(Plots, FailuresStandOnPassesBesideTheLimit) {
+  // The divider gives 1000 / (R + 1000), which is above a half when R is below 1000.
+  const SweepResult result = sweep(model(R"x(<voltage-source name="V" nodes="in 0" value="1"/>
+      <resistor name="R" nodes="in a" value="1k"/> <resistor name="load" nodes="a 0" value="1k"/>)x"),
+                                   {.measuring = {.measures = {{"out", "steady(v(a))"}}},
+                                    .tolerances = {{"R", "10%"}},
+                                    .samples = 100,
+                                    .requirements = {"out > 0.5"}});
+  const auto draws = result.table["R"];
+  const auto passes =
+      static_cast<double>(std::ranges::count_if(draws, [](double r) { return r < 1000; }));
+  const Panel panel = sweep_figure(result).at(0);
+  EXPECT_THAT(panel.levels, ElementsAre(testing::FieldsAre(0.5, true, "lower limit 500 mV")));
+  const auto& lower = panel.series.at(0).points;
+  const auto& upper = panel.series.at(1).points;
+  double counted = 0;
+  double all = 0;
+  for (std::size_t k = 0; k < lower.size() / 2; k += 2) {
+    EXPECT_EQ(upper[upper.size() - 1 - k], lower[k]);
+    EXPECT_TRUE(lower[k].y == 0 || lower[k].x > 0.5 - 1e-12);
+    counted += lower[k].y;
+    all += upper[k].y;
+  }
+  EXPECT_EQ(counted, passes);
+  EXPECT_EQ(all, 100);
+}
+
+TEST(Plots, AGainStatesItsReferenceAndASignalOverItselfIsZero) {
+  const AcResult result =
+      ac(shipped("quarter-car"), {.frequencies = {1, 2}, .columns = {AcColumn::Decibels}});
+  const Figure figure = bode(result.table, usual_detail, result.responses);
+  ASSERT_EQ(figure.size(), 2U);
+  EXPECT_EQ(figure[0].y.unit, "dB re 1 m/m");
+  EXPECT_EQ(figure[0].series[0].name, "road");
+  EXPECT_NEAR(figure[0].series[0].points[0].y, 0, 1e-9);
+  EXPECT_EQ(figure[1].y.unit, "dB re 1 m/s^2/m");
+}
+
+TEST(Plots, RepeatedAndSharedRootsCanBeSeen) {
+  ModeResult roots{{{-1, 0}, {-1.00001, 0}, {-2, 0}}};
+  roots.zeros = {{"a", {0, 0, 0}}, {"b", {0}}};
+  const Panel plane = poles_and_zeros(roots).at(0);
+  EXPECT_THAT(plane.notes, ElementsAre(testing::FieldsAre(Point{-1, 0}, "×2", 0),
+                                       testing::FieldsAre(Point{0, 0}, "×3", 1)));
+  EXPECT_GT(plane.series[2].size, plane.series[1].size + 0.5);
+}
+
+TEST(Plots, AFastCurveGoesBehindASlowOne) {
+  Panel panel{.series = {{"slow"}, {"fast"}}};
+  for (int k = 0; k < 2000; ++k) {
+    panel.series[0].points.push_back({1.0 * k, 1e-3 * k});
+    panel.series[1].points.push_back({1.0 * k, 2.0 * (k % 2)});
+  }
+  EXPECT_THAT(layers_of(panel),
+              ElementsAre(testing::FieldsAre(1, true), testing::FieldsAre(0, false)));
+}
+
+TEST(Plots, RunsAreOverlaidInAWindow) {
+  const Variants all = variants(model(R"x(<voltage-source name="V" nodes="in 0" value="1"/>
+      <resistor name="R" nodes="in a" value="1"/> <capacitor name="C" nodes="a 0" value="1"/>
+      <probe name="out" value="v(a)"/> <probe name="in" value="v(in)"/>)x"),
+                                {"R", "1:3:3"});
+  ASSERT_THAT(all.values, ElementsAre(1, 2, 3));
+  std::vector<std::pair<std::string, Figure>> figures;
+  figures.reserve(3);
+  for (const Model& each : all.models)
+    figures.emplace_back("run", waveforms(simulate(each, {.stop = 3, .from = 2}).table));
+  const Figure figure = overlaid(figures);
+  ASSERT_EQ(figure.size(), 2U);
+  EXPECT_EQ(figure[0].y.name, "out");
+  for (std::size_t k = 0; k < 3; ++k) {
+    const Point first = figure[0].series.at(k).points.front();
+    EXPECT_EQ(first.x, 2);
+    EXPECT_NEAR(first.y, 1 - std::exp(-2 / all.values[k]), 1e-4);
+  }
+  EXPECT_THAT(error_of([&] { static_cast<void>(simulate(all.models[0], {.stop = 1, .from = 2})); }),
+              mentions("before the stop time"));
 }
 
 TEST(Plots, WithNoFrequenciesTheBandTakesInThePoles) {

@@ -1,8 +1,12 @@
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <cmath>
 #include <iostream>
 #include <map>
 
 #include "commands.hpp"
+#include "pictures.hpp"
 #include "terminal.hpp"
 
 namespace galvo::cli {
@@ -41,6 +45,18 @@ AcColumn column(const std::string& name) {
   return names.at(name);
 }
 
+/// A column in dB has no room for its reference.
+void note_references(const AcResult& result) {
+  std::string references;
+  for (const auto& [name, unit] : result.responses) {
+    if (!unit.empty() &&
+        std::ranges::count(result.table.columns(), "db(" + name + ")", &Column::name) > 0)
+      references +=
+          fmt::format("{}1 {} for {}", references.empty() ? "0 dB is " : ", ", unit, name);
+  }
+  if (!references.empty()) print(std::vector{Diagnostic{Severity::Note, references}});
+}
+
 }  // namespace
 
 Status run_ac(const Arguments& arguments) {
@@ -50,11 +66,13 @@ Status run_ac(const Arguments& arguments) {
   AcOptions options{measuring.input, measuring.impedance};
   if (!measured || to_file(arguments)) options.frequencies = frequencies(arguments);
   for (const auto& name : arguments.columns) options.columns.push_back(column(name));
-  const Model model = open_model(arguments, {".csv", ".txt", ".svg", ".png"});
+  if (!arguments.vary.empty()) return run_overlay(arguments, options);
+  const Model model = open_model(arguments, {".csv", ".txt", ".svg", ".png", ".pdf"});
   if (!measured || to_file(arguments)) {
     const AcResult result = with_progress(options.progress, [&] { return ac(model, options); });
     if (!measured) print(result.diagnostics);
     if (!measured) print(result.point);
+    if (!image_format(arguments)) note_references(result);
     if (!write_plot(model, result, arguments)) write_table(result.table, arguments);
     if (!measured && wants_summary(arguments))
       std::cout << heading(model.title()) << sketch(result, arguments)

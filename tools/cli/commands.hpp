@@ -78,6 +78,8 @@ struct Arguments {
   std::optional<std::string> zero;
 
   std::string against;
+  std::optional<std::string> window;
+  bool symbols = false;
   bool bond_graph = false;
   bool blocks = false;
   bool numbered = false;

@@ -54,7 +54,8 @@ Status run_fit(const Arguments& arguments) {
     std::tie(options.from, options.to) =
         parse_band(*arguments.band, options.impedance ? "Hz" : "s", "--band");
   if (arguments.zero) options.zero = parse_quantity(*arguments.zero, "s", "--zero");
-  const Model model = open_model(arguments, {".json", ".txt", ".csv", ".svg", ".png"}, false);
+  const Model model =
+      open_model(arguments, {".json", ".txt", ".csv", ".svg", ".png", ".pdf"}, false);
   const FitResult result = with_progress(options.progress, [&] { return fit(model, options); });
   print(result.diagnostics);
   if (extension(arguments) == ".csv" || image_format(arguments)) {

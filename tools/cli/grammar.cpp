@@ -151,6 +151,16 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
     add_formulation(sub, "The coordinates to solve in (mixed)");
     sub.add_option("--against", arguments_.against, "Plot the other probes against this one")
         ->type_name("PROBE");
+    text(sub, "--window", arguments_.window, "FROM:TO",
+         "Put all the rows, or the plot, between these times")
+        ->excludes("--stop", "--measure");
+    add_overlay(sub);
+  }
+
+  void add_overlay(CLI::App& sub) {
+    several(sub, "--vary", arguments_.vary, "NAME=VALUES",
+            "Plot a curve for each of a few values, such as R=1k,2k,5k")
+        ->expected(1);
   }
 
   void add_formulation(CLI::App& sub, const char* summary) {
@@ -187,6 +197,7 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
            "What to give of each response (mag,phase)")
         ->delimiter(',')
         ->allow_extra_args(false);
+    add_overlay(sub);
   }
 
   CLI::Option* add_input(CLI::App& sub, const char* summary) {
@@ -450,7 +461,7 @@ Measures, of a probe or a signal P. A last argument FROM:TO is a window.
   galvo draw netlists/loudspeaker.xml --bondgraph -o bonds.tex
   galvo draw netlists/loudspeaker.xml --blocks -o blocks.svg
 
-The formats are .svg and .png; .dot, but not for blocks; and .tex, which is TikZ, but not for a schematic.)");
+The formats are .svg, .png and .pdf; .dot, but not for blocks; and .tex, which is TikZ or circuitikz.)");
     auto* graph = draw.add_flag("--bondgraph", arguments_.bond_graph, "Draw the bond graph");
     draw.add_flag("--numbered", arguments_.numbered,
                   "Number its bonds, as 'equations --states --steps' does")

@@ -90,7 +90,7 @@ Status run_modes(const Arguments& arguments) {
   ModeOptions options;
   if (!arguments.input.empty() || !arguments.probes.empty()) options.input = arguments.input;
   const Model model =
-      open_model(arguments, {".json", ".txt", ".svg", ".png"}, options.input.has_value());
+      open_model(arguments, {".json", ".txt", ".svg", ".png", ".pdf"}, options.input.has_value());
   const ModeResult result = with_progress(options.progress, [&] { return modes(model, options); });
   print(result.diagnostics);
   print(result.point);

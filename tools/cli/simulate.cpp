@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "commands.hpp"
+#include "pictures.hpp"
 #include "terminal.hpp"
 
 namespace galvo::cli {
@@ -76,6 +77,12 @@ Status run_simulate(const Arguments& arguments) {
   if (image_format(arguments)) options.fewest_points = 20'001;
   if (!arguments.against.empty() && !image_format(arguments) && !wants_summary(arguments))
     throw InputError("--against is only for a plot", "add -o portrait.svg");
+  if (arguments.window) {
+    const auto [from, to] = parse_band(*arguments.window, "s", "--window");
+    options.from = from;
+    if (to) options.stop = to;
+  }
+  if (!arguments.vary.empty()) return run_overlay(arguments, options);
   const bool measured = !arguments.measures.empty();
   if (measured && (options.step || has_fixed_step(options.method))) {
     throw InputError("measures need a continuous solution, which Euler's methods do not give",
@@ -83,8 +90,8 @@ Status run_simulate(const Arguments& arguments) {
   }
   if (measured && arguments.formulation && !to_file(arguments))
     throw InputError("measures are the same in every formulation", "leave out --formulation");
-  const Model model =
-      open_model(arguments, {".csv", ".txt", ".svg", ".png"}, !measured || to_file(arguments));
+  const Model model = open_model(arguments, {".csv", ".txt", ".svg", ".png", ".pdf"},
+                                 !measured || to_file(arguments));
   const Status status =
       measured ? run_measures(model, measure_options(arguments), arguments) : Done;
   if (measured && !to_file(arguments)) return status;

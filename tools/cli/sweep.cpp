@@ -79,7 +79,7 @@ Status run_sweep(const Arguments& arguments) {
   if (arguments.seed) options.seed = parse_count(*arguments.seed, "--seed");
   // The first process of a cluster speaks and writes for them all.
   const bool first = options.cluster.rank == 0;
-  const Model model = first ? open_model(arguments, {".csv", ".txt", ".svg", ".png"}, false)
+  const Model model = first ? open_model(arguments, {".csv", ".txt", ".svg", ".png", ".pdf"}, false)
                             : load(arguments.file, load_options(arguments));
   if (!first) {
     static_cast<void>(sweep(model, options));

@@ -63,7 +63,7 @@ Names<Diagram> names(Diagram /*kind*/) {
 }
 Names<ImageFormat> names(ImageFormat /*kind*/) {
   using enum ImageFormat;
-  return {{"svg", Svg}, {"png", Png}, {"dot", Dot}, {"tikz", Tikz}};
+  return {{"svg", Svg}, {"png", Png}, {"pdf", Pdf}, {"dot", Dot}, {"tikz", Tikz}};
 }
 
 /// Reads one keyword.
@@ -169,6 +169,7 @@ void read(const py::dict& given, TransientOptions& options) {
   take(given, "method", options.method);
   take(given, "step", options.step, "s");
   take(given, "energy_balance", options.energy_balance);
+  take(given, "first_row", options.from, "s");
   take(given, "formulation", options.formulation);
 }
 

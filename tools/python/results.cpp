@@ -79,6 +79,13 @@ plotting::Figure figure_of(const py::object& result, const std::string& against)
   using Roots = std::vector<std::complex<double>>;
   constexpr std::size_t detail = 50'000;  // to leave room for zooming in
   const auto kind = py::type::of(result).attr("__name__").cast<std::string>();
+  if (py::isinstance<py::dict>(result)) {
+    std::vector<std::pair<std::string, plotting::Figure>> figures;
+    for (const auto& [name, each] : result.cast<py::dict>())
+      figures.emplace_back(py::str(name),
+                           figure_of(py::reinterpret_borrow<py::object>(each), against));
+    return plotting::overlaid(figures);
+  }
   if (kind == "ModeResult") {
     ModeResult roots{result.attr("poles").cast<Roots>()};
     for (const py::handle each : result.attr("zeros").attr("values")())
@@ -87,13 +94,23 @@ plotting::Figure figure_of(const py::object& result, const std::string& against)
     return plotting::poles_and_zeros(roots);
   }
   const Table table = table_of(result);
-  if (kind == "AcResult") return plotting::bode(table, detail);
+  if (kind == "AcResult") {
+    std::vector<Column> responses;
+    for (const auto& [name, unit] : result.attr("response_units").cast<py::dict>())
+      responses.push_back({name.cast<std::string>(), unit.cast<std::string>()});
+    return plotting::bode(table, detail, responses);
+  }
   if (kind == "FitResult") return plotting::data_and_fit(table);
-  if (kind == "SweepResult")
-    return plotting::sweep_figure({.table = table,
-                                   .yields = result.attr("yields").cast<std::vector<double>>(),
-                                   .grid = result.attr("grid").cast<std::size_t>(),
-                                   .varied = result.attr("varied").cast<std::size_t>()});
+  if (kind == "SweepResult") {
+    SweepResult swept{.table = table,
+                      .yields = result.attr("yields").cast<std::vector<double>>(),
+                      .grid = result.attr("grid").cast<std::size_t>(),
+                      .varied = result.attr("varied").cast<std::size_t>()};
+    for (const py::handle each : result.attr("limits"))
+      swept.limits.push_back({each.attr("measure").cast<std::string>(),
+                              each.attr("value").cast<double>(), each.attr("upper").cast<bool>()});
+    return plotting::sweep_figure(swept);
+  }
   return against.empty() ? plotting::waveforms(table, detail) : plotting::portraits(table, against);
 }
 
@@ -136,12 +153,17 @@ py::object wrap(const SteadyResult& result) {
   return tabulated("SteadyResult", result, point_of(result.point));
 }
 py::object wrap(const AcResult& result) {
-  return tabulated("AcResult", result, point_of(result.point));
+  py::dict units;
+  for (const auto& [name, unit] : result.responses) units[py::str(name)] = unit;
+  return tabulated("AcResult", result, point_of(result.point), units);
 }
 py::object wrap(const MeasureResult& result) { return tabulated("MeasureResult", result); }
 
 py::object wrap(const SweepResult& result) {
-  return tabulated("SweepResult", result, vector(result.yields), result.varied, result.grid);
+  return tabulated("SweepResult", result, vector(result.yields), result.varied, result.grid,
+                   each_of(result.limits, [](const MeasureLimit& each) {
+                     return make("MeasureLimit", each.measure, each.value, each.upper);
+                   }));
 }
 
 py::object wrap(const FitResult& result) {
@@ -246,13 +268,24 @@ py::list panels_of(const py::object& result, const std::string& against) {
       points.mutable_at(0, k) = series.points[k].x;
       points.mutable_at(1, k) = series.points[k].y;
     }
-    return py::make_tuple(series.name, points, mark, picture::colours::series(series.colour));
+    return py::make_tuple(series.name, points, mark, picture::colours::series(series.colour),
+                          series.size);
   };
   return each_of(figure_of(result, against), [&](const Panel& panel) {
     const picture::Box range = extent_of(panel);
-    return py::make_tuple(axis(panel.x, range.left, range.right),
-                          axis(panel.y, range.top, range.bottom), each_of(panel.series, curve),
-                          panel.plane);
+    return py::make_tuple(
+        axis(panel.x, range.left, range.right), axis(panel.y, range.top, range.bottom),
+        each_of(panel.series, curve), panel.plane,
+        each_of(layers_of(panel),
+                [](const Layer& layer) { return py::make_tuple(layer.series, layer.pale); }),
+        each_of(panel.notes,
+                [](const Note& note) {
+                  return py::make_tuple(note.at.x, note.at.y, note.text,
+                                        picture::colours::series(note.colour));
+                }),
+        each_of(panel.levels, [](const Level& level) {
+          return py::make_tuple(level.value, level.of_x, level.text);
+        }));
   });
 }
 

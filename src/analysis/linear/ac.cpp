@@ -88,6 +88,7 @@ AcResult ac(const Network& network, const AcOptions& given) {
   AcResult result;
   FrequencyResponse response(network, options, result.diagnostics);
   result.point = response.point();
+  result.responses = responses;
   std::vector<Column> columns = {{"f", "Hz"}};
   for (const Column& each : responses) {
     for (const AcColumn part : options.columns) columns.push_back(column_of(part, each));

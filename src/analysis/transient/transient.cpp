@@ -42,7 +42,12 @@ RunPlan plan_run(const Network& network, const TransientOptions& options) {
     throw InputError(fmt::format(
         "the step must be at most the stop time, and at least that over {}", limits::rows));
   }
-  return {*stop, points, network.transient.from < *stop ? network.transient.from : 0};
+  if (options.from && !(*options.from >= 0 && *options.from < *stop)) {
+    throw InputError("the first row must be at t = 0 or later, and before the stop time",
+                     "move the window, or give it an end");
+  }
+  return {*stop, points,
+          options.from.value_or(network.transient.from < *stop ? network.transient.from : 0)};
 }
 
 void note_jumps(const Dae& dae, const Recording& recording, std::vector<Diagnostic>& diagnostics) {

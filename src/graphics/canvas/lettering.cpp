@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "base/text.hpp"
+#include "expr/syntax.hpp"
 #include "graphics/canvas/picture.hpp"
 #include "symbolic/print/script.hpp"
 #include "units/prefix.hpp"
@@ -40,6 +41,17 @@ std::string shortened(std::string_view name, std::size_t most) {
     if (seen < most / 2 || seen > count - most / 2) result += c;
   }
   return result;
+}
+
+Text lettered(Text words) {
+  if (!is_name(words.text)) return words;
+  const symbolic::Name name{words.text};
+  const render::Lettering shown = render::letter(name, render::Script::Unicode);
+  words.latex = render::letter(name, render::Script::Latex).whole();
+  const bool lowered = shown.tail.starts_with('_');
+  words.text = lowered ? shown.head : shown.whole();
+  words.subscript = lowered ? shown.tail.substr(1) : "";
+  return words;
 }
 
 std::string number_text(double value, int digits) {

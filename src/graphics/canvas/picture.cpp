@@ -37,7 +37,7 @@ std::string_view colours::series(std::size_t k) {
 }
 
 Box Text::bounds() const {
-  const double width = text_width(text, size);
+  const double width = text_width(text, size) + text_width(subscript, 0.75 * size);
   const double before = width * static_cast<int>(anchor) / 2;
   const double half = 0.55 * size;
   if (upward) return {at.x - half, at.y + before - width, at.x + half, at.y + before};
@@ -122,6 +122,8 @@ void Picture::append(Picture other, Point offset) {
       std::get<Text>(shape.form).at = std::get<Text>(shape.form).at + offset;
     }
     std::ranges::for_each(shape.meaning.motion, move);
+    Standard& standard = shape.meaning.standard;
+    standard = {standard.style, standard.from + offset, standard.to + offset};
     shapes.push_back(std::move(shape));
   }
   std::ranges::for_each(other.trails, move);

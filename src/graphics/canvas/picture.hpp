@@ -89,6 +89,8 @@ struct Text {
   double size = 13;
   std::string_view colour = colours::ink;
   bool upward = false;
+  std::string subscript = {};
+  std::string latex = {};  ///< Set for a mathematical symbol, which is then in italics.
 
   /// In a wide font, so that the real one fits.
   [[nodiscard]] Box bounds() const;
@@ -102,12 +104,22 @@ struct Handle {
 
 enum class Purpose : std::uint8_t { Other, Wire, Symbol };
 
+/// A symbol that circuitikz has, which it draws in place of the shapes.
+struct Standard {
+  std::string_view style;  ///< Empty if there is none.
+  Point from;
+  Point to;  ///< The same point if the symbol is a node, and not a bipole.
+  friend bool operator==(const Standard&, const Standard&) = default;
+};
+
 /// What the shapes that are drawn next stand for.
 struct Meaning {
   Purpose purpose = Purpose::Other;
   std::size_t owner = 0;  ///< Tells one symbol from another.
   /// One handle carries a shape along. Two also turn and stretch it.
   std::vector<Handle> motion = {};
+  std::string part = {};  ///< The name of the part or instance that they show, if any.
+  Standard standard = {};
 };
 
 struct Shape {
@@ -150,11 +162,16 @@ struct Picture {
 [[nodiscard]] std::string quantity_text(double value, std::string_view unit, int digits = 4);
 [[nodiscard]] std::string unit_text(std::string_view unit);
 
-/// An `<svg>` element, which is also a whole file.
+/// A name as the equations print it, with Greek letters and a subscript. Other text stays as it is.
+[[nodiscard]] Text lettered(Text words);
+
+/// An `<svg>` element, which is also a whole file. The shapes of a part are in groups that have its
+/// name as `data-part`.
 [[nodiscard]] std::string write_svg(const Picture& picture, std::string_view title);
 
-/// The bytes of a PNG file. @throws OutputError if librsvg is not installed.
+// The bytes of a file. These throw OutputError if librsvg is not installed.
 [[nodiscard]] std::string write_png(const Picture& picture);
+[[nodiscard]] std::string write_pdf(const Picture& picture);
 
 constexpr double margin = 12;
 

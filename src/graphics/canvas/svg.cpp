@@ -15,7 +15,8 @@ std::string style(const Pen& pen) {
   if (!pen.colour.empty())
     text += fmt::format(R"( stroke="{}" stroke-width="{}")", pen.colour, pen.width);
   if (pen.dashed) text += R"( stroke-dasharray="5 4")";
-  if (pen.opacity < 1) text += fmt::format(R"( fill-opacity="{}")", pen.opacity);
+  if (pen.opacity < 1)
+    text += fmt::format(R"( {}-opacity="{}")", pen.fill.empty() ? "stroke" : "fill", pen.opacity);
   return text;
 }
 
@@ -42,11 +43,16 @@ std::string element(const Text& words, const std::string& more) {
   const std::string turn = words.upward ? fmt::format(R"x( transform="rotate(-90 {} {})")x",
                                                       length(words.at.x), length(words.at.y))
                                         : "";
+  const std::string subscript = words.subscript.empty()
+                                    ? ""
+                                    : fmt::format(R"(<tspan dy="3" font-size="75%">{}</tspan>)",
+                                                  escape_markup(words.subscript));
   return fmt::format(
-      R"(<text x="{}" y="{}" font-size="{}" text-anchor="{}" fill="{}"{}{}>{}</text>)",
+      R"(<text x="{}" y="{}" font-size="{}" text-anchor="{}" fill="{}"{}{}{}>{}{}</text>)",
       length(words.at.x), length(words.at.y + 0.35 * words.size), words.size,
       std::array{"start", "middle", "end"}.at(static_cast<std::size_t>(words.anchor)), words.colour,
-      turn, more, escape_markup(words.text));
+      words.latex.empty() ? "" : R"( font-style="italic")", turn, more, escape_markup(words.text),
+      subscript);
 }
 
 }  // namespace
@@ -68,7 +74,13 @@ std::string write_svg(const Picture& picture, std::string_view title) {
                        "\n",
                        handle_text(trail), style({.colour = colours::series(4), .width = 1.2}));
   }
+  std::string_view group;
   for (const Shape& shape : picture.shapes) {
+    if (shape.meaning.part != group) {
+      if (!group.empty()) out += "</g>\n";
+      group = shape.meaning.part;
+      if (!group.empty()) out += "<g" + xml_attribute("data-part", group) + ">\n";
+    }
     std::string motion;
     for (const Handle& handle : shape.meaning.motion)
       motion += (motion.empty() ? "" : " ") + handle_text(handle);
@@ -76,7 +88,7 @@ std::string write_svg(const Picture& picture, std::string_view title) {
         motion.empty() || picture.tracks.empty() ? "" : " data-motion=\"" + motion + '"';
     out += std::visit([&](const auto& form) { return element(form, more); }, shape.form) + '\n';
   }
-  return out + "</svg>\n";
+  return out + (group.empty() ? "" : "</g>\n") + "</svg>\n";
 }
 
 }  // namespace galvo::picture

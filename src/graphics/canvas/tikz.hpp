@@ -7,4 +7,7 @@ namespace galvo::picture {
 /// A `tikzpicture` that needs no library.
 [[nodiscard]] std::string write_tikz(const Picture& picture);
 
+/// A `circuitikz`, with its own symbols for the parts that have one there.
+[[nodiscard]] std::string write_circuitikz(const Picture& picture);
+
 }  // namespace galvo::picture

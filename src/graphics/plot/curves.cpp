@@ -9,6 +9,7 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "graphics/plot/figure.hpp"
+#include "units/units.hpp"
 
 namespace galvo::plotting {
 namespace {
@@ -41,6 +42,18 @@ Panel& panel_for(Figure& figure, const Axis& x, const Axis& y) {
   if (found != figure.end()) return *found;
   check_count(1, figure.size() + 1);
   return figure.emplace_back(x, y);
+}
+
+/// The unit of a gain in dB, and what to add to the table's values. A ratio of like quantities is
+/// shown as a pure number, whatever the probe's unit, so that a signal over itself is 0 dB.
+std::pair<std::string, double> decibel_reference(const std::string& unit) {
+  if (unit.empty()) return {"dB", 0};
+  const auto readings = read_unit(unit);
+  const std::size_t bar = unit.ends_with(')') ? unit.rfind("/(") : unit.rfind('/');
+  if (bar == std::string::npos || readings.empty() || readings[0].dimension != si::one)
+    return {"dB re 1 " + unit, 0};
+  return {fmt::format("dB re 1 {0}/{0}", unit.substr(bar + 1)),
+          20 * std::log10(readings[0].size())};
 }
 
 }  // namespace
@@ -106,14 +119,14 @@ Figure portraits(const Table& table, const std::string& against) {
   return figure;
 }
 
-Figure bode(const Table& table, std::size_t detail) {
+Figure bode(const Table& table, std::size_t detail, const std::vector<Column>& responses) {
   static const std::map<std::string, std::string> titles = {
       {"mag", "magnitude"}, {"db", "gain"},           {"phase", "phase"},
       {"re", "real part"},  {"im", "imaginary part"}, {"delay", "group delay"}};
   const auto& columns = table.columns();
   const auto values = all_thinned(table, detail);
   const Axis x{"frequency", "Hz", looks_logarithmic(values[0])};
-  std::vector<std::string> responses;
+  std::vector<std::string> names;
   std::vector<std::string> kinds;
   const auto number = [](std::vector<std::string>& seen, const std::string& name) {
     if (std::ranges::count(seen, name) == 0) seen.push_back(name);
@@ -124,14 +137,42 @@ Figure bode(const Table& table, std::size_t detail) {
     const auto [kind, response] = split_call(columns[k].name);
     const std::string& title = titles.at(kind);
     number(kinds, title);
-    panel_for(figure, x, {title, columns[k].unit, kind == "mag"})
-        .series.push_back({response, sorted(zipped(values[0], values[k])),
+    Axis y{title, columns[k].unit, kind == "mag"};
+    auto points = sorted(zipped(values[0], values[k]));
+    if (const auto own = std::ranges::find(responses, response, &Column::name);
+        kind == "db" && own != responses.end()) {
+      const auto [unit, shift] = decibel_reference(own->unit);
+      y.unit = unit;
+      for (Point& point : points) point.y += shift;
+    }
+    panel_for(figure, x, y)
+        .series.push_back({response, std::move(points),
                            table.rows() <= 30 ? Mark::DottedLine : Mark::Line,
-                           number(responses, response)});
+                           number(names, response)});
   }
   std::ranges::stable_sort(figure, {},
                            [&](const Panel& panel) { return number(kinds, panel.y.name); });
   return figure;
+}
+
+Figure overlaid(const std::vector<std::pair<std::string, Figure>>& figures) {
+  Figure whole;
+  for (std::size_t k = 0; k < figures.size(); ++k) {
+    for (const Panel& panel : figures[k].second) {
+      for (const Series& series : panel.series) {
+        if (series.mark > Mark::DottedLine) continue;
+        Axis y = panel.y;
+        y.name =
+            y.name.empty() || y.name == series.name ? series.name : y.name + " of " + series.name;
+        Panel& own = panel_for(whole, panel.x, y);
+        own.plane = panel.plane;
+        own.series.push_back({figures[k].first, series.points, series.mark, k});
+      }
+    }
+  }
+  check_count(figures.size(), whole.size());
+  if (whole.empty()) throw InputError("there is nothing to plot", "give at least one result");
+  return whole;
 }
 
 Figure data_and_fit(const Table& table) {

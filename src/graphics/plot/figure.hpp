@@ -35,6 +35,21 @@ struct Series {
   std::vector<Point> points;  ///< One that is not finite leaves a gap.
   Mark mark = Mark::Line;
   std::size_t colour = 0;
+  double size = 1;  ///< Of its rings. Those of two series differ, so that neither hides the other.
+};
+
+/// A few words beside a point.
+struct Note {
+  Point at;
+  std::string text;
+  std::size_t colour = 0;
+};
+
+/// A line across a panel, at a value of one of its axes.
+struct Level {
+  double value = 0;
+  bool of_x = false;
+  std::string text;
 };
 
 struct Panel {
@@ -42,6 +57,8 @@ struct Panel {
   Axis y;
   std::vector<Series> series;
   bool plane = false;  ///< Whether its x is a signal too. It is then taller, and has its own scale.
+  std::vector<Note> notes = {};
+  std::vector<Level> levels = {};
 };
 
 using Figure = std::vector<Panel>;
@@ -57,10 +74,22 @@ constexpr std::size_t usual_detail = 1500;
 // Each of these throws InputError if there would be too many curves or panels to read.
 [[nodiscard]] Figure waveforms(const Table& table, std::size_t detail = usual_detail);
 [[nodiscard]] Figure portraits(const Table& table, const std::string& against);
-[[nodiscard]] Figure bode(const Table& table, std::size_t detail = usual_detail);
+/// The units of the `responses` are the references of their gains in dB.
+[[nodiscard]] Figure bode(const Table& table, std::size_t detail = usual_detail,
+                          const std::vector<Column>& responses = {});
 [[nodiscard]] Figure data_and_fit(const Table& table);
 [[nodiscard]] Figure poles_and_zeros(const ModeResult& result);
 [[nodiscard]] Figure sweep_figure(const SweepResult& result);
+/// Figures of the same signals, each under a name, with a panel for each signal.
+[[nodiscard]] Figure overlaid(const std::vector<std::pair<std::string, Figure>>& figures);
+
+/// The place of a series in a panel.
+struct Layer {
+  std::size_t series = 0;
+  bool pale = false;  ///< Whether it swings so often that it would fill a band with solid colour.
+};
+/// From the back to the front. Fast curves go behind slow ones.
+[[nodiscard]] std::vector<Layer> layers_of(const Panel& panel);
 
 /// @throws InputError if there are too many.
 void check_count(std::size_t curves, std::size_t panels);

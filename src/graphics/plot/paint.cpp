@@ -17,9 +17,11 @@ Pen pen_of(const Series& series) {
       .colour = colours::series(series.colour), .width = 1.6, .dashed = series.colour / 7 % 2 == 1};
 }
 
-void add_marks(Picture& picture, const Series& series, const std::vector<Point>& points) {
+void add_marks(Picture& picture, const Series& series, const std::vector<Point>& points,
+               bool pale = false) {
   if (points.empty()) return;
-  const Pen pen = pen_of(series);
+  Pen pen = pen_of(series);
+  if (pale) pen.opacity = 0.45;
   const Pen solid{.colour = {}, .fill = pen.colour};
   if (series.mark == Mark::Area)
     picture.polygon(points, {pen.colour, 1.2, pen.colour, false, 0.35});
@@ -28,7 +30,7 @@ void add_marks(Picture& picture, const Series& series, const std::vector<Point>&
     if (series.mark == Mark::DottedLine || (series.mark == Mark::Line && points.size() == 1))
       picture.circle(at, 2.8, solid);
     if (series.mark == Mark::Dot) picture.circle(at, points.size() > 200 ? 2 : 3.2, solid);
-    if (series.mark == Mark::Ring) picture.circle(at, 5, {pen.colour, 1.6});
+    if (series.mark == Mark::Ring) picture.circle(at, 5 * series.size, {pen.colour, 1.6});
     if (series.mark != Mark::Cross) continue;
     for (const Point arm : {Point{4.5, 4.5}, Point{4.5, -4.5}})
       picture.line({at - arm, at + arm}, {pen.colour, 2});
@@ -49,7 +51,7 @@ double add_legend(Picture& picture, const Panel& panel, double top) {
       add_marks(picture, series,
                 {at + Point{4, -5}, at + Point{20, -5}, at + Point{20, 5}, at + Point{4, 5}});
     } else {
-      add_marks(picture, series,
+      add_marks(picture, {.mark = series.mark, .colour = series.colour},
                 series.mark <= Mark::DottedLine ? std::vector{at, at + Point{20, 0}}
                                                 : std::vector{at + Point{14, 0}});
     }
@@ -57,6 +59,32 @@ double add_legend(Picture& picture, const Panel& panel, double top) {
     at.x += room;
   }
   return at.y + 12 - top;
+}
+
+/// Those on one point stand one above another.
+void add_notes(Picture& picture, const std::vector<Note>& notes) {
+  for (auto note = notes.begin(); note != notes.end(); ++note) {
+    const auto below = std::count_if(
+        notes.begin(), note, [&](const Note& other) { return (other.at - note->at).length() < 8; });
+    picture.text({note->at + Point{9, -13 - 13 * static_cast<double>(below)}, note->text,
+                  Anchor::Start, 12, colours::series(note->colour)});
+  }
+}
+
+void add_level(Picture& picture, const Level& level, double place, const Box& frame) {
+  if (!std::isfinite(place)) return;
+  const Pen pen{.width = 1.4, .dashed = true};
+  if (!level.of_x) {
+    picture.line({{frame.left, place}, {frame.right, place}}, pen);
+    return picture.text({{frame.left + 6, place - 9}, level.text, Anchor::Start, 12});
+  }
+  picture.line({{place, frame.top}, {place, frame.bottom}}, pen);
+  picture.text({{place + (place < frame.centre().x ? -9 : 9), frame.top + 5},
+                level.text,
+                Anchor::End,
+                12,
+                colours::ink,
+                true});
 }
 
 void add_panel(Picture& picture, const Panel& panel, const Box& frame, const Scale& x,
@@ -88,21 +116,50 @@ void add_panel(Picture& picture, const Panel& panel, const Box& frame, const Sca
                 size,
                 colours::ink,
                 true});
-  for (const Series& series : panel.series) {
+  for (const auto [k, pale] : layers_of(panel)) {
+    const Series& series = panel.series[k];
     std::vector<Point> run;
     for (const Point point : series.points) {
       const Point at{across(point.x), down(point.y)};
       if (std::isfinite(at.x) && std::isfinite(at.y)) {
         run.push_back({at.x, std::clamp(at.y, frame.top, frame.bottom)});
       } else {
-        add_marks(picture, series, std::exchange(run, {}));
+        add_marks(picture, series, std::exchange(run, {}), pale);
       }
     }
-    add_marks(picture, series, run);
+    add_marks(picture, series, run, pale);
   }
+  std::vector<Note> notes = panel.notes;
+  for (Note& note : notes) note.at = {across(note.at.x), down(note.at.y)};
+  add_notes(picture, notes);
+  for (const Level& level : panel.levels)
+    add_level(picture, level, level.of_x ? across(level.value) : down(level.value), frame);
 }
 
 }  // namespace
+
+std::vector<Layer> layers_of(const Panel& panel) {
+  // A curve that crosses the frame this often leaves no white between its strokes.
+  constexpr double solid_crossings = frame_width / 4;
+  std::vector<double> travels;
+  std::vector<Layer> layers;
+  for (const Series& series : panel.series) {
+    double travel = 0;
+    Box range;
+    for (std::size_t k = 1; k < series.points.size() && series.mark == Mark::Line; ++k) {
+      const double step = std::abs(series.points[k].y - series.points[k - 1].y);
+      if (!std::isfinite(step)) continue;
+      travel += step;
+      range.include(series.points[k]);
+    }
+    layers.push_back({travels.size(), panel.series.size() > 1 && !panel.plane && travel > 0 &&
+                                          travel > solid_crossings * range.height()});
+    travels.push_back(series.mark == Mark::Line ? travel : INFINITY);
+  }
+  std::ranges::stable_sort(layers, std::greater(),
+                           [&](Layer layer) { return travels[layer.series]; });
+  return layers;
+}
 
 Picture paint(const Figure& figure, const std::string& title) {
   Picture picture;

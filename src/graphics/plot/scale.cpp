@@ -94,6 +94,10 @@ picture::Box extent_of(const Panel& panel) {
     }
     if (series.mark == Mark::Cross) box.include(Point{});  // a pole is read against the axes
   }
+  for (const Level& level : panel.levels) {
+    if (box.empty() || !shows(level.of_x ? panel.x : panel.y, level.value)) continue;
+    box.include(level.of_x ? Point{level.value, box.top} : Point{box.left, level.value});
+  }
   return box;
 }
 

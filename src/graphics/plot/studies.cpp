@@ -1,15 +1,31 @@
 // Figures of poles and of sweeps.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
 
+#include "base/limits.hpp"
 #include "graphics/plot/figure.hpp"
 
 namespace galvo::plotting {
 namespace {
 
 using Rows = std::vector<std::vector<double>>;  // by column
+
+/// Says how often each root is repeated. Rounding splits one of order 4 by about 1e-4 of its size.
+void note_repeats(Panel& panel, const Series& roots) {
+  for (auto root = roots.points.begin(); root != roots.points.end(); ++root) {
+    const auto same = [&](Point other) {
+      return (other - *root).length() <= 1e-3 * root->length();
+    };
+    const auto count = std::ranges::count_if(roots.points, same);
+    if (count > 1 && std::none_of(roots.points.begin(), root, same))
+      panel.notes.push_back({*root, fmt::format("×{}", count), roots.colour});
+  }
+}
 
 /// The roots up to this size.
 Panel plane(const ModeResult& result, double size, bool whole) {
@@ -22,6 +38,8 @@ Panel plane(const ModeResult& result, double size, bool whole) {
     for (const auto root : roots) {
       if (std::abs(root) <= size) series.points.push_back({root.real(), root.imag()});
     }
+    if (mark == Mark::Ring) series.size = 0.8 + 0.55 * static_cast<double>(panel.series.size() % 5);
+    note_repeats(panel, series);
     panel.series.push_back(std::move(series));
   };
   add("poles", result.poles, Mark::Cross);
@@ -52,29 +70,102 @@ std::vector<std::pair<std::string, std::vector<std::size_t>>> groups_of(
   return groups;
 }
 
-std::vector<Point> histogram(const std::vector<double>& values,
-                             const std::vector<std::size_t>& rows) {
-  picture::Box range;
-  for (const double value : values) {
-    if (std::isfinite(value)) range.include(Point{value, 0});
+/// Equal bins that hold all the values. One edge is on the `limit`, so that no bin straddles it.
+class Bins {
+ public:
+  Bins(const std::vector<double>& values, std::optional<double> limit) : values_(values) {
+    picture::Box range;
+    for (const double value : values) {
+      if (std::isfinite(value)) range.include(Point{value, 0});
+    }
+    if (range.empty()) return;
+    const double count =
+        std::floor(std::clamp(std::sqrt(static_cast<double>(values.size())), 5.0, 50.0));
+    width_ = std::max({range.width(), 1e-9 * std::abs(range.left), 1e-300}) / count;
+    left_ = range.left;
+    floor_.resize(static_cast<std::size_t>(count));
+    if (!limit || *limit <= range.left || *limit >= range.right) return;
+    left_ = *limit - width_ * std::ceil((*limit - left_) / width_);
+    floor_.push_back(0);
   }
-  if (range.empty()) return {};
-  const auto bins = static_cast<std::size_t>(
-      std::clamp(std::sqrt(static_cast<double>(values.size())), 5.0, 50.0));
-  const double span = std::max({range.width(), 1e-9 * std::abs(range.left), 1e-300});
-  const double width = span / static_cast<double>(bins);
-  std::vector<double> counts(bins);
-  for (const std::size_t row : rows) {
-    if (std::isfinite(values[row]))
-      ++counts[std::min(bins - 1, static_cast<std::size_t>((values[row] - range.left) / width))];
+
+  /// The outline of the bars of some rows. They stand on those that were stacked before.
+  std::vector<Point> stack(const std::vector<std::size_t>& rows) {
+    if (floor_.empty()) return {};
+    const std::vector<Point> below = steps();
+    for (const std::size_t row : rows) {
+      if (!std::isfinite(values_[row])) continue;
+      ++floor_[std::min(floor_.size() - 1,
+                        static_cast<std::size_t>((values_[row] - left_) / width_))];
+    }
+    std::vector<Point> outline = steps();
+    outline.insert(outline.end(), below.rbegin(), below.rend());
+    return outline;
   }
-  std::vector<Point> outline = {{range.left, 0}};
-  for (const double count : counts) {
-    const double left = outline.back().x;
-    outline.insert(outline.end(), {{left, count}, {left + width, count}});
+
+ private:
+  [[nodiscard]] std::vector<Point> steps() const {
+    std::vector<Point> points;
+    for (std::size_t k = 0; k < floor_.size(); ++k) {
+      for (const std::size_t edge : {k, k + 1})
+        points.push_back({left_ + width_ * static_cast<double>(edge), floor_[k]});
+    }
+    return points;
   }
-  outline.push_back({outline.back().x, 0});
-  return outline;
+
+  const std::vector<double>& values_;
+  double left_ = 0;
+  double width_ = 0;
+  std::vector<double> floor_;
+};
+
+std::vector<Level> levels_of(const SweepResult& result, const Column& measure, bool of_x) {
+  std::vector<Level> levels;
+  for (const auto& [name, value, upper] : result.limits) {
+    if (name == measure.name)
+      levels.push_back({value, of_x,
+                        (upper ? "upper limit " : "lower limit ") +
+                            picture::quantity_text(value, measure.unit)});
+  }
+  return levels;
+}
+
+/// With requirements, each point of the grid has a panel, where the failures stand on the passes.
+/// If those would be too many, or there are no requirements, the points share one.
+Figure histograms(const SweepResult& result, const Rows& values, std::size_t end) {
+  std::vector<std::size_t> keys(result.grid);
+  std::iota(keys.begin(), keys.end(), 0);
+  const auto groups = groups_of(result.table, values, keys);
+  const bool by_verdict =
+      !result.yields.empty() && groups.size() * (end - result.varied) <= limits::plotted_panels;
+  Figure figure;
+  for (std::size_t k = result.varied; k < end; ++k) {
+    const Column& measure = result.table.columns()[k];
+    const Panel empty{.x = {measure.name, measure.unit},
+                      .y = {"samples"},
+                      .levels = levels_of(result, measure, true)};
+    const Bins bins(values[k],
+                    empty.levels.empty() ? std::nullopt : std::optional(empty.levels[0].value));
+    if (!by_verdict) figure.push_back(empty);
+    for (const auto& [name, rows] : groups) {
+      Bins own = bins;
+      if (!by_verdict) {
+        figure.back().series.push_back(
+            {name, own.stack(rows), Mark::Area, figure.back().series.size()});
+        continue;
+      }
+      auto& series = figure.emplace_back(empty).series;
+      for (const bool passes : {true, false}) {
+        auto some = rows;
+        std::erase_if(some, [&](std::size_t row) { return (values[end][row] == 1) != passes; });
+        series.push_back({fmt::format("{} {}{}{}", some.size(), passes ? "pass" : "fail",
+                                      name.empty() ? "" : " at ", name),
+                          some.empty() ? std::vector<Point>() : own.stack(some), Mark::Area,
+                          series.size()});
+      }
+    }
+  }
+  return figure;
 }
 
 }  // namespace
@@ -107,9 +198,9 @@ Figure sweep_figure(const SweepResult& result) {
       if (k < result.grid || k >= result.varied) values[k].push_back(row[k]);
     }
   });
-  const bool random = result.varied > result.grid;
+  if (result.varied > result.grid) return histograms(result, values, end);
   std::vector<std::size_t> keys(result.grid);
-  for (std::size_t k = 0; k < keys.size(); ++k) keys[k] = k;
+  std::iota(keys.begin(), keys.end(), 0);
   const auto distinct = [&](std::size_t k) {
     std::set<double> seen;
     std::ranges::copy_if(values[k], std::inserter(seen, seen.end()),
@@ -117,37 +208,22 @@ Figure sweep_figure(const SweepResult& result) {
     return std::vector<double>(seen.begin(), seen.end());
   };
   // The axis with the most values goes along x, and the others pick the curves.
-  const std::size_t x = random ? 0 : *std::ranges::max_element(keys, {}, [&](std::size_t k) {
-    return distinct(k).size();
-  });
-  if (!random) std::erase(keys, x);
-  const bool by_verdict = random && keys.empty() && !result.yields.empty();
-  if (by_verdict) keys.push_back(end);
+  const std::size_t x =
+      *std::ranges::max_element(keys, {}, [&](std::size_t k) { return distinct(k).size(); });
+  std::erase(keys, x);
   const auto groups = groups_of(result.table, values, keys);
 
   Figure figure;
   for (std::size_t k = result.varied; k < end; ++k) {
-    const Axis measure{columns[k].name, columns[k].unit};
     Panel& panel =
-        random
-            ? figure.emplace_back(measure, Axis{"samples"})
-            : figure.emplace_back(
-                  Axis{columns[x].name, columns[x].unit, looks_logarithmic(distinct(x))}, measure);
+        figure.emplace_back(Axis{columns[x].name, columns[x].unit, looks_logarithmic(distinct(x))},
+                            Axis{columns[k].name, columns[k].unit});
+    panel.levels = levels_of(result, columns[k], false);
     for (const auto& [name, rows] : groups) {
       Series series{
           name, {}, rows.size() <= 60 ? Mark::DottedLine : Mark::Line, panel.series.size()};
-      if (random) {
-        series.points = histogram(values[k], rows);
-        series.mark = Mark::Area;
-      } else {
-        for (const std::size_t row : rows)
-          series.points.push_back({values[x][row], values[k][row]});
-        std::ranges::stable_sort(series.points, {}, &Point::x);
-      }
-      if (by_verdict) {
-        series.colour = values[end][rows[0]] == 1 ? 0 : 1;
-        series.name = series.colour == 0 ? "pass" : "fail";
-      }
+      for (const std::size_t row : rows) series.points.push_back({values[x][row], values[k][row]});
+      std::ranges::stable_sort(series.points, {}, &Point::x);
       panel.series.push_back(std::move(series));
     }
   }

@@ -83,10 +83,12 @@ void Page::chart(const plotting::Figure& figure) {
     const picture::Box range = extent_of(panel);
     const Scale y(panel.y, range.top, range.bottom, 1, false);
     body_ += fmt::format("<div class=\"panel\" {}>\n", axis("y", y));
-    for (const Series& series : panel.series) {
-      body_ += fmt::format("<data value=\"{}\" data-colour=\"{}\" data-name=\"{}\"></data>\n",
+    for (const Layer layer : layers_of(panel)) {
+      const Series& series = panel.series[layer.series];
+      body_ += fmt::format("<data value=\"{}\" data-colour=\"{}{}\" data-name=\"{}\"></data>\n",
                            numbers(series.points, 7, [&](Point at) { return at.y / y.factor(); }),
-                           picture::colours::series(series.colour), escape_markup(series.name));
+                           picture::colours::series(series.colour), layer.pale ? "73" : "",
+                           escape_markup(series.name));
     }
     body_ += "</div>\n";
   }

@@ -247,6 +247,8 @@ void add_symbol(Picture& picture, const Network& network, const Lead& lead, Poin
       {Glyph::Stop, &Stencil::stop},
       {Glyph::Gyrator, &Stencil::gyrator},
       {Glyph::Gear, &Stencil::gear},
+      {Glyph::Lever, &Stencil::box},
+      {Glyph::Rack, &Stencil::box},
       {Glyph::Galvanometer, &Stencil::galvanometer},
       {Glyph::Motor, &Stencil::motor},
       {Glyph::Restriction, &Stencil::restriction},

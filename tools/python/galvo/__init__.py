@@ -7,6 +7,7 @@
 from ._core import version
 from ._errors import Cancelled, Error, GalvoWarning, InputError, OutputError, SolverError
 from ._model import Model
+from ._plot import overlay
 from ._printout import Printout
 from ._quantities import format_quantity, linear_range, logarithmic_range, parse_quantity
 from ._results import (
@@ -20,6 +21,7 @@ from ._results import (
     FittedValue,
     Joint,
     KinematicsResult,
+    MeasureLimit,
     MeasureResult,
     Mode,
     ModeResult,
@@ -70,6 +72,7 @@ __all__ = [
     "InputError",
     "Joint",
     "KinematicsResult",
+    "MeasureLimit",
     "MeasureResult",
     "Mode",
     "ModeResult",
@@ -104,6 +107,7 @@ __all__ = [
     "load",
     "logarithmic_range",
     "netlist_schema",
+    "overlay",
     "parse",
     "parse_quantity",
     "part_help",

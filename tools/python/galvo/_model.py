@@ -122,9 +122,11 @@ class Model:
         step: Quantity | None = None,
         energy_balance: bool = False,
         formulation: Formulation = "mixed",
+        first_row: Quantity | None = None,
         progress: ProgressCallback | None = None,
     ) -> results.TransientResult:
-        """Waveforms, each within 1e-4 of its peak. What is not given comes from the netlist."""
+        """Waveforms, each within 1e-4 of its peak. What is not given comes from the netlist.
+        `first_row` is the time from which they are kept."""
         return _warned(
             _core.simulate(
                 self._core,
@@ -135,6 +137,7 @@ class Model:
                 method=method,
                 step=step,
                 energy_balance=energy_balance,
+                first_row=first_row,
                 formulation=formulation,
                 progress=progress,
             )
@@ -438,7 +441,7 @@ class Model:
         self,
         diagram: Diagram = ...,
         *,
-        format: Literal["png"],
+        format: Literal["png", "pdf"],
         numbered: bool = ...,
         open: bool = ...,
     ) -> bytes: ...
@@ -454,7 +457,7 @@ class Model:
         content = _core.draw(
             self._core, diagram=diagram, format=format, numbered=numbered, open=open
         )
-        return content if format == "png" else content.decode()
+        return content if format in ("png", "pdf") else content.decode()
 
     def report(
         self,

@@ -215,6 +215,17 @@ class AcResult(Table):
     """`f`, and the columns of each response, such as `mag(out)`."""
 
     point: OperatingPoint
+    response_units: dict[str, str]
+    """Such as mm/m. A response of one of its unit is 0 dB."""
+
+
+@dataclass(frozen=True)
+class MeasureLimit:
+    """One side of a requirement, in the unit of its measure."""
+
+    measure: str
+    value: float
+    upper: bool
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -226,6 +237,7 @@ class SweepResult(Table):
     """The fraction of the samples that pass, at each point of the grid."""
     varied: int
     grid: int
+    limits: list[MeasureLimit]
 
 
 @dataclass(frozen=True)

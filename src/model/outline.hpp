@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/network.hpp"
+
+namespace galvo {
+
+/// What flattening loses of how a netlist was written, and a schematic shows.
+struct Outline {
+  /// One that is inside no other.
+  struct Instance {
+    std::string name;
+    std::string subcircuit;
+    std::vector<std::pair<std::string, std::string>> ports;  ///< Each with the name of its node.
+    PartId first = 0;                                        ///< Its parts run from this...
+    PartId end = 0;                                          ///< ...up to this.
+  };
+
+  std::vector<Instance> instances;
+  /// For each repeat at the top of the netlist: the first part of each turn, and then the end.
+  std::vector<std::vector<PartId>> repeats;
+  /// The text of the attribute that defines a part, such as its `value`.
+  std::map<PartId, std::string> definitions;
+};
+
+}  // namespace galvo
