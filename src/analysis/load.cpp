@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "lagrangian/topology.hpp"
+#include "model/bondgraph/graph_names.hpp"
 #include "model/bondgraph/hierarchy.hpp"
 #include "model/flatten.hpp"
 #include "model/pitfalls.hpp"
@@ -59,9 +60,13 @@ void flatten_netlist(const Netlist& written, LoadOptions options, Network& netwo
                      const Revision* revision) {
   network.options = options;
   std::optional<Netlist> lowered;
-  if (written.tag(0) == "bondgraph")
-    lowered = bonds::lower(bonds::flatten_graph(written, options, network.sources).netlist, options,
-                           report);
+  if (written.tag(0) == "bondgraph") {
+    auto [parts, seating] =
+        bonds::lower(bonds::flatten_graph(written, options, network.sources).netlist, options,
+                     report, revision != nullptr);
+    lowered = std::move(parts);
+    network.graph = std::make_shared<GraphNames>(std::move(seating));
+  }
   const Netlist& netlist = lowered ? *lowered : written;
   const bool generic = revision == nullptr && has_blank_parameter(netlist);
   flatten(netlist, options, network, report, revision,

@@ -130,8 +130,12 @@ Conversion convert(const Model& model, const ConvertOptions& options) {
   static_cast<void>(analysis::check(network));
   const bool bonds = options.to == Target::BondGraph;
   GeneralisedNetwork generalised =
-      generalise(symbol_table, {untouched_domains(options), options.reflect, bonds,
-                                !bonds && options.to != Target::Mechanical, bonds});
+      generalise(symbol_table, {.intact = untouched_domains(options),
+                                .uncouple = options.reflect,
+                                .whole_fields = bonds,
+                                .valves = !bonds && options.to != Target::Mechanical,
+                                .limits = bonds,
+                                .amplifiers = bonds || options.to == Target::Electrical});
   const std::string title = title_for(model.title(), options);
   Written written = bonds ? write_bond_graph(generalised, title)
                           : write_netlist(generalised, title, make_analogue(generalised, options));

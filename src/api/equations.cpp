@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "analysis/analyses.hpp"
-#include "analysis/graphs/graph_source.hpp"
 #include "analysis/linear/response.hpp"
 #include "analysis/steady/formula_point.hpp"
 #include "base/text.hpp"
 #include "convert/states/state_pages.hpp"
 #include "expr/syntax.hpp"
 #include "galvo/state_equations.hpp"
+#include "model/bondgraph/graph_names.hpp"
 #include "symbolic/print/pages.hpp"
 
 namespace galvo {
@@ -39,10 +39,8 @@ std::string write(const Model& model, Format format, const Responses& found) {
 }
 
 conversion::Attachment attachment_of(conversion::GeneralisedNetwork& generalised) {
-  if (!bonds::is_bond_graph(generalised.network)) return attach_to_new_graph(generalised);
-  bonds::GraphSource source(generalised.network);
-  return attach_to_own_graph(generalised,
-                             bonds::seating_of(source.flat().netlist, source.report()));
+  const auto& own = generalised.network.graph;
+  return own ? attach_to_own_graph(generalised, own->seating) : attach_to_new_graph(generalised);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include "base/markup.hpp"
 #include "base/text.hpp"
 #include "model/schema.hpp"
-#include "netlist/bondgraph/element_help.hpp"
+#include "netlist/bondgraph/element_rules.hpp"
 #include "netlist/library.hpp"
 #include "physics/attribute_unit.hpp"
 
@@ -70,6 +70,15 @@ std::string describe_type(const ComponentType& type) {
   return text;
 }
 
+std::string describe_element(const bonds::ElementRule& rule) {
+  std::string text =
+      fmt::format("{}: in a bond graph, {}\n\nAttributes:\n", rule.tag, rule.summary);
+  for (const auto& key : rule.keys) {
+    if (key.name != "name") text += fmt::format("  {:<12} {}\n", key.name, key.summary);
+  }
+  return text;
+}
+
 std::string_view title_of(std::string_view netlist) {
   constexpr std::string_view key = "title=\"";
   netlist.remove_prefix(netlist.find(key) + key.size());
@@ -79,6 +88,50 @@ std::string_view title_of(std::string_view netlist) {
 std::string annotation(std::string_view words) {
   return fmt::format("<xs:annotation><xs:documentation>{}</xs:documentation></xs:annotation>",
                      escape_markup(words));
+}
+
+/// The attributes of a tag, as lines of an XSD.
+template <class Keys>
+std::string declared(const Keys& keys) {
+  std::string text;
+  for (const auto& key : keys) {
+    text += fmt::format("      <xs:attribute name=\"{}\"{}>{}</xs:attribute>\n", key.name,
+                        key.required ? " use=\"required\"" : "", annotation(key.summary));
+  }
+  return text;
+}
+
+/// A bond graph's own tags are local, since its subcircuits hold other things than a netlist's.
+std::string bond_graph_schema() {
+  std::string members;
+  std::string types;
+  const auto add_member = [&](const std::string& tag, std::string_view type) {
+    members += fmt::format("      <xs:element name=\"{}\" type=\"graph-{}\"/>\n", tag, type);
+  };
+  const auto add_type = [&](std::string_view tag, const std::string& content) {
+    types +=
+        fmt::format("  <xs:complexType name=\"graph-{}\">\n{}  </xs:complexType>\n", tag, content);
+  };
+  for (const bonds::ElementRule& rule : bonds::element_rules()) {
+    add_member(std::string(rule.tag), rule.tag);
+    if (rule.is_modulable()) add_member(fmt::format("M{}", rule.tag), rule.tag);
+    add_type(rule.tag, "      " + annotation(rule.summary) + "\n" + declared(rule.keys));
+  }
+  for (const std::string_view tag : {"netlist", "subcircuit", "repeat"}) {
+    if (tag != "netlist") add_member(std::string(tag), tag);
+    add_type(tag == "netlist" ? "root" : tag,
+             "      <xs:group ref=\"graph\" minOccurs=\"0\" maxOccurs=\"unbounded\"/>\n" +
+                 declared(element_rules().at(tag).keys));
+  }
+  for (const char* tag : {"instance", "include", "param", "table", "transient", "ac", "probe"})
+    members += fmt::format("      <xs:element ref=\"{}\"/>\n", tag);
+  return fmt::format(R"(  <xs:element name="bondgraph" type="graph-root"/>
+  <xs:group name="graph">
+    <xs:choice>
+{}    </xs:choice>
+  </xs:group>
+{})",
+                     members, types);
 }
 
 }  // namespace
@@ -123,12 +176,12 @@ std::string part_help(std::string_view tag) {
     text += fmt::format("{:<18} subcircuit: {}\n", name, title_of(source));
     suggestion.consider(name);
   }
-  for (const auto& [name, summary, attributes] : bonds::element_help()) {
-    const bool modulable = name.size() == 2 && equal_ignoring_case(fmt::format("M{}", name), tag);
-    if (modulable || equal_ignoring_case(name, tag))
-      return fmt::format("{}: in a bond graph, {}\n\nAttributes:\n{}", name, summary, attributes);
-    text += fmt::format("{:<18} in a bond graph, {}\n", name, summary);
-    suggestion.consider(name);
+  for (const bonds::ElementRule& rule : bonds::element_rules()) {
+    const bool modulated =
+        rule.is_modulable() && equal_ignoring_case(fmt::format("M{}", rule.tag), tag);
+    if (modulated || equal_ignoring_case(rule.tag, tag)) return describe_element(rule);
+    text += fmt::format("{:<18} in a bond graph, {}\n", rule.tag, rule.summary);
+    suggestion.consider(rule.tag);
   }
   if (tag.empty()) return text;
   throw InputError("there is no part " + quote(tag), suggestion.help("'galvo parts' lists them"));
@@ -144,10 +197,7 @@ std::string netlist_schema() {
                             type == nullptr ? "" : "    " + annotation(type->summary) + "\n");
     if (rule.holds_elements)
       elements += "      <xs:group ref=\"content\" minOccurs=\"0\" maxOccurs=\"unbounded\"/>\n";
-    for (const auto& key : rule.keys) {
-      elements += fmt::format("      <xs:attribute name=\"{}\"{}>{}</xs:attribute>\n", key.name,
-                              key.required ? " use=\"required\"" : "", annotation(key.summary));
-    }
+    elements += declared(rule.keys);
     if (rule.takes_any_key) elements += "      <xs:anyAttribute processContents=\"skip\"/>\n";
     elements += "    </xs:complexType>\n  </xs:element>\n";
   }
@@ -160,7 +210,7 @@ std::string netlist_schema() {
   </xs:group>
 {}</xs:schema>
 )",
-                     members, elements);
+                     members, elements + bond_graph_schema());
 }
 
 }  // namespace galvo

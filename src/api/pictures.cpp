@@ -44,7 +44,7 @@ plotting::Figure figure_of(const Overlay<Result>& runs, const PlotOptions& optio
 
 /// The model's own bond graph, or else the one that `convert` writes.
 bonds::GraphSource graph_source(const Model& model) {
-  if (bonds::is_bond_graph(model.network())) return bonds::GraphSource(model.network());
+  if (model.network().graph) return bonds::GraphSource(model.network());
   drawing::check_drawable(model.network());
   Sources converted;
   converted.add("<bond graph>", convert(model, {.to = Target::BondGraph}).text);

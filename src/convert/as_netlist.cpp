@@ -29,8 +29,9 @@ class Rewriting {
     Report report(sources_);
     netlist_ = read_netlist(network.sources.copy_main(sources_), sources_, report);
     if (netlist_.tag(0) == "bondgraph")
-      netlist_ = bonds::lower(bonds::flatten_graph(netlist_, options_, sources_).netlist, options_,
-                              report);
+      netlist_ =
+          bonds::lower(bonds::flatten_graph(netlist_, options_, sources_).netlist, options_, report)
+              .netlist;
     for (const Assignment& set : options_.set) apply(set);
   }
 

@@ -98,13 +98,7 @@ class Reader {
         generalised_.refuse(part, "has inner nodes or shared terminals, so it has no counterpart",
                             "write it as controlled sources and parts with one or two ports");
       }
-      const auto& specs = network_.type(part).attributes;
-      for (std::size_t k = 0; k < specs.size(); ++k) {
-        if (specs[k].with_mover && network_.signature(part).shapes[k] != absent) {
-          generalised_.refuse(part, "has a law in two variables, so it has no counterpart",
-                              "give its 'inductance' in x, if it does not saturate");
-        }
-      }
+
       reading_.terms.emplace_back(generalised_.symbol_table, part, Statement::Natural);
     }
     for (const bool linking : {false, true}) {
@@ -148,8 +142,8 @@ class Reader {
   void add_witnesses() {
     constexpr std::size_t most = 24;
     for (const Element& element : generalised_.elements) {
-      if (!element.is_store() || !element.role.empty() || generalised_.witnesses.size() == most)
-        continue;
+      const bool whole = element.role.empty() || uncoupled_.contains(element.part);
+      if (!element.is_store() || !whole || generalised_.witnesses.size() == most) continue;
       const bool across = element.law == Law::AcrossStore;
       const auto [a, b] = network_.port(element.part, 0);
       generalised_.witnesses.emplace_back(
@@ -344,9 +338,9 @@ Sym Reading::attribute(PartId part, std::string_view name) const {
   if (k == ids.size()) return {};
   const auto& id = ids[k];
   if (!id) return {};
-  return terms[part].values[k]
-             ? terms[part].values[k]
-             : terms[part].convert(generalised.symbol_table.pool()[*id], {}, reader);
+  return terms[part].values[k] ? terms[part].values[k]
+                               : terms[part].convert(generalised.symbol_table.pool()[*id],
+                                                     {{}, {generalised.mover}}, reader);
 }
 
 Element Reading::begin(PartId part) {

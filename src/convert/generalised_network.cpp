@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "convert/tags.hpp"
 #include "symbolic/calculus.hpp"
 
 namespace galvo::conversion {
@@ -33,7 +34,8 @@ GeneralisedNetwork::GeneralisedNetwork(SymbolTable& names)
       algebra(names.algebra()),
       network(names.network()),
       totals{signal_symbol(), signal_symbol(), signal_symbol()},
-      stretch(algebra.one) {
+      stretch(algebra.one),
+      mover(signal_symbol()) {
   for (NodeId node = 0; node < network.node_names.size(); ++node)
     nodes.emplace_back(network.node_names[node]);
 }
@@ -131,6 +133,36 @@ void GeneralisedNetwork::note(PartId part, std::string message, std::string help
   diagnostics.push_back(network.sources.diagnostic(Severity::Note,
                                                    part == absent ? Span{} : network.span(part),
                                                    std::move(message), std::move(help)));
+}
+
+void take_out(GeneralisedNetwork& generalised, std::size_t k, bool shorted) {
+  const Element gone = generalised.elements[k];
+  generalised.elements.erase(generalised.elements.begin() + static_cast<std::ptrdiff_t>(k));
+  const Terminals& ends = gone.ports[0];
+  const Sym zero = generalised.algebra.zero;
+  const NodeId lost = std::max(ends.a, ends.b);
+  Sym across = zero;
+  Sym through = zero;
+  if (!shorted) {
+    const Sym path = Paths(generalised, generalised.places())(
+        ends.a, ends.b, [&](Place each) { return generalised.at(each).across; });
+    if (path) across = path;
+  }
+  for (const Place place :
+       shorted&& ends.a != ends.b ? generalised.places() : std::vector<Place>()) {
+    Terminals& other = generalised.at(place);
+    const int leaving = (other.a == lost ? 1 : 0) - (other.b == lost ? 1 : 0);
+    through += (lost == ends.a ? -leaving : leaving) * other.through;
+    for (NodeId* node : {&other.a, &other.b})
+      *node = *node == lost ? std::min(ends.a, ends.b) : *node;
+  }
+  const auto [given, start] = gone.start.value_or(std::pair{Variable::AcrossIntegral, zero});
+  const Sym content = (given > Variable::Through ? start : content_at(gone, start)) +
+                      integral(gone.holds_charge() ? through : across);
+  generalised.restate({{ends.across, across},
+                       {ends.through, through},
+                       {gone.content, content},
+                       {gone.energy, zero}});
 }
 
 Paths::Paths(const GeneralisedNetwork& generalised, const std::vector<Place>& over)

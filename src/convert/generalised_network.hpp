@@ -22,11 +22,12 @@ enum class Law : std::uint8_t {
   Valve,        ///< Lossless. The through variable goes only the way of `value`, which is 1 or -1.
   Transformer,  ///< across 1 = value * across 2
   Gyrator,      ///< across 2 = value * through 1
-  Solenoid,     ///< A through store whose value is a law in the displacement of a second port.
+  Solenoid,     ///< A through store whose value is a law in the displacement of a second port. If
+                ///< it is not `linear`, the value is its content, in the dummy and the `mover`.
   Plate,        ///< An across store of that kind.
-  // These four are only for a bond graph, and have `settings` in place of a value.
+  // These four have `settings` in place of a value.
   Friction,
-  Stop,       ///< Its limits are on the displacement since the start.
+  Stop,       ///< Its limits are on the integral `from`, since the start.
   Latch,      ///< A switch that keeps its state.
   Amplifier,  ///< An op-amp, whose input is turned round if `value` is -1.
   None,       ///< It can only be copied as it is.
@@ -77,7 +78,7 @@ struct Element {
   std::optional<std::vector<Sym>> original;
   Drive drive;                                             ///< Of a source.
   std::vector<std::pair<std::string_view, Sym>> settings;  ///< By the attributes of a bond graph.
-  std::string_view obstacle;  ///< Why it has no counterpart, if there is more to say than that.
+  symbolic::Name shown;  ///< For a source that was added: its letter and subscript, if it has one.
 
   /// Empty if there is none.
   [[nodiscard]] Sym setting(std::string_view key) const;
@@ -154,6 +155,7 @@ class GeneralisedNetwork {
   std::vector<std::pair<Signal, Quantity>> witnesses;
   std::array<Sym, 3> totals;  ///< The energy that is stored, dissipated and supplied.
   Sym stretch;                ///< Its time over the original's.
+  Sym mover;                  ///< The second variable of a law that has two.
   std::vector<Diagnostic> diagnostics;
 
  private:
@@ -177,13 +179,20 @@ class Paths {
   std::vector<std::vector<Place>> at_;  // each node
 };
 
+/// Takes out an element with one port, and joins its nodes if it is `shorted`. Whatever read it
+/// reads what is left in its place.
+void take_out(GeneralisedNetwork& generalised, std::size_t k, bool shorted);
+
 /// Coupled coils, piezos, solenoids and plate capacitors are taken apart, unless this says not.
 struct Treatment {
   Domains intact = 0;         ///< The parts that lie wholly in these keep their `original`...
   bool uncouple = false;      ///< ...but for coupled coils, if this is set.
   bool whole_fields = false;  ///< Solenoids and plate capacitors stay whole.
   bool valves = false;  ///< Whether the result may have ideal valves. If not, they become laws.
-  bool limits = false;  ///< Whether it may have any law that is not smooth, as a bond graph may.
+  /// Whether it is for a bond graph, which keeps a friction whole, and a valve that has no
+  /// resistance.
+  bool limits = false;
+  bool amplifiers = true;  ///< Whether it may have op-amps. If not, they become controlled sources.
 };
 
 /// @throws InputError naming a part that has no counterpart.

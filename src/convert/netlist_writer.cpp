@@ -106,7 +106,7 @@ void name_signals(GeneralisedNetwork& generalised) {
 }
 
 std::string describe_value(const std::vector<Attribute>& attributes) {
-  if (attributes.empty()) return "";
+  if (attributes.empty() || attributes[0].name == "closed") return "";
   const double value =
       attributes[0].formula.has(changing) ? std::nan("") : evaluate(attributes[0].formula);
   return std::isfinite(value) ? format_quantity(value, unit_for(attributes[0].dimension)) : "";
@@ -155,6 +155,10 @@ void add_part(const GeneralisedNetwork& generalised, const Element& element, Sou
         domains_attribute(*find_component(tag), element.ports[0].domain, element.ports[1].domain);
     if (!domains.empty()) attributes.emplace_back("domains", domains);
   }
+  if (element.law == Law::Solenoid) {
+    const Quantity moved = quantity(element.ports[1].domain, Variable::AcrossIntegral);
+    SourceText::name(generalised.mover, std::string(moved.symbol), moved.unit);
+  }
   source.put(element, netlist_attributes(element, network));
 }
 
@@ -169,6 +173,14 @@ Written write_netlist(GeneralisedNetwork& generalised, const std::string& title,
                          "has no counterpart in this conversion, since no mechanical part lets a "
                          "force pass one way only",
                          "convert it to a circuit or to a bond graph");
+    }
+    if (element.law == Law::Stop && netlist_tag(element).empty()) {
+      const Terminals& ends = element.ports[0];
+      generalised.refuse(
+          element.part,
+          fmt::format("has no counterpart in this conversion, since no {} part bounds its {}",
+                      traits(ends.domain).name, quantity(ends.domain, element.from).name),
+          "take the other analogy, or convert it to a circuit or to a bond graph");
     }
     if (element.law == Law::Transformer && !element.original && may_be_infinite(element.value) &&
         !may_be_infinite(pow(element.value, -1)))

@@ -118,6 +118,35 @@ void read_field(Reading& reading, PartId part, Element element, Sym law, bool wh
       generalised.elements[generalised.add(element)].content;
 }
 
+/// A solenoid whose flux is a law in its current and its displacement. Its force is the slope of
+/// its co-energy, the area under that law.
+void read_flux_map(Reading& reading, PartId part, Element element, Sym flux, bool whole) {
+  GeneralisedNetwork& generalised = reading.generalised;
+  set_start(reading, part, element);
+  element.value = flux;
+  element.from = Variable::Through;
+  element.linear = false;
+  if (!whole) {
+    const Sym coenergy = closed(call(Function::Area, flux, element.ports[0].through));
+    const Sym pull = closed(partial(coenergy, generalised.mover));
+    if (contains(pull, [](Sym each) { return each.is(Function::Area); })) {
+      generalised.refuse(
+          part,
+          "has no analogue, since its force is an integral over its 'flux' that has no formula",
+          "convert it to a bond graph, which keeps the part whole");
+    }
+    const Values there = {{generalised.mover, reading.displacement(part, 1)}};
+    Element force = piece(element, "_F", "the force", element.ports[1]);
+    make_source(force, Law::ThroughSource, -substitute(pull, there));
+    generalised.add(force);
+    element.law = Law::ThroughStore;
+    element.value = substitute(flux, there);
+    element.ports.pop_back();
+    element.gap = {};
+  }
+  reading.ports[part][0].across_integral = generalised.elements[generalised.add(element)].content;
+}
+
 }  // namespace
 
 void set_law(Element& element, Law law, Variable from, Sym formula) {
@@ -264,6 +293,8 @@ void read_two_port(Reading& reading, PartId part, Element element, bool whole) {
     return read_piezo(reading, part, std::move(element));
   if (type.is(Behaviour::VaryingThroughStore) || type.is(Behaviour::VaryingAcrossStore)) {
     element.law = type.is(Behaviour::VaryingThroughStore) ? Law::Solenoid : Law::Plate;
+    if (const Sym flux = reading.attribute(part, "flux"))
+      return read_flux_map(reading, part, std::move(element), flux, whole);
     const AttributeSpec& spec = type.attributes.front();
     const Sym law = reading.attribute(part, spec.name);
     // A reluctance is the inverse of what the store's law needs.
@@ -337,12 +368,17 @@ void read_coupled_coils(Reading& reading, const std::vector<PartId>& coils,
       generalised.elements[cores[j]].start = {
           Variable::Through,
           core.start.value_or(std::pair{Variable::Through, algebra.zero}).second + ratio * start};
-      generalised.add({std::string(network.part_names[couplings[0]]) + "_" + coil.name,
-                       couplings[0],
-                       "the coupling of " + quote(coil.name) + " to " + quote(core.name),
-                       Law::Transformer,
-                       {winding, other},
-                       ratio});
+      generalised.add(
+          {std::string(network.part_names[couplings[0]]) + "_" + coil.name,
+           couplings[0],
+           "the coupling of " + quote(coil.name) + " to " + quote(network.part_names[coils[j]]),
+           Law::Transformer,
+           {winding, other},
+           ratio});
+    }
+    if (coil.ports[0].a != network.port(coils[k], 0).first) {
+      coil.role = "the leakage of " + network.describe(coils[k]);
+      coil.name += "_leakage";
     }
     coil.law = Law::ThroughStore;
     coil.from = Variable::Through;
@@ -352,7 +388,7 @@ void read_coupled_coils(Reading& reading, const std::vector<PartId>& coils,
   }
   generalised.note(couplings[0],
                    "the coupling of " + network.list(coils) + " is drawn with ideal transformers",
-                   "each coil after the first stands for its leakage inductance");
+                   "of each coil after the first, only the leakage inductance is left");
 }
 
 }  // namespace galvo::conversion

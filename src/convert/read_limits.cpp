@@ -1,6 +1,7 @@
 // The parts whose laws are not smooth.
 
 #include "convert/reading.hpp"
+#include "physics/stop_tags.hpp"
 #include "symbolic/calculus.hpp"
 
 namespace galvo::conversion {
@@ -36,44 +37,62 @@ void add_clamps(Reading& reading, PartId part, const Element& friction, Sym limi
   reading.surplus[2] += lost;
 }
 
+/// An op-amp is an input that takes nothing, and a source whose law holds only where that input is
+/// zero or the output is on a rail: out = out + in, kept between the rails.
+void add_servo(Reading& reading, PartId part, const Element& amplifier) {
+  Element input = piece(amplifier, "_in", "the input", amplifier.ports[0]);
+  make_source(input, Law::ThroughSource, reading.generalised.algebra.zero);
+  Sym level = amplifier.ports[1].across + amplifier.ports[0].across;
+  if (const Sym lower = reading.attribute(part, "min")) level = call(Function::Max, level, lower);
+  if (const Sym upper = reading.attribute(part, "max")) level = call(Function::Min, level, upper);
+  Element output =
+      piece(amplifier, "", "the output, which holds the input at zero,", amplifier.ports[1]);
+  make_source(output, Law::AcrossSource, level);
+  reading.generalised.add(input);
+  reading.generalised.add(output);
+}
+
+Law law_of_limit(const Energies& energies) {
+  if (energies.hysteresis) return Law::Latch;
+  if (!energies.limit || energies.kinetic || energies.potential) return Law::None;
+  switch (energies.limit->kind) {
+    case LimitKind::Friction: return Law::Friction;
+    case LimitKind::Contact: return Law::Stop;
+    case LimitKind::Saturation: return Law::Amplifier;
+    default: return Law::None;
+  }
+}
+
+void read_settings(const Reading& reading, PartId part, Element& element) {
+  const Network& network = reading.generalised.network;
+  for (const AttributeSpec& spec : network.type(part).attributes) {
+    Sym given = reading.attribute(part, spec.name);
+    if (!given && (spec.name == "on" || spec.name == "off"))
+      given = reading.generalised.algebra.number(Rational::of(network.value(part, spec.name)));
+    if (!given) continue;
+    const bool displaced = element.law == Law::Stop && spec.name != "restitution";
+    element.settings.emplace_back(spec.name, displaced ? given - element.gap : given);
+  }
+}
+
 }  // namespace
 
 bool read_limit(Reading& reading, PartId part, Element& element, const Treatment& how) {
-  const Energies& energies = reading.terms[part].energies();
-  const auto is = [&](LimitKind kind) {
-    return energies.limit && energies.limit->kind == kind && !energies.kinetic &&
-           !energies.potential;
-  };
-  Law law = Law::None;
-  if (energies.hysteresis) {
-    law = Law::Latch;
-    element.obstacle = "it keeps its state between 'closed' and 'opens', as no law of a loss can";
-  } else if (is(LimitKind::Friction)) {
-    law = Law::Friction;
-    element.obstacle = "a dry friction keeps its scale only as a pair of diodes or of check valves";
-  } else if (is(LimitKind::Contact) && has_position(element.ports[0].domain)) {
-    law = Law::Stop;
-    element.obstacle = "no part of a circuit bounds a charge or a flux, and bounces there";
-  } else if (is(LimitKind::Saturation)) {
-    law = Law::Amplifier;
-    element.obstacle = "only a circuit has a part whose input takes neither effort nor flow";
-  }
-  if (law == Law::None || element.original) return false;
-  if (law == Law::Friction && how.valves) {
+  const Law law = law_of_limit(reading.terms[part].energies());
+  if (law == Law::None) return false;
+  if (law == Law::Friction && how.valves && !element.original) {
     add_clamps(reading, part, element, reading.attribute(part, "value"));
-    return true;
+  } else if (law == Law::Amplifier && !how.amplifiers) {
+    add_servo(reading, part, element);
+  } else {
+    const bool on_charge = reading.generalised.network.type(part).tag ==
+                           stop_tag(element.ports[0].domain, Variable::ThroughIntegral);
+    element.law = law;
+    element.from = on_charge ? Variable::ThroughIntegral : Variable::AcrossIntegral;
+    element.value = reading.generalised.algebra.one;
+    read_settings(reading, part, element);
+    reading.generalised.add(std::move(element));
   }
-  if (!how.limits) return false;
-  element.law = law;
-  element.value = reading.generalised.algebra.one;
-  for (const AttributeSpec& spec : reading.generalised.network.type(part).attributes) {
-    const Sym given = reading.attribute(part, spec.name);
-    if (!given) continue;
-    const bool displaced = law == Law::Stop && spec.name != "restitution";
-    element.settings.emplace_back(law == Law::Friction ? "friction" : spec.name,
-                                  displaced ? given - element.gap : given);
-  }
-  reading.generalised.add(std::move(element));
   return true;
 }
 

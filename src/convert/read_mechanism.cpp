@@ -200,8 +200,10 @@ class MechanismReader {
       energy += mass.energy;
       const Sym gravity = reading_.attribute(part, "g" + std::string(axis));
       if (!gravity || gravity.is(0)) continue;
-      make_source(add_own(part, name + "_weight", "the weight", {chain.b, chain.a}, domain),
-                  Law::ThroughSource, chain.sign * inertia * gravity);
+      Element& weight = add_own(part, name + "_weight", "the weight", {chain.b, chain.a}, domain);
+      make_source(weight, Law::ThroughSource, chain.sign * inertia * gravity);
+      const std::string body(network_.part_names[part]);
+      weight.shown = {"", "W", axis == "y" ? body : body + "," + std::string(axis)};
     }
     reading_.energies[part] = energy;
   }

@@ -49,7 +49,7 @@ void make_source(Element& element, Law law, Sym value);
                             Terminals ports);
 
 /// Adds a friction, a rigid stop, a switch that keeps its state or an op-amp, in the form that
-/// the treatment allows. False, with its `obstacle` set, if there is none.
+/// the treatment allows. False for any other part.
 [[nodiscard]] bool read_limit(Reading& reading, PartId part, Element& element,
                               const Treatment& how);
 

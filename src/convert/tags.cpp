@@ -5,6 +5,7 @@
 #include "convert/analogue/rescale.hpp"
 #include "lagrangian/start.hpp"
 #include "model/source_input.hpp"
+#include "physics/stop_tags.hpp"
 #include "symbolic/functions.hpp"
 
 namespace galvo::conversion {
@@ -52,6 +53,10 @@ std::string_view netlist_tag(const Element& element) {
     case Law::ThroughSource: return tags.through_source;
     case Law::Valve: return tags.valve;
     case Law::Gyrator: return "gyrator";
+    case Law::Friction: return "friction";
+    case Law::Stop: return stop_tag(element.ports[0].domain, element.from);
+    case Law::Latch: return "switch";
+    case Law::Amplifier: return "op-amp";
     default: return coupling_tag(element.ports[0].domain, element.ports[1].domain);
   }
 }
@@ -82,6 +87,23 @@ std::vector<Attribute> source_attributes(const Element& source, std::string_view
   if (drive.ac) all.push_back({"ac", drive.ac, input});
   if (drive.phase) all.push_back({"phase", drive.phase, si::one});
   if (!drive.gain.is(1)) all.push_back({"gain", drive.gain, imposed / input});
+  return all;
+}
+
+std::vector<Attribute> limit_attributes(const Element& element, Sym start) {
+  const auto dimension = [&](Variable variable) {
+    return quantity(element.ports.back().domain, variable).dimension;
+  };
+  std::vector<Attribute> all;
+  for (const auto& [key, value] : element.settings) {
+    Attribute& added = all.emplace_back(Attribute{key, value, si::one});
+    if (key == "value") added.dimension = dimension(Variable::Through);
+    if (key == "on" || key == "off")
+      added.dimension = dimension(Variable::Across) / dimension(Variable::Through);
+    if (key != "min" && key != "max") continue;
+    added.dimension = dimension(element.law == Law::Stop ? element.from : Variable::Across);
+    if (element.law == Law::Stop) added.formula += start;
+  }
   return all;
 }
 
@@ -129,6 +151,7 @@ std::vector<Attribute> netlist_attributes(const Element& element, const Network&
   }
   if (element.original) return original_attributes(element, *element.original, network);
   if (element.law == Law::Valve) return {};
+  if (element.law >= Law::Friction) return limit_attributes(element, element.gap);
   const auto& specs = find_component(netlist_tag(element))->attributes;
   const Domain domain = element.ports[0].domain;
   std::vector<Attribute> all;

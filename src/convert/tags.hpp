@@ -29,6 +29,9 @@ struct Attribute {
 /// empty if the source has no value.
 [[nodiscard]] std::vector<Attribute> source_attributes(const Element& source, std::string_view law);
 
+/// Those of a friction, a stop, a switch or an op-amp. What a stop bounds is `start` at t = 0.
+[[nodiscard]] std::vector<Attribute> limit_attributes(const Element& element, Sym start);
+
 /// What must be taken from a source's value, since its nodes start elsewhere than the original's.
 [[nodiscard]] Sym shift_of(const Element& source);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "model/bondgraph/graph_names.hpp"
 #include "model/graph.hpp"
 
 namespace galvo {
@@ -26,7 +27,7 @@ std::string Origin::owner(const Unknown& unknown) const {
     case Unknown::Of::Part: return network.describe(k);
     case Unknown::Of::Probe: return "probe " + quote(network.probes[k].column.name);
     case Unknown::Of::Node:
-      return fmt::format("node {} (at {})", quote(network.node_names[k]),
+      return fmt::format("{} (at {})", describe_node(network, k),
                          network.list(parts_at_node(network, k)));
     case Unknown::Of::Nothing: break;
   }

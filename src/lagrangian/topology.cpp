@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "lagrangian/element_equations.hpp"
+#include "model/bondgraph/graph_names.hpp"
 #include "model/coupled_coils.hpp"
 
 namespace galvo {
@@ -25,7 +26,7 @@ class Inspector {
     check_loops();
     check_cut_sets(islands);
     check_coils();
-    if (!report_.failed()) check_loose_ends();
+    if (!report_.failed() && !network_.graph) check_loose_ends();
   }
 
  private:
@@ -54,6 +55,7 @@ class Inspector {
     for (NodeId node = 1; node < islands.size(); ++node) {
       if (islands[node] == node) network_.references.push_back(node);
     }
+    if (network_.graph) return;  // it has no reference to choose
     for (std::size_t k = 0; k < std::min(network_.references.size(), most_reports); ++k) {
       const NodeId node = network_.references[k];
       const auto branches = graph_.branches_at(node);
@@ -67,6 +69,18 @@ class Inspector {
     }
   }
 
+  /// A loop or a cut set, in the words of a bond graph. Its reader has found those of sources
+  /// alone.
+  void report_undecided(const std::vector<PartId>& parts, Branch branch, Variable free) {
+    const Domain domain = network_.signature(branch.part).ports[branch.port].domain;
+    const bool effort = (free == Variable::Across) == effort_is_across(domain);
+    report_.error(
+        network_.span(parts.back()),
+        fmt::format("only {0}s are imposed at {1}, so no single {2} fits",
+                    effort ? "flow" : "effort", network_.list(parts), effort ? "effort" : "flow"),
+        "an element of value zero acts as a source of zero: give it a value, or remove it");
+  }
+
   void check_loops() {
     for (const auto& loop :
          graph_.loops([&](Branch branch) { return imposes(branch, Tie::Rigid); }, most_reports)) {
@@ -76,7 +90,9 @@ class Inspector {
       std::ranges::sort(parts);
       const bool circuit = in_circuit(loop.front());
       const Span where = network_.span(parts.back());
-      if (parts.size() == 1) {
+      if (network_.graph) {
+        report_undecided(parts, loop.front(), Variable::Through);
+      } else if (parts.size() == 1) {
         report_.error(where, network_.describe(parts.front()) + " has both ends on the same node",
                       "join it to two different nodes");
       } else if (circuit) {
@@ -111,9 +127,12 @@ class Inspector {
           network_.span(
               std::ranges::find_if(branches, [&](Branch branch) { return is_declaration(branch); })
                   ->part),
-          "nothing decides how coordinate " + node_name(node) + " moves",
-          "let a <body> that has a mass or an inertia depend on it, or hold it by a constraint, a "
-          "spring or a source of motion");
+          network_.graph ? describe_node(network_, node) + " stores nothing"
+                         : "nothing decides how coordinate " + node_name(node) + " moves",
+          network_.graph ? "remove that bond, or put its variable in the field's law"
+                         : "let a <body> that has a mass or an inertia depend on it, or hold it by "
+                           "a constraint, a "
+                           "spring or a source of motion");
     }
   }
 
@@ -145,7 +164,9 @@ class Inspector {
       const std::string list = network_.list(driven ? sources : zeros);
       const std::string zero =
           zeros.empty() ? "" : "the value of " + network_.list(zeros) + " is zero; ";
-      if (!driven) {
+      if (network_.graph) {
+        report_undecided(parts, graph_.branches_at(node).front(), Variable::Across);
+      } else if (!driven) {
         report_.error(
             where, fmt::format("only parts of zero value reach node {}: {}", node_name(node), list),
             "give one of them a value, or remove them with the node");

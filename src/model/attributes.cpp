@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "expr/number.hpp"
+#include "model/bondgraph/graph_names.hpp"
 #include "model/formula_store.hpp"
 #include "model/outline.hpp"
 #include "model/source_input.hpp"
@@ -62,6 +63,7 @@ class AttributeBinder {
 
  private:
   [[nodiscard]] std::string title() const {
+    if (network_.graph) return network_.graph->describe(network_.part_names[part_]);
     return fmt::format("{} {}", type_.tag, quote(network_.part_names[part_]));
   }
 
@@ -200,8 +202,10 @@ class AttributeBinder {
     if (spec.role == Role::Speed) network_.speeds[network_.port(part_, 0).first] = value.value();
     if (spec.role == Role::Value && !spec.signed_value && value.is_constant() &&
         value.value() < 0) {
-      context_.report.warning(text.span(), fmt::format("{}: {} is negative", title(), spec.summary),
-                              "such a part gives out energy, and the model may be unstable");
+      context_.report.warning(
+          text.span(),
+          fmt::format("{}: {} is negative", title(), network_.graph ? "its value" : spec.summary),
+          "such a part gives out energy, and the model may be unstable");
     }
     return formula;
   }

@@ -1,6 +1,9 @@
 #include "model/network.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
+#include "model/bondgraph/graph_names.hpp"
 
 namespace galvo {
 
@@ -23,13 +26,20 @@ double Network::value(PartId part, std::string_view attribute) const {
 }
 
 std::string Network::describe(PartId part) const {
+  if (graph) return graph->describe(part_names[part]);
   return std::string(type(part).tag) + " " + quote(part_names[part]);
 }
 
 std::string Network::list(const std::vector<PartId>& some) const {
   std::vector<std::string> names;
   names.reserve(some.size());
-  for (const PartId part : some) names.push_back(quote(part_names[part]));
+  for (const PartId part : some) {
+    const bonds::Vertex* const element = graph ? graph->element(part_names[part]) : nullptr;
+    const std::string name = !graph               ? quote(part_names[part])
+                             : element != nullptr ? quote(element->name)
+                                                  : describe(part);
+    if (!graph || std::ranges::count(names, name) == 0) names.push_back(name);
+  }
   return join_words(names);
 }
 

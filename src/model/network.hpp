@@ -120,13 +120,15 @@ struct TableElement {
 
 class ElementCache;
 struct Outline;
+class GraphNames;
 
 /// A flat model in SI: no subcircuits, parameters or units are left.
 struct Network {
   Sources sources;
   std::vector<Diagnostic> diagnostics;
   std::string title;
-  LoadOptions options;  ///< That it was loaded with.
+  LoadOptions options;                      ///< That it was loaded with.
+  std::shared_ptr<const GraphNames> graph;  ///< Null unless it was read from a bond graph.
 
   NameOrder order;  ///< Of all the names that the user gives.
   NameTable node_names;

@@ -31,8 +31,8 @@ void check_initial_heat(const Network& network, Report& report) {
         !network.constant(part, "value")) {
       report.error(network.span(part),
                    "the value of " + network.describe(part) +
-                       " varies, so 'heat0' does not fix its temperature",
-                   "give 'T0' instead");
+                       " varies, so its initial heat does not fix its temperature",
+                   network.graph ? "give 'e0' instead" : "give 'T0' instead");
     }
   }
 }
@@ -63,7 +63,8 @@ void check_start_from_zero(const Network& network, Report& report) {
   if (!cold.empty() && network.transient.stop) {
     report.warning(network.span(cold.front()),
                    "a run from rest starts " + network.list(cold) + " at absolute zero",
-                   "add T0=\"20 degC\", or start from the steady state");
+                   std::string(network.graph ? "add e0" : "add T0") +
+                       "=\"20 degC\", or start from the steady state");
   }
   if (!magnets.empty() && network.transient.stop) {
     report.warning(network.span(magnets.front()),

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/bondgraph/graph_names.hpp"
 #include "model/geometry.hpp"
 
 namespace galvo {
@@ -241,19 +242,24 @@ Typed SignalNames::of_nodes(const Syntax& signal, std::string_view word) {
 Typed SignalNames::of_part(const Syntax& signal, std::string_view word) {
   const PartId id = part(signal.operands.front().source);
   const ComponentType& type = *layout_.types[id];
+  const auto title = [&] {
+    const std::string_view name = network().part_names[id];
+    return network().graph ? network().graph->describe(name)
+                           : fmt::format("{} {}", type.tag, quote(name));
+  };
   if ((word == "stored" || word == "power" || word == "loss") && !type.has_power()) {
-    throw ParseError{signal.span(),
-                     fmt::format("{} {} carries heat, which has a balance of its own", type.tag,
-                                 quote(network().part_names[id])),
-                     "write heat_flow(PART) for the flow, or heat(PART) for its integral"};
+    throw ParseError{signal.span(), title() + " carries heat, which has a balance of its own",
+                     network().graph
+                         ? "write flow(NAME) for the heat flow, or displacement(NAME) for the heat"
+                         : "write heat_flow(PART) for the flow, or heat(PART) for its integral"};
   }
   if (word == "stored") return input({Signal::Type::Stored, id}, energy);
   if (word == "loss") {
     if (type.side_terminals.empty()) {
-      throw ParseError{
-          signal.span(),
-          fmt::format("{} {} has no loss()", type.tag, quote(network().part_names[id])),
-          "name a part that can take heat=\"NODE\", or write power(PART)"};
+      throw ParseError{signal.span(), title() + " has no loss()",
+                       network().graph
+                           ? "name an R, or write power(NAME)"
+                           : "name a part that can take heat=\"NODE\", or write power(PART)"};
     }
     return input({Signal::Type::Loss, id}, power);
   }

@@ -5,9 +5,14 @@
 namespace galvo::components {
 namespace {
 
-std::vector<AttributeSpec> limits() {
-  return {{"min", Role::Constant, measures::across_integral, "the lower limit", Need::AtLeastOne},
-          {"max", Role::Constant, measures::across_integral, "the upper limit", Need::AtLeastOne}};
+std::vector<AttributeSpec> limits(PortDimension bounded = measures::across_integral) {
+  return {{"min", Role::Constant, bounded, "the lower limit", Need::AtLeastOne},
+          {"max", Role::Constant, bounded, "the upper limit", Need::AtLeastOne}};
+}
+
+AttributeSpec restitution() {
+  return option("restitution", measures::pure, "the rebound speed over the impact speed",
+                Bounds::Fraction);
 }
 
 /// Each limit that is given, with the direction that leads into it.
@@ -27,7 +32,7 @@ ComponentType electrical_switch() {
   return {.tag = "switch",
           .summary = "a resistance of `on` while `closed` holds, and of `off` otherwise",
           .glyph = Glyph::Switch,
-          .ports = {{"a b"}},
+          .ports = {{"a b", power_domains}},
           .attributes = {{"closed", Role::Condition, measures::pure,
                           "when it conducts, such as t > 1 ms"},
                          {"opens", Role::Condition, measures::pure,
@@ -87,8 +92,7 @@ ComponentType end_stop() {
 
 ComponentType rigid_stop() {
   auto attributes = limits();
-  attributes.push_back(option("restitution", measures::pure,
-                              "the rebound speed over the impact speed", Bounds::Fraction));
+  attributes.push_back(restitution());
   return {.tag = "rigid-stop",
           .summary = "a limit that is never passed, with a bounce",
           .glyph = Glyph::Stop,
@@ -97,6 +101,23 @@ ComponentType rigid_stop() {
           .energies = [](const Symbols& s) -> Energies {
             return {.limit = LimitLaw{LimitKind::Contact, s.displacement(), s.force(),
                                       s.given("min"), s.given("max"), s["restitution"]}};
+          },
+          .states = {"clear", "touching"}};
+}
+
+ComponentType circuit_stop(std::string_view tag, std::string_view summary, Domains fits,
+                           Variable bounded) {
+  const bool across = bounded == Variable::AcrossIntegral;
+  auto attributes = limits(across ? measures::across_integral : measures::through_integral);
+  attributes.push_back(restitution());
+  return {.tag = tag,
+          .summary = summary,
+          .ports = {{"a b", fits}},
+          .attributes = attributes,
+          .energies = [across](const Symbols& s) -> Energies {
+            return {.limit = LimitLaw{LimitKind::Contact, across ? s.flux() : s.charge(),
+                                      across ? s.current() : s.voltage(), s.given("min"),
+                                      s.given("max"), s["restitution"]}};
           },
           .states = {"clear", "touching"}};
 }

@@ -62,6 +62,9 @@ ComponentType piezo();
 ComponentType electrical_switch();
 ComponentType end_stop();
 ComponentType rigid_stop();
+/// The counterpart of that which bounds a charge, a flux or a volume.
+ComponentType circuit_stop(std::string_view tag, std::string_view summary, Domains fits,
+                           Variable bounded);
 ComponentType friction();
 
 // thermal.cpp

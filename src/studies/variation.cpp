@@ -11,6 +11,7 @@
 #include "base/spacing.hpp"
 #include "expr/number.hpp"
 #include "galvo/quantity.hpp"
+#include "model/bondgraph/graph_names.hpp"
 #include "studies/call_syntax.hpp"
 
 namespace galvo {
@@ -61,11 +62,17 @@ void read_range(const Family& family, const std::vector<Excerpt>& pieces, Axis& 
 std::vector<PartId> select_parts(const Network& network, const std::string& word) {
   std::vector<PartId> parts;
   const bool pattern = word.find('*') != std::string::npos;
-  if (!pattern && (find_component(word) == nullptr || network.part_names.find(word))) return parts;
+  if (!pattern && network.part_names.find(word)) return parts;
   for (PartId part = 0; part < network.part_count(); ++part) {
-    if (pattern ? fnmatch(word.c_str(), std::string(network.part_names[part]).c_str(),
-                          network.order.caseless ? FNM_CASEFOLD : 0) == 0
-                : network.type(part).tag == word)
+    const std::string name(network.part_names[part]);
+    const bonds::Vertex* const element = network.graph ? network.graph->element(name) : nullptr;
+    if (network.graph && (element == nullptr || element->field)) continue;
+    const std::string_view tag = element != nullptr
+                                     ? bonds::tags.at(static_cast<std::size_t>(element->kind))
+                                     : network.type(part).tag;
+    if (pattern
+            ? fnmatch(word.c_str(), name.c_str(), network.order.caseless ? FNM_CASEFOLD : 0) == 0
+            : tag == word)
       parts.push_back(part);
   }
   if (pattern && parts.empty()) {
@@ -84,7 +91,10 @@ std::vector<Spread> select(const Family& family, const std::string& word) {
     const std::string name(network.part_names[part]);
     const auto& attributes = network.type(part).attributes;
     // A parameter may have the same name, and may feed several parts.
-    const bool plain = !attributes.empty() && network.constant(part, attributes.front().name);
+    // A bond graph's compliance is such a parameter, whose inverse the part has.
+    const bool compliance = network.graph && network.type(part).tag.ends_with("spring");
+    const bool plain =
+        !compliance && !attributes.empty() && network.constant(part, attributes.front().name);
     spreads.push_back({{name}, plain ? fmt::format("{}.{}", name, attributes.front().name) : name});
   }
   if (spreads.empty()) spreads.push_back({{word}, word});

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "lagrangian/element_equations.hpp"
+#include "model/bondgraph/graph_names.hpp"
 #include "symbolic/calculus.hpp"
 
 namespace galvo::symbolic {
@@ -130,8 +131,11 @@ void CoordinateChoice::add_nodes(Domains domains) {
     const Quantity what = quantity(domain, Variable::AcrossIntegral);
     Sym start = symbol_table_.start_of(node, Role::Position);
     if (!start || !start.is(0)) {
-      start = symbol_table_.constant(head, name + ",0", start, std::string(what.unit),
-                                     "where " + quote(name) + " starts");
+      const auto own = network_.graph ? network_.graph->of_node(name, true) : std::nullopt;
+      start = own ? symbol_table_.constant(std::string(own->letter), own->subscript + ",0", start,
+                                           std::string(own->unit), "the start of " + own->meaning)
+                  : symbol_table_.constant(head, name + ",0", start, std::string(what.unit),
+                                           "where " + quote(name) + " starts");
     }
     if (std::ranges::binary_search(network_.references, node)) {
       nodes_[node] = start;

@@ -8,6 +8,7 @@
 #include "lagrangian/element_equations.hpp"
 #include "symbolic/calculus.hpp"
 #include "symbolic/coordinate_choice.hpp"
+#include "symbolic/graph_symbols.hpp"
 #include "symbolic/simplify.hpp"
 
 namespace galvo::symbolic {
@@ -58,6 +59,7 @@ class Formulator {
     }
     free_starts();
     joints_.add_kirchhoff();
+    name_as_in_graph(network_, model_);
   }
 
  private:

@@ -50,13 +50,18 @@ Sym as_rate(Sym z, InTermsOf view, SymbolTable& symbol_table) {
   Symbol symbol = z.symbol();
   const bool current = view == InTermsOf::Current;
   if (view == InTermsOf::Position || symbol.unit != (current ? "C" : "Wb")) return z;
-  symbol.name.head = current ? "i" : "v";
-  symbol.name.code = symbol.name.head + "(" + symbol.name.subscript + ")";
+  const bool of_graph = symbol_table.network().graph != nullptr;
+  symbol.name.head = of_graph ? (current ? "f" : "e") : current ? "i" : "v";
+  symbol.name.code = of_graph ? "der(" + symbol.name.code + ")"
+                              : symbol.name.head + "(" + symbol.name.subscript + ")";
   symbol.unit = current ? "A" : "V";
   for (const auto& [from, to] :
        {std::pair<std::string, const char*>{"the charge through", "the current through"},
         {"the flux linkage of", "the voltage across"},
         {"the flux of", "the voltage of"},
+        {"the displacement of", "the flow of"},
+        {"the momentum of", "the effort of"},
+        {" since the start", ""},
         {", whose rate is its voltage", ""}}) {
     if (const auto at = symbol.meaning.find(from); at != std::string::npos)
       symbol.meaning.replace(at, from.size(), to);

@@ -6,12 +6,12 @@
 #include <array>
 #include <cmath>
 
-#include "analysis/graphs/graph_source.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "expr/rewrite.hpp"
 #include "expr/surface.hpp"
 #include "expr/syntax.hpp"
+#include "model/bondgraph/graph_names.hpp"
 #include "model/source_input.hpp"
 #include "symbolic/calculus.hpp"
 #include "symbolic/functions.hpp"
@@ -102,7 +102,7 @@ std::string as_name(std::string text) {
 
 SymbolTable::SymbolTable(const Network& network, Spelling spelling)
     : network_(network),
-      of_bond_graph_(bonds::is_bond_graph(network)),
+
       spelling_(std::move(spelling)),
       algebra_(spelling_.numbers),
       pool_(formulas_of(network).pool),
@@ -254,7 +254,7 @@ Sym SymbolTable::parameter(std::uint32_t index) {
 Symbol SymbolTable::own_name(PartId part) {
   return {.name = {distinct(as_name(std::string(network_.part_names[part])))},
           .place = network_.parts[part].where,
-          .meaning = of_bond_graph_ ? "" : std::string(network_.type(part).tag)};
+          .meaning = network_.graph ? "" : std::string(network_.type(part).tag)};
 }
 
 Sym SymbolTable::source(PartId part, Sym value) {
@@ -280,10 +280,33 @@ Sym SymbolTable::constant(const std::string& head, const std::string& subscript,
                         value, spelling_.as_netlist, std::move(setting));
 }
 
+/// The initial value of a bond graph's store, by the letter and the sign that it has
+/// there. Empty for any other attribute.
+Sym SymbolTable::start_in_graph(PartId part, const AttributeSpec& spec, Sym value) {
+  const Domain domain = network_.signature(part).ports[0].domain;
+  const bool rest = spec.name == "length";  // which is minus a spring's first stretch
+  const auto* const variable = std::ranges::find_if(port_variables, [&](Variable each) {
+    return rest || spec.role == Role::Position ? each == Variable::AcrossIntegral
+                                               : quantity(domain, each).initial == spec.name;
+  });
+  if (variable == port_variables.end()) return {};
+  const std::string_view name = network_.part_names[part];
+  const auto own = network_.graph->of_port(name, 0, *variable);
+  if (!own) return {};
+  const bonds::Vertex& element = *network_.graph->element(name);
+  const std::string subscript = own->subscript.substr(0, own->subscript.rfind(",rev"));
+  const int sign = own->reversed != rest ? -1 : 1;
+  return sign * constant(std::string(own->letter), subscript + ",0", sign * value,
+                         std::string(own->unit),
+                         fmt::format("'{}0' of {}", own->letter, network_.describe(part)),
+                         element.field ? "" : fmt::format("{}.{}0", element.name, own->letter));
+}
+
 /// An attribute other than the one that the part's name stands for.
 Sym SymbolTable::side_attribute(PartId part, const AttributeSpec& spec, Sym value,
                                 const Dimension& dimension) {
   if (value.is(0) || is_multiple(value)) return value;
+  if (const Sym start = network_.graph ? start_in_graph(part, spec, value) : Sym()) return start;
   const std::string letter = letter_for(spec.name);
   if (letter == "g") {
     const int sign = value.negative() ? -1 : 1;
@@ -314,6 +337,11 @@ Sym SymbolTable::attribute(PartId part, std::size_t k, Sym value) {
     const Sym given = source(part, blank ? Sym() : value);
     if (given != value) given.symbol().unit = unit_for(dimension);
     return given;
+  }
+  // A bond graph has no name for what only joins its junctions, or a field to its bonds.
+  if (const auto& graph = network_.graph; graph) {
+    const bonds::Vertex* const element = graph->element(network_.part_names[part]);
+    if (element == nullptr || element->field) return value;
   }
   // Nobody would read a list of that many parameters.
   if (network_.parts.size() > limits::symbolic_parts) return value;

@@ -83,11 +83,12 @@ class SymbolTable {
   Sym define(Symbol symbol, Sym value, bool write_out, std::string setting = {});
   [[nodiscard]] bool follows_free(Expr e) const;
   Symbol own_name(PartId part);
+  Sym start_in_graph(PartId part, const AttributeSpec& spec, Sym value);
   Sym side_attribute(PartId part, const AttributeSpec& spec, Sym value, const Dimension& dimension);
   std::string distinct(std::string code);
 
   const Network& network_;
-  bool of_bond_graph_;  // whose user wrote no tags of parts
+
   Spelling spelling_;
   Algebra algebra_;
   Pool pool_;

@@ -152,8 +152,9 @@ TEST(Analogue, NeedsNoValues) {
 
 TEST(Analogue, RefusesByNameWhatHasNoCounterpart) {
   EXPECT_THAT(
-      error_of([] { static_cast<void>(convert(shipped("meter-with-stops"), {})); }),
-      mentions("meter-with-stops.xml:", "rigid-stop 'pins'", "no counterpart", "bounds a charge"));
+      error_of([] { static_cast<void>(convert(shipped("meter-with-stops"), {Target::Dual})); }),
+      mentions("meter-with-stops.xml:", "rigid-stop 'pins'", "no counterpart",
+               "no rotational part"));
   EXPECT_EQ(
       parts_of(convert(shipped("meter-with-stops"), {Target::Mechanical}).text).at("rigid-stop"),
       1U);

@@ -6,9 +6,6 @@
 
 namespace galvo::bonds {
 
-/// Whether the model was read from a `<bondgraph>`.
-[[nodiscard]] bool is_bond_graph(const Network& network);
-
 /// The first text of some sources, read again as a bond graph.
 class GraphSource {
  public:

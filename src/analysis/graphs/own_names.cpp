@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "analysis/graphs/graph_source.hpp"
-#include "netlist/bondgraph/bond_lowering.hpp"
+#include "model/bondgraph/graph_names.hpp"
 
 namespace galvo::bonds {
 namespace {
@@ -25,8 +24,7 @@ std::string without_spaces(std::string text) {
 
 /// By the network's spelling, without spaces. A store's name is preferred to another element's.
 std::map<std::string, OwnSignal> own_signals(const Network& network) {
-  GraphSource source(network);
-  Seating seating = seating_of(source.flat().netlist, source.report());
+  Seating seating = network.graph->seating;
   const BondGraph& graph = seating.file.graph;
   std::ranges::stable_partition(seating.seats, [&](const Seat& seat) {
     return graph.vertices[seat.vertex].kind == Kind::C ||
@@ -44,8 +42,7 @@ std::map<std::string, OwnSignal> own_signals(const Network& network) {
     const auto unit = [&](std::size_t k) {
       return quantity(domain, static_cast<Variable>(effort_is_across(domain) ? k : k ^ 1U)).unit;
     };
-    const bool started =
-        source.flat().netlist.find(seating.file.elements[seat.vertex], "q0").has_value();
+    const bool started = seating.started.contains(seat.vertex);
     for (const Variable variable : port_variables) {
       const auto k = static_cast<std::size_t>(variable);
       const bool across = k % 2 == 0;
@@ -74,9 +71,8 @@ std::map<std::string, OwnSignal> own_signals(const Network& network) {
 }  // namespace
 
 void use_own_names(const Network& network, Structure& structure) {
-  if (!is_bond_graph(network)) return;
-  GraphSource source(network);
-  const BondFile file = read_bond_file(source.flat().netlist, source.report());
+  if (!network.graph) return;
+  const BondFile& file = network.graph->seating.file;
   structure.parts.clear();
   structure.nodes.clear();
   for (const Vertex& vertex : file.graph.vertices) {
@@ -88,19 +84,22 @@ void use_own_names(const Network& network, Structure& structure) {
 }
 
 void use_own_names(const Network& network, OperatingPoint& point) {
-  if (point.values.empty() || !is_bond_graph(network)) return;
+  if (!network.graph) return;
+  for (OperatingPoint::Value& each : point.holding_forces) {
+    if (const auto own = network.graph->of_node(each.name, true)) each.name = own->subscript;
+  }
   const auto signals = own_signals(network);
   for (OperatingPoint::Value& each : point.values) {
     const auto found = signals.find(without_spaces(each.name));
-    if (found == signals.end() || found->second.from_start) continue;
-    each.name = found->second.name;
+    if (found == signals.end()) continue;
+    each.name = found->second.name + (found->second.from_start ? " - q0" : "");
     each.unit = found->second.unit;
     each.value = found->second.sign * each.value + 0.0;
   }
 }
 
 void use_own_names(const Network& network, std::vector<Column>& states) {
-  if (!is_bond_graph(network)) return;
+  if (!network.graph) return;
   const auto signals = own_signals(network);
   for (Column& state : states) {
     std::string renamed;

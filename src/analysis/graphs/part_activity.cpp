@@ -5,8 +5,7 @@
 #include <algorithm>
 
 #include "analysis/analyses.hpp"
-#include "analysis/graphs/graph_source.hpp"
-#include "netlist/bondgraph/bond_lowering.hpp"
+#include "model/bondgraph/graph_names.hpp"
 
 namespace galvo::analysis {
 namespace {
@@ -36,10 +35,9 @@ bool is_passive(const ComponentType& type) {
 
 std::vector<Metered> metered_parts(const Network& network) {
   std::map<std::string, std::string, std::less<>> elements;  // of a bond graph, by their parts
-  const bool graph = bonds::is_bond_graph(network);
+  const bool graph = network.graph != nullptr;
   if (graph) {
-    bonds::GraphSource source(network);
-    const bonds::Seating seating = bonds::seating_of(source.flat().netlist, source.report());
+    const bonds::Seating& seating = network.graph->seating;
     for (const bonds::Seat& seat : seating.seats) {
       const std::string& name = seating.file.graph.vertices[seat.vertex].name;
       elements[seat.coordinate.empty() ? seat.part : name] = name;

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "galvo/quantity.hpp"
 #include "lagrangian/origin.hpp"
+#include "model/bondgraph/graph_names.hpp"
 #include "solver/events/discrete_state.hpp"
 #include "solver/steady/stability.hpp"
 #include "solver/steady/steady_frame.hpp"
@@ -58,10 +59,10 @@ void require_bounded(const System& system, const std::vector<double>& drift) {
   const std::string message = fmt::format(
       "there is no steady state: {} grow{} without bound",
       stores.empty() ? dae.describe(growing) : join_words(stores), stores.size() > 1 ? "" : "s");
-  const char* const help =
-      "a constant source keeps filling it; add a resistor or a damper that can take up the source, "
-      "or "
-      "simulate from rest instead";
+  const std::string help = fmt::format(
+      "a constant source keeps filling it; add {} that can take up the source, or simulate from "
+      "rest instead",
+      network.graph ? "an R" : "a resistor or a damper");
   throw SolverError({stores.empty()
                          ? dae.about(growing, Severity::Error, message, help)
                          : network.sources.diagnostic(Severity::Error, where, message, help)});
@@ -228,7 +229,8 @@ void warn_of_holding_forces(const Dae& dae, const Equilibrium& state,
         Severity::Warning, where,
         fmt::format("this is no equilibrium by itself: a constant {} of {} on {} holds it there",
                     what.name, format_quantity(force, what.unit),
-                    quote(network_of(dae).node_names[node])),
+                    network_of(dae).graph ? describe_node(network_of(dae), node)
+                                          : quote(network_of(dae).node_names[node])),
         "the result is that of the model with this added"));
   }
 }

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "model/network.hpp"
 #include "solver/steady/equilibrium.hpp"
 
 namespace galvo {

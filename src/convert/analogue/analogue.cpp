@@ -231,12 +231,14 @@ class Converter {
     reverse(generalised_, turned);
   }
 
-  /// A valve can be written only to conduct from its first node to its second.
+  /// A valve can be written only to conduct from its first node to its second, and an op-amp only
+  /// with its plus input first.
   void turn_valves() {
     Places turned;
     for (std::size_t k = 0; k < generalised_.elements.size(); ++k) {
       const Element& element = generalised_.elements[k];
-      if (element.law == Law::Valve && element.value.negative()) turned.push_back({k, 0});
+      if ((element.law == Law::Valve || element.law == Law::Amplifier) && element.value.negative())
+        turned.push_back({k, 0});
     }
     reverse(generalised_, turned);
   }
@@ -251,7 +253,7 @@ class Converter {
     });
     join_through(generalised_, far);
     for (const Element& element : generalised_.elements) {
-      if (element.ports.size() == 2 && element.role.empty() && element.law != Law::None) {
+      if (element.ports.size() == 2 && element.role.empty() && element.law < Law::Friction) {
         generalised_.note(element.part,
                           generalised_.network.describe(element.part) + " cannot be absorbed",
                           "its ratio varies, or another path joins its two sides");

@@ -1,6 +1,7 @@
 #include "convert/analogue/rescale.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "symbolic/calculus.hpp"
 #include "symbolic/functions.hpp"
@@ -19,7 +20,8 @@ Variable exchanged(Variable variable) {
 }
 
 void forget_original(const GeneralisedNetwork& generalised, Element& element) {
-  if (element.law == Law::None || (element.law >= Law::Solenoid && element.original))
+  const bool transducer = element.law == Law::Solenoid || element.law == Law::Plate;
+  if (element.law == Law::None || (transducer && element.original))
     refuse_lawless(generalised, element);
   element.original.reset();
 }
@@ -62,16 +64,57 @@ Sym rescale_one_port(Element& element, const Rescaling& change) {
   return content;
 }
 
-/// A friction, a stop, a switch or an op-amp is only ever turned round. Its limits are on its last
-/// port.
-void turn_limits(Element& element, const std::vector<Rescaling>& changes) {
-  if (element.law == Law::Amplifier)
-    element.value = changes[0].across * changes[1].across * element.value;
-  if (!changes.back().across.negative()) return;
+/// The sign of a gain, whatever the scales in it are set to.
+int sign_of(Sym gain) {
+  return evaluate(gain) < 0 || (gain.negative() && std::isnan(evaluate(gain))) ? -1 : 1;
+}
+
+void scale_limits(Element& element, Sym gain) {
   for (auto& [key, limit] : element.settings) {
     if (key != "min" && key != "max") continue;
-    key = key == "min" ? "max" : "min";
-    limit = -limit;
+    if (sign_of(gain) < 0) key = key == "min" ? "max" : "min";
+    limit = gain * limit;
+  }
+}
+
+/// The dual of a switch is open while the original is closed.
+void exchange_switch(Element& element) {
+  // A perfect contact has no inverse. This is far past the ratio of the usual `off` and `on`.
+  const Rational perfect = Rational(10).pow(-18);
+  const Sym one = element.value.algebra().one;
+  const Sym on = element.setting("on");
+  const Sym off = element.setting("off");
+  const Sym first = element.setting("closed0");
+  element.settings = {{"closed", element.setting("opens") * (one - element.setting("closed"))},
+                      {"opens", element.setting("closed")},
+                      {"closed0", first ? one - first : one},
+                      {"on", pow(vanishes(off) ? perfect * on : off, -1)},
+                      {"off", pow(vanishes(on) ? perfect * off : on, -1)}};
+}
+
+/// For a friction, a stop, a switch or an op-amp.
+void rescale_limits(const GeneralisedNetwork& generalised, Element& element,
+                    const std::vector<Rescaling>& changes) {
+  const Rescaling& last = changes.back();
+  if (element.law == Law::Stop) {
+    scale_limits(element, is_across(element.from) ? last.across : last.through);
+    if (last.exchange) element.from = exchanged(element.from);
+  } else if (element.law == Law::Latch) {
+    for (auto& [key, value] : element.settings) {
+      if (key == "on" || key == "off") value = value * last.across / last.through;
+    }
+    if (last.exchange) exchange_switch(element);
+  } else if (changes[0].exchange || last.exchange) {
+    generalised.refuse(element.part,
+                       "has no counterpart beyond a gyrator that is absorbed, since "
+                       "its across and through variables would change places",
+                       "leave out --reflect");
+  } else if (element.law == Law::Amplifier) {
+    element.value = sign_of(changes[0].across * last.across) * element.value;
+    scale_limits(element, last.across);
+  } else {
+    Sym& limit = element.settings[0].second;
+    limit = sign_of(last.through) * last.through * limit;
   }
 }
 
@@ -92,9 +135,7 @@ bool rescale_coupling(Element& element, const Rescaling& first, const Rescaling&
 
 void refuse_lawless(const GeneralisedNetwork& generalised, const Element& element) {
   generalised.refuse(
-      element.part,
-      "has no counterpart in this conversion" +
-          std::string(element.obstacle.empty() ? "" : ", since ") + std::string(element.obstacle),
+      element.part, "has no counterpart in this conversion",
       "write it as a law of a resistor, a damper or a spring, such as force=\"F * tanh(v "
       "/ v0)\", or as a controlled source");
 }
@@ -126,14 +167,19 @@ void rescale(GeneralisedNetwork& generalised,
       ends.domain = change.domain;
     }
     if (element.law >= Law::Friction) {
-      turn_limits(element, changes);
+      rescale_limits(generalised, element, changes);
     } else if (changes.size() == 1) {
       const Sym gain = rescale_one_port(element, changes[0]);
       if (read.contains(element.content)) signals[element.content] = element.content / gain;
     } else if (element.law >= Law::Solenoid) {
       // Only ever turned round, which changes the signs of its content and its displacement.
       const Sym dummy = generalised.algebra.dummy;
-      element.value = substitute(element.value, {{dummy, changes[1].across * dummy}});
+      const Sym mover = generalised.mover;
+      element.value =
+          element.linear
+              ? substitute(element.value, {{dummy, changes[1].across * dummy}})
+              : changes[0].across * substitute(element.value, {{dummy, changes[0].across * dummy},
+                                                               {mover, changes[1].across * mover}});
       element.gap = changes[1].across * element.gap;
       signals[element.content] = changes[0].across * element.content;
       if (element.start) element.start->second = changes[0].across * element.start->second;
@@ -191,6 +237,7 @@ void stretch_time(GeneralisedNetwork& generalised, Sym stretch) {
       element.drive.gain = stretch * element.drive.gain;
       signals[element.content] = element.content / stretch;
     }
+    if (element.law == Law::Stop) scale_limits(element, stretch);
     if (!element.is_store()) continue;
     signals[element.content] =
         element.content / rescale_law(element, [&](Variable variable) {

@@ -8,6 +8,7 @@
 
 #include "convert/analogue/islands.hpp"
 #include "convert/analogue/rescale.hpp"
+#include "convert/bondgraph/bond_simplify.hpp"
 #include "symbolic/functions.hpp"
 
 namespace galvo::conversion {
@@ -134,25 +135,28 @@ bonds::Kind kind_of(const Element& element) {
 
 class Builder {
  public:
-  explicit Builder(const GeneralisedNetwork& generalised) : generalised_(generalised) {
+  explicit Builder(GeneralisedNetwork& generalised) : generalised_(generalised) {
     for (const Element& element : generalised.elements) {
       result_.graph.vertices.push_back({kind_of(element),
                                         element.name,
                                         {},
                                         element.is_store() && element.linear &&
                                             element.from <= Variable::Through &&
-                                            vanishes(element.value)});
+                                            vanishes(element.value),
+                                        false,
+                                        element.law == Law::Amplifier});
       result_.domains.push_back(element.ports[0].domain);
       result_.leads.emplace_back(element.ports.size());
     }
   }
 
-  BondStructure run() {
+  BondStructure run(const std::set<std::size_t>& links) {
     for (const Places& block : blocks_of(generalised_, generalised_.places())) add_block(block);
     for (std::size_t k = 0; k < result_.leads.size(); ++k) {
       for (std::size_t port = 0; port < result_.leads[k].size(); ++port)
         result_.graph.vertices[k].bonds[port] = result_.leads[k][port].bond;
     }
+    simplify(generalised_, links, result_);
     order_ports();
     name_coordinates();
     number_junctions();
@@ -341,7 +345,7 @@ class Builder {
     }
   }
 
-  const GeneralisedNetwork& generalised_;
+  GeneralisedNetwork& generalised_;
   Domain domain_{};
   BondStructure result_;
   std::unordered_set<std::string> taken_;  // the names of the elements and coordinates
@@ -366,7 +370,8 @@ BondStructure bond_structure(GeneralisedNetwork& generalised) {
     if (of_body || (transformer ? may_be_infinite(modulus_of(element)) : mixed && !circuit))
       exchange_ports(element);
   }
-  return Builder(generalised).run();
+  const std::set<std::size_t> links = find_plain_links(generalised);
+  return Builder(generalised).run(links);
 }
 
 }  // namespace galvo::conversion

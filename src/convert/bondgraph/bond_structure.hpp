@@ -23,7 +23,7 @@ struct BondStructure {
 };
 
 /// Karnopp's construction, after parts in series and in parallel have each been given one junction.
-/// A mechanical effort is a force. No junction is left that could be merged or passed through.
+/// A mechanical effort is a force. The graph is then simplified, which may take elements out.
 /// A coupling's ports are exchanged where that spares an inverse, and a junction whose flow is the
 /// velocity of a coordinate has its name. @throws InputError naming a part that has no counterpart.
 [[nodiscard]] BondStructure bond_structure(GeneralisedNetwork& generalised);

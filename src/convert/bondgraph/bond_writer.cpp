@@ -138,8 +138,8 @@ class BondWriter {
     return {"value", value, dimension};
   }
 
-  [[nodiscard]] static std::vector<Attribute> attributes_of(const Element& element,
-                                                            bonds::Kind kind) {
+  [[nodiscard]] std::vector<Attribute> attributes_of(const Element& element,
+                                                     bonds::Kind kind) const {
     const Domain domain = element.ports[0].domain;
     const auto named = [&](Variable variable) { return bond_quantity(domain, variable); };
     const auto variable = [&](std::string_view symbol) {
@@ -156,8 +156,13 @@ class BondWriter {
     std::vector<Attribute> all;
     if (element.ports.size() == 2) {
       const Quantity moved = bond_quantity(element.ports[1].domain, Variable::AcrossIntegral);
-      all.push_back(
-          {kind == bonds::Kind::I ? "inductance" : "capacitance", element.value, dimension, moved});
+      SourceText::name(generalised_.mover, std::string(moved.symbol), moved.unit);
+      if (element.linear) {
+        all.push_back({kind == bonds::Kind::I ? "inductance" : "capacitance", element.value,
+                       dimension, moved});
+      } else {
+        all.push_back({"flux", element.value, named(to).dimension, named(element.from)});
+      }
       if (!element.gap.is(0)) all.push_back({"q0", element.gap, moved.dimension});
     } else if (const Sym value = coefficient_for(element, to)) {
       all.push_back({"value", value, dimension});
@@ -178,21 +183,16 @@ class BondWriter {
 
   /// The attributes of a friction, a stop, a valve, a switch or an op-amp.
   void put_limits(const Element& element, SourceText::Item& item) {
-    const Domain domain = element.ports.back().domain;
-    const auto dimension = [&](Variable variable) { return quantity(domain, variable).dimension; };
     if (element.law == Law::Valve)
       item.attributes.emplace_back("valve", element.value.negative() ? "reverse" : "forward");
     if (element.law == Law::Amplifier)
       item.attributes.emplace_back("amplifier", element.value.negative() ? "inverting" : "direct");
-    for (const auto& [key, value] : element.settings) {
-      std::optional<Dimension> wanted;
-      if (key == "friction") wanted = dimension(Variable::Through);
-      if (key == "on" || key == "off")
-        wanted = dimension(Variable::Across) / dimension(Variable::Through);
-      if (key == "min" || key == "max")
-        wanted = dimension(element.law == Law::Stop ? Variable::AcrossIntegral : Variable::Across);
-      item.attributes.emplace_back(key, source_.formula(value, wanted));
-    }
+    if (element.law == Law::Stop &&
+        bond_quantity(element.ports[0].domain, element.from).symbol == "p")
+      item.attributes.emplace_back("bounds", "momentum");
+    std::vector<Attribute> all = limit_attributes(element, generalised_.algebra.zero);
+    if (element.law == Law::Friction) all[0].name = "friction";
+    source_.put(element, all);
   }
 
   void add_bond(std::size_t k, bool stroke_at_head) {

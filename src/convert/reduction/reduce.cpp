@@ -4,11 +4,9 @@
 #include <cmath>
 
 #include "analysis/analyses.hpp"
-#include "analysis/graphs/graph_source.hpp"
 #include "analysis/load.hpp"
 #include "convert/law_variables.hpp"
 #include "convert/writers.hpp"
-#include "symbolic/calculus.hpp"
 
 namespace galvo::conversion {
 namespace {
@@ -20,43 +18,12 @@ bool is_removable(const Element& element) {
   return element.law <= Law::ThroughStore && element.role.empty();
 }
 
-/// Takes out a store or a loss. Whatever read it reads what is left in its place.
-void take_out(GeneralisedNetwork& generalised, std::size_t k, bool shorted) {
-  const Element gone = generalised.elements[k];
-  generalised.elements.erase(generalised.elements.begin() + static_cast<std::ptrdiff_t>(k));
-  const Terminals& ends = gone.ports[0];
-  const Sym zero = generalised.algebra.zero;
-  const NodeId lost = std::max(ends.a, ends.b);
-  Sym across = zero;
-  Sym through = zero;
-  if (!shorted) {
-    const Sym path = Paths(generalised, generalised.places())(
-        ends.a, ends.b, [&](Place each) { return generalised.at(each).across; });
-    if (path) across = path;
-  }
-  for (const Place place :
-       shorted&& ends.a != ends.b ? generalised.places() : std::vector<Place>()) {
-    Terminals& other = generalised.at(place);
-    const int leaving = (other.a == lost ? 1 : 0) - (other.b == lost ? 1 : 0);
-    through += (lost == ends.a ? -leaving : leaving) * other.through;
-    for (NodeId* node : {&other.a, &other.b})
-      *node = *node == lost ? std::min(ends.a, ends.b) : *node;
-  }
-  const auto [given, start] = gone.start.value_or(std::pair{Variable::AcrossIntegral, zero});
-  const Sym content = (given > Variable::Through ? start : content_at(gone, start)) +
-                      symbolic::integral(gone.holds_charge() ? through : across);
-  generalised.restate({{ends.across, across},
-                       {ends.through, through},
-                       {gone.content, content},
-                       {gone.energy, zero}});
-}
-
 class Reducer {
  public:
   Reducer(const Network& network, const ActivityOptions& options)
       : network_(network),
         options_(options),
-        graph_(bonds::is_bond_graph(network)),
+        graph_(network.graph != nullptr),
         symbol_table_(network, {.as_netlist = true,
                                 .keep_calculus = true,
                                 .reserved = variables_of_laws(network, false)}) {}

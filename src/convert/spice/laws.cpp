@@ -127,7 +127,7 @@ Laws::Law Laws::stand_in(Branch branch, LimitLaw law) {
   for (Expr* const e : {&law.bounded, &law.push, &law.lower, &law.upper, &law.restitution})
     *e = *e ? place(branch.part, *e) : Expr();
   switch (law.kind) {
-    case LimitKind::Contact: return {stiff_contact(branch, law)};
+    case LimitKind::Contact: return {stiff_contact(branch, law), law.push == across(branch)};
     case LimitKind::Valve: return {steep_valve(branch, law)};
     case LimitKind::Friction: {
       const double fastest = peak(law.push);
@@ -157,7 +157,7 @@ Expr Laws::steep_valve(Branch branch, const LimitLaw& law) {
 
 /// A spring that gives back only the square of the restitution, whatever the mass and the speed.
 Expr Laws::stiff_contact(Branch branch, const LimitLaw& law) {
-  const Expr speed = across(branch);
+  const Expr speed = law.push == across(branch) ? through(branch) : across(branch);
   const double depth = stop_depth * std::max(peak(law.bounded), 1e-9);
   const double stiffness = std::max(
       {peak(law.push) / depth, 1e-9, 2 * peak(input({Type::TotalStored})) / (depth * depth)});

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "convert/analogue/rescale.hpp"
+#include "convert/states/isolate.hpp"
 #include "convert/tags.hpp"
 #include "symbolic/calculus.hpp"
 #include "symbolic/functions.hpp"
@@ -89,10 +90,16 @@ class LawWriter {
     }
   }
 
-  Sym add_state(bool momentum, const std::string& port) {
+  Sym add_state(bool momentum, std::size_t vertex, std::size_t bond) {
     const std::string_view word = momentum ? "momentum" : "displacement";
-    return add_symbol(Nature::Coordinate, word, momentum ? "p" : "q", port, port,
-                      fmt::format("the {} of {}", word, quote(port)));
+    const bonds::Vertex& own = graph_.vertices[vertex];
+    const bool several = !own.is_junction() && own.bonds.size() > 1;
+    const auto port = std::ranges::find(own.bonds, bond) - own.bonds.begin() + 1;
+    return add_symbol(
+        Nature::Coordinate, word, momentum ? "p" : "q", port_name(vertex, bond),
+        several && own.field ? fmt::format("{},{}", own.name, port) : port_name(vertex, bond),
+        fmt::format("the {} of {}{}", word, several ? fmt::format("port {} of ", port) : "",
+                    quote(own.name)));
   }
 
   /// The common variable comes from the bond whose stroke brings it.
@@ -124,7 +131,7 @@ class LawWriter {
     const Attachment::End& end = attachment_.ends.at(place);
     const auto [variable, sign] = on_bond(filling);
     const bool momentum = numbers_.at(variable) == effort_of(end.bond);
-    const Sym state = add_state(momentum, port_name(end.vertex, end.bond));
+    const Sym state = add_state(momentum, end.vertex, end.bond);
     const bool across = filling == generalised_.at(place).across;
     state.symbol().unit =
         !graph_.vertices[end.vertex].field
@@ -140,7 +147,24 @@ class LawWriter {
   /// Notes the start of a port's variable or of a content.
   void add_start(Sym symbol, Sym value) {
     const auto [own, sign] = on_bond(symbol);
-    if (!value.is(0)) laws_.initial.emplace_back(own, sign * value);
+    starts_[own] = sign * value;
+  }
+
+  /// A store that starts from its effort or flow is given the content that its law then has. That
+  /// of a field follows from the starts of all its ports.
+  void list_starts() {
+    Values known = starts_;
+    known[algebra_.time] = algebra_.zero;
+    for (const StateVariable& store : laws_.stores) {
+      Sym given = starts_.contains(store.symbol) ? store.symbol : store.level;
+      if (!given || !starts_.contains(given)) continue;
+      Sym value = starts_.at(given);
+      const Sym content = given == store.symbol ? Sym() : isolate(store.law, store.symbol);
+      if (const Sym first = content ? substitute(content, known) : Sym();
+          first && !first.has(variables))
+        std::tie(given, value) = std::pair{store.symbol, first};
+      if (!value.is(0)) laws_.initial.emplace_back(given, value);
+    }
   }
 
   void add_one_port_store(std::size_t k, std::size_t vertex) {
@@ -167,28 +191,30 @@ class LawWriter {
       in_bonds_.erase(element.energy);
       if (in_level) nonlinear_.push_back(on_bond(level).first);
     }
-    if (given > Variable::Through) return add_start(element.content, start);
-    const bool plain = !element.value.has(variables) && (in_level || element.linear);
-    plain ? add_start(element.content, content_at(element, start)) : add_start(level, start);
+    add_start(given > Variable::Through ? element.content : level, start);
   }
 
-  /// A solenoid or a plate capacitor, whose co-energy is half its law times its level squared.
+  /// A solenoid or a plate capacitor. Its force is the slope of its co-energy.
   void add_two_port_store(std::size_t k) {
     const Element& element = generalised_.elements[k];
     const Terminals& own = element.ports[0];
     const Terminals& mover = element.ports[1];
     const Sym level = element.holds_charge() ? own.across : own.through;
     const Sym place = generalised_.signal_symbol();
-    const auto at = [&](Sym law, Sym where) { return substitute(law, {{algebra_.dummy, where}}); };
+    const Sym dummy = algebra_.dummy;
+    const Sym law = element.linear ? substitute(element.value, {{dummy, place}}) * dummy
+                                   : substitute(element.value, {{generalised_.mover, place}});
+    const Sym content = substitute(law, {{dummy, level}});
+    const Sym coenergy = element.linear ? Rational(1, 2) * content * level
+                                        : closed(call(Function::Area, law, level));
     add_store({k, 0}, element.content, element.holds_charge() ? own.through : own.across, level)
-        .law = element.content - at(element.value, place) * level;
+        .law = element.content - content;
     add_store({k, 1}, place, mover.across, mover.through).law =
-        mover.through +
-        Rational(1, 2) * at(partial(element.value, algebra_.dummy), place) * level * level;
-    in_bonds_[element.energy] =
-        Rational(1, 2) * in_bonds_.at(element.content) * in_bonds_.at(level);
-    if (element.start)
-      add_start(element.content, at(element.value, element.gap) * element.start->second);
+        mover.through + closed(partial(coenergy, place));
+    const Sym both = in_bonds_.at(element.content) * in_bonds_.at(level);
+    in_bonds_[element.energy] = element.linear ? Rational(1, 2) * both : both - in_bonds(coenergy);
+    if (!element.linear) nonlinear_.push_back(on_bond(level).first);
+    add_start(level, element.start ? element.start->second : algebra_.zero);
     add_start(place, element.gap);
   }
 
@@ -200,7 +226,7 @@ class LawWriter {
     if (!element.role.empty() && !value.is(0) && !value.has(variables)) {
       const Rational sign = on_bond(imposed).second;
       Symbol symbol{.nature = Nature::Given,
-                    .name = {as_name(element.name)},
+                    .name = {as_name(element.name), element.shown.head, element.shown.subscript},
                     .unit = std::string(quantity(ends.domain, element.to()).unit),
                     .definition = sign * value,
                     .meaning = element.role};
@@ -241,6 +267,19 @@ class LawWriter {
     return push;
   }
 
+  /// Returns its state. Closing wins where both conditions hold.
+  Sym add_latch(const Element& element) {
+    const Sym state = add_symbol(
+        Nature::Given, "closed", "sigma", element.name, element.name,
+        fmt::format("1 while {} is closed, and 0 while it is open", quote(element.name)));
+    laws_.latches.push_back(
+        {state, call(Function::If, element.setting("closed"), algebra_.one,
+                     call(Function::If, element.setting("opens"), algebra_.zero, state))});
+    if (const Sym first = element.setting("closed0"); first && !vanishes(first))
+      laws_.initial.emplace_back(state, algebra_.one);
+    return state;
+  }
+
   void add_resistor(const Element& element, std::size_t vertex) {
     const Terminals& ends = element.ports[0];
     const auto add = [&](Sym zero) { laws_.elements.push_back({zero, vertex}); };
@@ -255,16 +294,23 @@ class LawWriter {
           (idle ? algebra_.zero : substitute(law_of(element), {{algebra_.dummy, variable}})));
       (element.linear ? linear_ : nonlinear_).push_back(on_bond(variable).first);
     } else if (element.law == Law::Friction) {
-      add(ends.through - element.setting("friction") * call(Function::Sign, ends.across));
+      add(ends.through - element.setting("value") * call(Function::Sign, ends.across));
       nonlinear_.push_back(on_bond(ends.across).first);
       remark("the sign of a zero speed is whatever value from -1 to 1 keeps it zero");
     } else if (element.law == Law::Valve) {
       add(call(Function::Max, element.value * ends.across, -element.value * ends.through));
     } else if (element.law == Law::Stop) {
-      add(limited(element, call(Function::Integral, ends.across), ends.through));
+      const bool across = element.from == Variable::AcrossIntegral;
+      add(limited(element, call(Function::Integral, across ? ends.across : ends.through),
+                  across ? ends.through : ends.across));
       remark(
-          "the force acts only at a limit, and an impact reverses the speed and scales it by the "
-          "restitution");
+          "it pushes only at a limit, and an impact reverses the rate of what it bounds and scales "
+          "that by the restitution");
+    } else if (element.law == Law::Latch) {
+      add(ends.across -
+          call(Function::If, add_latch(element), element.setting("on"), element.setting("off")) *
+              ends.through);
+      linear_.push_back(on_bond(ends.through).first);
     } else {
       add(ends.through);
       add(limited(element, element.ports[1].across, element.value * ends.across));
@@ -273,7 +319,7 @@ class LawWriter {
 
   void add_element(std::size_t k) {
     const Element& element = generalised_.elements[k];
-    if (element.law == Law::None || element.law == Law::Latch) {
+    if (element.law == Law::None) {
       generalised_.refuse(element.part, "has a state that is neither a momentum nor a displacement",
                           "leave it out, or give it a law with no memory");
     }
@@ -312,9 +358,9 @@ class LawWriter {
     Sym& state = integrals_[{momentum, port}];
     if (!state && !add) return call(Function::Integral, variable);
     if (!state) {
-      state = add_state(momentum, port);
+      state = add_state(momentum, owner, bond);
       added_.push_back({state, variable, {}, {}, owner});
-      if (!start.is(0)) laws_.initial.emplace_back(state, start);
+      starts_[state] = start;
     }
     return state - start;
   }
@@ -334,6 +380,7 @@ class LawWriter {
                                                  .name = {"integral_" + number, "w", number},
                                                  .meaning = "an integral that a law reads"});
           added_.push_back({state, varying});
+          starts_[state] = algebra_.zero;
         }
         return constant * state;
       });
@@ -361,8 +408,10 @@ class LawWriter {
     for (Relation& each : laws_.structure) restate(each.zero);
     for (Relation& each : laws_.elements) restate(each.zero);
     for (StateVariable& each : laws_.stores) restate(each.law);
+    for (Latch& each : laws_.latches) restate(each.next);
     std::ranges::stable_sort(laws_.stores, {}, &StateVariable::vertex);
     laws_.stores.insert(laws_.stores.end(), added_.begin(), added_.end());
+    list_starts();
     for (std::size_t k = 0; k < generalised_.network.probes.size(); ++k)
       laws_.probes.push_back(with_states(in_bonds(generalised_.probes[k]), false));
     laws_.loop_variables = nonlinear_;
@@ -378,6 +427,7 @@ class LawWriter {
   std::unordered_map<Sym, std::size_t, Hash> numbers_;  // of the bonds' variables
   std::vector<Sym> nonlinear_;                          // the variables that such laws are in
   std::vector<Sym> linear_;
+  Values starts_;  // of the contents, or else of the efforts or flows, of the stores
   std::map<std::pair<bool, std::string>, Sym> integrals_;
   Values other_integrals_;
   std::vector<StateVariable> added_;  // for those two

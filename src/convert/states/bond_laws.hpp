@@ -17,6 +17,12 @@ struct StateVariable {
   std::size_t vertex = 0;
 };
 
+/// A switch that keeps its state, which is 1 while it is closed.
+struct Latch {
+  Sym state;
+  Sym next;  ///< What that becomes at each instant.
+};
+
 /// A bond graph as equations in the efforts and flows of its bonds. The `source` of each is the
 /// vertex whose law it is.
 struct BondLaws {
@@ -27,6 +33,7 @@ struct BondLaws {
   std::vector<Relation> elements;     ///< Of the sources and resistors.
   std::vector<StateVariable> stores;  ///< In the order written, and then the integrals.
   std::vector<Sym> loop_variables;    ///< The best to take as known in an algebraic loop, in order.
+  std::vector<Latch> latches;
   std::vector<Sym> inputs;
   std::vector<Sym> probes;
   std::vector<std::pair<Sym, Sym>> initial;  ///< The values that are given for t = 0.

@@ -22,8 +22,10 @@ std::vector<Sym> rates_in(Sym e) {
   return found;
 }
 
-bool jumps_with_state(Sym e) {
+bool jumps_with_state(Sym e, const std::vector<Latch>& latches) {
   using enum Function;
+  if (std::ranges::any_of(latches, [&](const Latch& each) { return holds(e, each.state); }))
+    return true;
   return contains(e, [](Sym node) {
     return (node.is(Sign) || node.is(Step) || node.is(Positive) || node.is(If)) &&
            node[0].has(unknowns);
@@ -63,6 +65,10 @@ class StateSolver {
       }
     }
     for (Sym& each : form_.residuals) each = presented(each);
+    for (const auto& [state, next] : laws_.latches) {
+      const Sym value = in_states(next);
+      form_.latches.emplace_back(state, value ? value : value_of(next));
+    }
     add_outputs();
     return std::move(form_);
   }
@@ -80,6 +86,11 @@ class StateSolver {
 
   [[nodiscard]] Sym value_of(Sym e) const { return substitute(e, values_); }
 
+  /// Whether a store's law holds the variable of another bond.
+  [[nodiscard]] static bool is_coupled(const StateVariable& store) {
+    return store.law && symbols_in(store.law, bit(Nature::Multiplier)).size() > 1;
+  }
+
   /// The equations for the bonds' variables and the contents of the dependent stores.
   std::vector<Relation> choose_states() {
     GenericRank rank(laws_.variables);
@@ -92,9 +103,16 @@ class StateSolver {
     }
     relations.insert(relations.begin(), laws_.elements.begin(), laws_.elements.end());
     std::vector<Relation> of_stores;
+    // The law of a field's port still says something of the other ports when its own effort or flow
+    // is decided already. It is that port which is then dependent.
+    std::optional<GenericRank> levels;
+    if (std::ranges::any_of(laws_.stores,
+                            [&](const StateVariable& each) { return is_coupled(each); }))
+      levels = rank;
     for (const StateVariable& store : laws_.stores) {
+      const bool decided = store.law && levels && !levels->add(store.level) && is_coupled(store);
       if (store.law) of_stores.push_back({store.law, store.vertex});
-      if (store.law && !rank.add(store.law)) {
+      if (decided || (store.law && !rank.add(store.law))) {
         dependent_.push_back(&store);
         continue;
       }
@@ -172,7 +190,7 @@ class StateSolver {
       const std::size_t vertex = owners_.at(wanted.empty() ? pending_[0] : wanted[0]);
       if (wanted.empty()) refuse(vertex, "needs the rate of a variable that depends on that rate");
       for (const Sym each : wanted) {
-        if (jumps_with_state(value_of(each.at_order(0))))
+        if (jumps_with_state(value_of(each.at_order(0)), laws_.latches))
           refuse(owners_.at(each), "needs the rate of a variable that jumps with the state");
       }
       std::erase_if(pending_, [&](Sym each) { return is_ready(each); });

@@ -37,6 +37,7 @@ struct StateForm {
   std::vector<Sym> states;
   Pairs rates;                 ///< By state.
   Pairs dependent;             ///< The content of each other store.
+  Pairs latches;               ///< The state of each switch that keeps one, and what that becomes.
   Pairs levels;                ///< For each store: its content, and the other variable of its bond.
   std::vector<Sym> implicit;   ///< The variables that have no formula...
   std::vector<Sym> residuals;  ///< ...and what is zero at their values.

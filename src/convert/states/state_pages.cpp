@@ -56,16 +56,22 @@ void add_states(const StateForm& form, Document& pages) {
   }
   if (form.laws.initial.empty()) return;
   pages.say(
-      {"The stores start from these values, before any jump that the equations demand. A state "
-       "that is not named follows from its store's law, or is zero if that store has no start:"});
+      {"These are the values at t = 0, before any jump that the equations demand. A store that is "
+       "not "
+       "named starts empty:"});
   pages.show(lines_of(form.laws.initial));
 }
 
 void add_rates(const StateForm& form, Algebra& algebra, Document& pages) {
-  if (!form.rates.empty() || !form.implicit.empty()) pages.heading("State equations");
+  if (!form.rates.empty() || !form.implicit.empty() || !form.latches.empty())
+    pages.heading("State equations");
   Document::Lines lines;
   for (const auto& [state, value] : form.rates) lines.push_back({{rate(state), value}});
   pages.show(lines);
+  if (!form.latches.empty()) {
+    pages.say({"At each instant, the state of a switch takes the value on the right:"});
+    pages.show(lines_of(form.latches));
+  }
   if (form.implicit.empty()) return;
   pages.say({std::ranges::any_of(form.stages, &Solution::too_long)
                  ? "The formulas of these variables would pass the limit on length; with numbers "
@@ -160,6 +166,7 @@ render::Record state_record(const StateForm& form) {
   record.add("rates", form.rates);
   record.add("dependent", form.dependent);
   record.add("initial", form.laws.initial);
+  if (!form.latches.empty()) record.add("switches", form.latches);
   if (!form.implicit.empty()) {
     render::Record implicit;
     implicit.add("variables", form.implicit);

@@ -14,26 +14,19 @@ namespace {
 using namespace symbolic;
 using render::Document;
 
-std::string vertex_name(const bonds::Vertex& vertex) {
-  const std::string_view kind = !vertex.is_junction()
-                                    ? bonds::tags.at(static_cast<std::size_t>(vertex.kind))
-                                : vertex.kind == bonds::Kind::Zero ? "0-junction"
-                                                                   : "1-junction";
-  return fmt::format("{} {}", kind, quote(vertex.name));
-}
-
 std::string choice_in_words(const BondLaws& laws, const bonds::CausalStep& step) {
   const bonds::Vertex& vertex = laws.graph.vertices[step.vertex];
   const bool gives_effort =
       laws.causality.stroke_at_head[step.bond] == (laws.graph.bonds[step.bond].from == step.vertex);
   const bool derivative = std::ranges::count(laws.causality.derivative, step.vertex) > 0;
   const char* const why = vertex.kind <= bonds::Kind::Sf ? "is a source, and"
+                          : vertex.amplifier             ? "is an op-amp, and"
                           : vertex.kind == bonds::Kind::R
                               ? "has a free choice, which means an algebraic loop, and"
                           : !vertex.is_element() ? "is on a loop of junctions, and"
                           : derivative           ? "takes derivative causality, and"
                                                  : "takes integral causality, and";
-  std::string text = fmt::format("{} {} gives bond {} its {}.", vertex_name(vertex), why,
+  std::string text = fmt::format("{} {} gives bond {} its {}.", describe(vertex), why,
                                  step.bond + 1, gives_effort ? "effort" : "flow");
   if (step.forced.empty()) return text;
   text += step.forced.size() == 1 ? " That forces bond" : " That forces bonds";
@@ -47,8 +40,8 @@ std::string choice_in_words(const BondLaws& laws, const bonds::CausalStep& step)
   for (const std::size_t bond : step.forced) {
     const std::size_t store = laws.graph.bonds[bond].to;
     if (std::ranges::count(laws.causality.derivative, store) > 0)
-      text += fmt::format(" So {} is in derivative causality.",
-                          vertex_name(laws.graph.vertices[store]));
+      text +=
+          fmt::format(" So {} is in derivative causality.", describe(laws.graph.vertices[store]));
   }
   return text;
 }

@@ -33,6 +33,8 @@ class BlockMaker {
       const bonds::Vertex& vertex = graph_.vertices[k];
       if (vertex.is_junction()) {
         add_junction(k);
+      } else if (vertex.amplifier) {
+        add_amplifier(k);
       } else if (vertex.is_element()) {
         add_element(k);
       } else {
@@ -57,8 +59,11 @@ class BlockMaker {
     const std::vector<std::optional<bool>> strokes(strokes_.begin(), strokes_.end());
     for (std::size_t k = 0; k < graph_.vertices.size(); ++k) {
       if (!bonds::allows(graph_, k, strokes)) refuse(k, "cannot have strokes that keep its rule");
-      if (written_.find(file_.elements[k], "amplifier"))
-        refuse(k, "is an ideal op-amp, whose output is no function of its input");
+      const auto& own = graph_.vertices[k].bonds;
+      if (graph_.vertices[k].amplifier && (gives_effort(k, own[0]) || !gives_effort(k, own[1])))
+        refuse(
+            k,
+            "is an op-amp, which must be given an effort at its input and give one at its output");
     }
   }
 
@@ -134,6 +139,19 @@ class BlockMaker {
       add_law(k, gain_of(k, !gives_effort(k, own[0])), {input(k, own[1 - port])}, made,
               name_of(made));
     }
+  }
+
+  /// It takes no flow, and its gain A stands for one that has no bound.
+  void add_amplifier(std::size_t k) {
+    const auto& own = graph_.vertices[k].bonds;
+    const auto word = [&](std::string_view key) { return written_.find(file_.elements[k], key); };
+    const bool inverting =
+        equal_ignoring_case(word("amplifier").value_or(Excerpt{}).text, "inverting");
+    add({"0", "", name_of(flow_of(own[0]))}, flow_of(own[0]));
+    add_law(k,
+            fmt::format("{}A, A → ∞{}", inverting ? "−" : "",
+                        word("min") || word("max") ? ", limited" : ""),
+            {effort_of(own[0])}, effort_of(own[1]), name_of(effort_of(own[1])));
   }
 
   /// Each port's law takes what all the ports are given, or the integral of that for a store.

@@ -12,6 +12,7 @@
 #include "galvo/picture.hpp"
 #include "graphics/report/page.hpp"
 #include "graphics/report/survey.hpp"
+#include "model/bondgraph/graph_names.hpp"
 
 namespace galvo {
 namespace {
@@ -81,7 +82,9 @@ class Reporter {
         page_.say("Movements are not to scale, but are in proportion to each other.");
       for (const auto& [node, angles] : motion.displacements) {
         if (is_angle(network_.domains[node]) && scenes.size() < 4)
-          scenes.push_back(drawing::dial(std::string(network_.node_names[node]), angles));
+          scenes.push_back(drawing::dial(network_.graph ? describe_node(network_, node)
+                                                        : std::string(network_.node_names[node]),
+                                         angles));
       }
     }
     if (scenes.empty()) throw InputError("nothing moves during the run");

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <deque>
 
 #include "graphics/schematic/bond_diagram.hpp"
 
@@ -41,21 +40,17 @@ class Placer {
   /// All that hangs together with `first` goes below what is there already.
   void place_piece(std::size_t first) {
     std::vector<std::size_t> order = {first};
-    std::map<std::size_t, std::size_t> parents = {{first, first}};
+    std::set<std::size_t> reached = {first};
     for (std::size_t k = 0; k < order.size(); ++k) {
       for (const std::size_t bond : graph_.vertices[order[k]].bonds) {
         const std::size_t next = graph_.bonds[bond].other(order[k]);
-        if (parents.emplace(next, order[k]).second) order.push_back(next);
+        if (reached.insert(next).second) order.push_back(next);
       }
     }
     std::ranges::stable_partition(order, [&](std::size_t k) { return !is_leaf(k) || k == first; });
-    std::deque<std::size_t> spine;
-    for (std::size_t k = *std::ranges::find_if(
-             order.rbegin(), order.rend(),
-             [&](std::size_t each) { return !is_leaf(each) || each == first; });
-         k != first; k = parents[k])
-      spine.push_front(k);
-    spine.push_front(first);
+    std::vector<std::size_t> spine = {first};
+    for (const std::size_t bond : main_path(graph_, first))
+      spine.push_back(graph_.bonds[bond].other(spine.back()));
     double row = 0;
     for (const auto& cell : cells_) row = std::max(row, cell ? cell->y + 3 : 0);
     for (std::size_t k = 0; k < spine.size(); ++k)

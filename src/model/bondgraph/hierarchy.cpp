@@ -43,10 +43,12 @@ bool is_own_variable(std::string_view tag, std::string_view key, std::string_vie
            equal_ignoring_case(attribute, key);
   };
   const bool numbered = word.size() > 1 && std::ranges::all_of(word.substr(1), is_digit);
-  return std::ranges::any_of(law_names,
-                             [&](const LawName& law) {
-                               return gives(law.kind, law.attribute) && law.variable == word;
-                             }) ||
+  return std::ranges::any_of(
+             law_names,
+             [&](const LawName& law) {
+               return gives(law.kind, law.attribute) &&
+                      (law.variable == word || (law.attribute == "flux" && word == "q"));
+             }) ||
          (numbered && std::ranges::any_of(field_laws, [&](const FieldLaw& law) {
             return !law.is_matrix && gives(law.kind, law.attribute) &&
                    word.starts_with(law.variable);

@@ -9,6 +9,7 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "expr/binder.hpp"
+#include "netlist/bondgraph/element_rules.hpp"
 #include "netlist/bondgraph/fields.hpp"
 
 namespace galvo::bonds {
@@ -31,6 +32,13 @@ Dimension value_dimension(Kind kind, Domain domain) {
 /// it.
 bool is_told_by_units(Domain domain) {
   return quantity(domain, Variable::Across).dimension != si::ampere;
+}
+
+/// Whether an element with one port has this attribute too.
+bool is_plain_law(const FieldLaw& law) {
+  return law.attribute == "value" || std::ranges::any_of(law_names, [&](const LawName& each) {
+           return each.kind == law.kind && each.attribute == law.attribute;
+         });
 }
 
 class Reader {
@@ -65,17 +73,17 @@ class Reader {
 
  private:
   [[nodiscard]] std::string describe(std::size_t vertex) const {
-    const Vertex& own = graph_.vertices[vertex];
-    const std::string prefix = !own.is_junction() ? "" : own.kind == Kind::Zero ? "0-" : "1-";
-    return fmt::format("{}{} {}", prefix, tags.at(static_cast<std::size_t>(own.kind)),
-                       quote(own.name));
+    return bonds::describe(graph_.vertices[vertex]);
   }
   void error(std::size_t vertex, const std::string& what, std::string help) {
     report_.error(written_.span(file_.elements[vertex]), describe(vertex) + " " + what,
                   std::move(help));
   }
 
-  void check_keys(Id element, const std::vector<std::string_view>& known) {
+  void check_keys(Id element, std::string_view tag) {
+    std::vector<std::string_view> known;
+    for (const auto& key : std::ranges::find(element_rules(), tag, &ElementRule::tag)->keys)
+      known.push_back(key.name);
     for (std::size_t k = 0; k < written_.attribute_count(element); ++k) {
       const Excerpt key = written_.attribute(element, k).key;
       if (std::ranges::count(known, to_lower(key.text)) > 0) continue;
@@ -109,29 +117,14 @@ class Reader {
       return report_.error(written_.span(element), "this element has no 'name'",
                            "add name=\"...\", for its bonds to use");
     Vertex vertex{static_cast<Kind>(found - tags.begin()), std::string(name->text), {}};
-    std::vector<std::string_view> keys = {"name", vertex.is_junction() ? "type" : "value"};
-    if (vertex.is_junction() || vertex.is_element()) keys.emplace_back("domain");
-    for (const LawName& law : law_names) {
-      if (law.kind == vertex.kind) keys.push_back(law.attribute);
-    }
-    if (vertex.kind == Kind::C || vertex.kind == Kind::I)
-      keys.insert(keys.end(), {"q0", "p0", vertex.kind == Kind::C ? "e0" : "f0"});
-    if (vertex.kind == Kind::GY) keys.emplace_back("conductance");
-    if (vertex.is_junction()) keys.emplace_back("q0");
-    if (vertex.kind == Kind::R) keys.insert(keys.end(), limit_keys.begin(), limit_keys.end());
     for (const FieldLaw& law : field_laws) {
-      if (law.kind != vertex.kind) continue;
-      const auto text = written_.find(element, law.attribute);
-      const bool only_for_fields = std::ranges::count(keys, law.attribute) == 0;
-      if (only_for_fields) keys.push_back(law.attribute);
-      if (text && (only_for_fields || split_outside_brackets(*text, ";").size() > 1))
+      const auto text =
+          law.kind == vertex.kind ? written_.find(element, law.attribute) : std::nullopt;
+      if (text && (!is_plain_law(law) || split_outside_brackets(*text, ";").size() > 1))
         vertex.field = true;
     }
-    if (vertex.kind <= Kind::Sf) {
-      keys.push_back(integral_law(vertex.kind));
-      keys.insert(keys.end(), source_options.begin(), source_options.end());
-    }
-    check_keys(element, keys);
+    vertex.amplifier = vertex.kind == Kind::R && written_.find(element, "amplifier");
+    check_keys(element, *found);
     const auto type = written_.find(element, "type").value_or(Excerpt{}).text;
     if (vertex.is_junction() && type != "0" && type != "1")
       report_.error(written_.span(element), "junction " + quote(vertex.name) + " needs a type",
@@ -148,7 +141,7 @@ class Reader {
   }
 
   void add_bond(Id element) {
-    check_keys(element, {"from", "to", "stroke", "domain"});
+    check_keys(element, "bond");
     std::vector<std::size_t> ends;
     for (const char* key : {"from", "to"}) {
       const auto name = written_.find(element, key);
@@ -183,11 +176,15 @@ class Reader {
     return written_.find(file_.elements[vertex], key).has_value();
   }
 
+  [[nodiscard]] bool is_two_port_store(std::size_t k) const {
+    return std::ranges::any_of(two_port_laws, [&](std::string_view key) { return has(k, key); });
+  }
+
   void check_bonds(std::size_t k) {
     Vertex& vertex = graph_.vertices[k];
     const auto inward = [&](std::size_t bond) { return graph_.bonds[bond].to == k; };
     const auto in = static_cast<std::size_t>(std::ranges::count_if(vertex.bonds, inward));
-    const bool two_ports = has(k, "inductance") || has(k, "capacitance") || has(k, "amplifier");
+    const bool two_ports = is_two_port_store(k) || vertex.amplifier;
     std::size_t wanted = vertex.is_element() && !two_ports ? 1 : 2;
     if (vertex.field) wanted = std::max<std::size_t>(vertex.bonds.size(), 1);
     if (vertex.is_junction() ? vertex.bonds.empty() : vertex.bonds.size() != wanted) {
@@ -279,7 +276,7 @@ class Reader {
     // A friction, a stop, and the second port of a store whose value varies are mechanical.
     for (std::size_t k = 0; k < graph_.vertices.size(); ++k) {
       const bool stop = (has(k, "min") || has(k, "max")) && !has(k, "amplifier");
-      if (stop || has(k, "friction") || has(k, "inductance") || has(k, "capacitance"))
+      if (stop || has(k, "friction") || is_two_port_store(k))
         claims.emplace(sets.find_set(graph_.vertices[k].bonds.back()),
                        std::pair{Domain::Translational, k});
     }
@@ -305,6 +302,7 @@ class Reader {
     const auto conflict = assign_causality(graph_).conflict;
     // A source that reads a signal may act as a resistor, so only the solver can judge it.
     const auto controlled = [&](std::size_t k) {
+      if (graph_.vertices[k].amplifier) return true;
       std::string value;
       for (const auto law : {std::string_view("value"), integral_law(graph_.vertices[k].kind)})
         value += to_lower(written_.find(file_.elements[k], law).value_or(Excerpt{}).text);

@@ -22,14 +22,15 @@ struct LawName {
   std::string_view attribute;
   std::string_view variable;
 };
-constexpr std::array<LawName, 8> law_names = {{{Kind::R, "effort", "f"},
+constexpr std::array<LawName, 9> law_names = {{{Kind::R, "effort", "f"},
                                                {Kind::R, "flow", "e"},
                                                {Kind::C, "effort", "q"},
                                                {Kind::C, "displacement", "e"},
                                                {Kind::C, "capacitance", "q"},
                                                {Kind::I, "flow", "p"},
                                                {Kind::I, "momentum", "f"},
-                                               {Kind::I, "inductance", "q"}}};
+                                               {Kind::I, "inductance", "q"},
+                                               {Kind::I, "flux", "f"}}};
 
 /// What a source may have beside its law, as in a netlist.
 constexpr std::array<std::string_view, 5> source_options = {"dc", "ac", "phase", "gain", "input"};
@@ -41,9 +42,13 @@ constexpr std::array<std::string_view, 5> source_options = {"dc", "ac", "phase",
 
 /// The attributes of an `R` whose law is not smooth: a friction, a stop, a valve, a switch or an
 /// op-amp.
-constexpr std::array<std::string_view, 11> limit_keys = {
-    "friction", "min", "max",     "restitution", "valve",    "closed",
-    "opens",    "on",  "closed0", "off",         "amplifier"};
+constexpr std::array<std::string_view, 12> limit_keys = {
+    "friction", "min",   "max", "restitution", "bounds", "valve",
+    "closed",   "opens", "on",  "closed0",     "off",    "amplifier"};
+
+/// The attributes that make a store with two ports, whose law is also in the displacement q of its
+/// second bond.
+constexpr std::array<std::string_view, 3> two_port_laws = {"inductance", "capacitance", "flux"};
 
 /// A causal conflict is only put in `report`, so that it can still be drawn.
 /// @throws InputError with every other mistake in the structure.

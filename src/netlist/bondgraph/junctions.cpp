@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/limits.hpp"
+#include "base/text.hpp"
 #include "galvo/diagnostic.hpp"
 
 namespace galvo::bonds {
@@ -59,6 +60,7 @@ bool complete(const BondGraph& graph, Strokes& strokes, int& tries) {
 
 /// The second port of a store is a displacement's, so it acts as a C.
 Kind kind_at(const Vertex& vertex, std::size_t port) {
+  if (vertex.amplifier) return port == 0 ? Kind::Sf : Kind::Se;
   if (vertex.empty) return vertex.kind == Kind::I ? Kind::Se : Kind::Sf;
   return port == 0 || vertex.field || vertex.kind == Kind::R ? vertex.kind : Kind::C;
 }
@@ -153,6 +155,12 @@ class Assigner {
 };
 
 }  // namespace
+
+std::string describe(const Vertex& vertex) {
+  const std::string prefix = !vertex.is_junction() ? "" : vertex.kind == Kind::Zero ? "0-" : "1-";
+  return prefix + std::string(tags.at(static_cast<std::size_t>(vertex.kind))) + " " +
+         quote(vertex.name);
+}
 
 Relations::Relations(const BondGraph& graph, bool two_ports, const std::vector<std::size_t>& likely)
     : count_(2 * graph.bonds.size()), columns_(count_, count_), rows_(count_) {
@@ -291,6 +299,23 @@ std::vector<std::size_t> path_between(const BondGraph& graph, std::size_t from, 
   std::vector<std::size_t> path;
   for (std::size_t at = from; arrivals.contains(at); at = graph.bonds[path.back()].other(at))
     path.push_back(arrivals.at(at));
+  return path;
+}
+
+std::vector<std::size_t> main_path(const BondGraph& graph, std::size_t from) {
+  std::map<std::size_t, std::size_t> arrivals = {{from, 0}};
+  std::vector<std::size_t> open = {from};
+  for (std::size_t next = 0; next < open.size(); ++next) {
+    for (const std::size_t bond : graph.vertices[open[next]].bonds) {
+      const std::size_t other = graph.bonds[bond].other(open[next]);
+      if (graph.vertices[other].bonds.size() > 1 && arrivals.emplace(other, bond).second)
+        open.push_back(other);
+    }
+  }
+  std::vector<std::size_t> path;
+  for (std::size_t at = open.back(); at != from; at = graph.bonds[path.back()].other(at))
+    path.push_back(arrivals.at(at));
+  std::ranges::reverse(path);
   return path;
 }
 

@@ -26,11 +26,15 @@ struct Vertex {
   std::vector<std::size_t> bonds;  ///< Of a two-port: port 1, and then port 2.
   bool empty =
       false;  ///< Whether it is a store of value zero, which only holds a variable at zero.
-  bool field = false;  ///< Whether it is a C, an I or an R whose ports are all of that kind.
+  bool field = false;      ///< Whether it is a C, an I or an R whose ports are all of that kind.
+  bool amplifier = false;  ///< Whether it is an op-amp, which takes no flow and gives an effort.
 
   [[nodiscard]] bool is_junction() const { return kind >= Kind::Zero; }
   [[nodiscard]] bool is_element() const { return kind <= Kind::R; }
 };
+
+/// For messages: "R 'load'", or "0-junction 'out'".
+[[nodiscard]] std::string describe(const Vertex& vertex);
 
 /// It points the way of positive power.
 struct Bond {
@@ -111,6 +115,9 @@ struct CausalStep {
 /// The fewest bonds that lead from one vertex to another through junctions and two-ports.
 [[nodiscard]] std::vector<std::size_t> path_between(const BondGraph& graph, std::size_t from,
                                                     std::size_t to);
+
+/// The bonds from a vertex, by the shortest way, to the farthest one that has more than one bond.
+[[nodiscard]] std::vector<std::size_t> main_path(const BondGraph& graph, std::size_t from);
 
 /// Whether these strokes keep the rule of a junction or a two-port. Those that are not set are
 /// free.

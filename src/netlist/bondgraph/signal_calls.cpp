@@ -30,10 +30,35 @@ std::vector<SignalCall> signal_calls(std::string_view formula) {
 }
 
 bool holds_formulas(std::string_view key) {
-  static constexpr std::array<std::string_view, 13> plain = {
-      "name", "type",  "domain", "input",     "unit",    "stroke", "start",
-      "file", "valve", "of",     "amplifier", "spacing", "columns"};
+  static constexpr std::array<std::string_view, 14> plain = {
+      "bounds", "name", "type",  "domain", "input",     "unit",    "stroke",
+      "start",  "file", "valve", "of",     "amplifier", "spacing", "columns"};
   return std::ranges::count(plain, to_lower(key)) == 0;
+}
+
+std::string map_names(std::string_view text,
+                      const std::function<std::optional<std::string>(
+                          std::string_view, std::optional<std::string_view>)>& change) {
+  std::string result;
+  while (!text.empty()) {
+    std::size_t length = std::max<std::size_t>(word_length(text), 1);
+    const std::string_view word = text.substr(0, length);
+    const std::string_view rest = trim(text.substr(length));
+    const std::size_t close = rest.starts_with('(') ? rest.find(')') : std::string_view::npos;
+    const std::string_view before = trim(result);
+    const bool named = word_length(text) > 0 &&
+                       (before.empty() || !(is_digit(before.back()) || before.back() == '.'));
+    const auto changed = !named
+                             ? std::nullopt
+                             : change(word, close == std::string_view::npos
+                                                ? std::nullopt
+                                                : std::optional(trim(rest.substr(1, close - 1))));
+    if (changed && close != std::string_view::npos)
+      length = static_cast<std::size_t>(rest.data() - text.data()) + close + 1;
+    result += changed.value_or(std::string(word));
+    text.remove_prefix(length);
+  }
+  return result;
 }
 
 }  // namespace galvo::bonds

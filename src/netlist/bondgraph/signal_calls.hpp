@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -19,5 +22,12 @@ struct SignalCall {
 
 /// Whether an attribute of a bond graph's element holds formulas, and not a name or a keyword.
 [[nodiscard]] bool holds_formulas(std::string_view key);
+
+/// `text` with what `change` makes of each name. It is also given the argument of a call, or
+/// nothing.
+[[nodiscard]] std::string map_names(
+    std::string_view text,
+    const std::function<std::optional<std::string>(std::string_view,
+                                                   std::optional<std::string_view>)>& change);
 
 }  // namespace galvo::bonds

@@ -33,6 +33,16 @@ std::string choice_of(const Derivation& found) {
   return "The circuit is written in the flux linkages of a spanning tree. ";
 }
 
+/// The same in the words of a bond graph.
+std::string choice_in_graph(const Derivation& found) {
+  const bool minimal =
+      found.formulation == Formulation::Minimal || found.formulation == Formulation::MinimalFlux;
+  return minimal ? "The coordinates are those integrals of flows and efforts that the junctions "
+                   "leave free. "
+                 : "The coordinates are integrals of flows and efforts, which the junctions "
+                   "constrain. ";
+}
+
 void append_list(Words& words, const std::vector<Sym>& symbols) {
   for (std::size_t k = 0; k < symbols.size(); ++k) {
     if (k > 0) words.emplace_back(k + 1 < symbols.size() ? ", " : " and ");
@@ -50,10 +60,11 @@ class Pages {
         lagrangian_(label(algebra_, "@L")),
         dissipation_(label(algebra_, "D", "loss", true)) {}
 
-  void add_coordinates() {
+  void add_coordinates(bool of_graph) {
     pages_.heading("Coordinates");
     const std::size_t count = found_.degrees_of_freedom;
-    pages_.say({fmt::format("{}The model has {} degree{} of freedom.", choice_of(found_), count,
+    pages_.say({fmt::format("{}The model has {} degree{} of freedom.",
+                            of_graph ? choice_in_graph(found_) : choice_of(found_), count,
                             count == 1 ? "" : "s")});
     if (found_.linearised) add_steady_state(model_, pages_);
     const auto& shown = found_.half ? found_.half->variables : model_.coordinates;
@@ -62,9 +73,10 @@ class Pages {
     auto given = model_.initial();
     given.insert(given.end(), model_.launches.begin(), model_.launches.end());
     if (found_.half || given.empty()) return;
-    pages_.say(
-        {"The netlist gives these values at t = 0, before any jump that the equations demand, and "
-         "zero for the others:"});
+    pages_.say({fmt::format(
+        "The {} gives these values at t = 0, before any jump that the equations demand, and "
+        "zero for the others:",
+        of_graph ? "graph" : "netlist")});
     Lines lines;
     for (const auto& [z, value] : given) lines.push_back({{z, value}});
     pages_.show(lines);
@@ -265,7 +277,7 @@ void add_steady_state(const Lagrangian& model, Document& pages) {
 Document derivation_pages(const Derivation& found, const Network& network, bool steps) {
   Document document;
   Pages pages(found, document);
-  pages.add_coordinates();
+  pages.add_coordinates(network.graph != nullptr);
   if (found.half) {
     pages.add_half_order(*found.half);
   } else {
