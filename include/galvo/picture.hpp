@@ -55,7 +55,8 @@ struct DrawOptions {
   Diagram diagram = Diagram::Schematic;
   ImageFormat format = ImageFormat::Svg;
   bool numbered = false;  ///< Whether a bond graph shows the numbers of its bonds.
-  bool open = false;      ///< Whether it shows what is inside its instances.
+  bool open = false;      ///< Whether it shows what is inside its instances, and all of a repeat.
+  bool symbols = false;   ///< Whether a schematic shows its values as symbols, and not as numbers.
 };
 
 /// @throws InputError if the model is too large to draw, or a part has no bond graph.

@@ -95,12 +95,18 @@ std::string plot(const FitResult& result, const PlotOptions& options) {
 
 std::string draw(const Model& model, const DrawOptions& options) {
   using namespace drawing;
-  if ((options.numbered || options.open) && options.diagram != Diagram::BondGraph)
-    throw InputError("only a bond graph has bonds to number and instances to open",
-                     "draw the bond graph, or leave those options out");
+  if (options.numbered && options.diagram != Diagram::BondGraph)
+    throw InputError("only a bond graph has bonds to number",
+                     "draw the bond graph, or leave that option out");
+  if (options.open && options.diagram == Diagram::Blocks)
+    throw InputError("a block diagram has no instances to open", "leave that option out");
+  if (options.symbols &&
+      (options.diagram != Diagram::Schematic || options.format == ImageFormat::Dot))
+    throw InputError("only a schematic that galvo lays out can show its values as symbols",
+                     "leave that option out");
   if (options.diagram == Diagram::Schematic) {
     if (options.format == ImageFormat::Dot) return schematic_dot(model.network());
-    const Picture picture = schematic(model.network()).picture;
+    const Picture picture = schematic(model.network(), {options.open, options.symbols}).picture;
     return options.format == ImageFormat::Tikz ? write_circuitikz(picture)
                                                : write(picture, options.format, model.title());
   }

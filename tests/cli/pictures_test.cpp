@@ -101,6 +101,21 @@ TEST_F(Pictures, TikzCompiles) {
       << err << out;
 }
 
+TEST_F(Pictures, CircuitikzCompiles) {
+  ASSERT_EQ(
+      shell(
+          "$G draw odd.xml --symbols -o a.tex && $G draw \"$N\"/rectifier-voltmeter.xml -o b.tex"),
+      0)
+      << err;
+  EXPECT_THAT(folder.read("a.tex"),
+              mentions("to[V]", "to[R]", "to[spring]", "node[ground]", "$R_"));
+  EXPECT_THAT(folder.read("b.tex"), mentions("N\\ensuremath{{\\cdot}}m"));
+  if (shell("kpsewhich circuitikz.sty") != 0) GTEST_SKIP() << "circuitikz is not installed";
+  folder.write("page.tex", R"(\documentclass{article}\usepackage{circuitikz}
+      \begin{document}\input{a}\par\input{b}\end{document})");
+  EXPECT_EQ(shell("pdflatex -halt-on-error page.tex"), 0) << err << out;
+}
+
 TEST_F(Pictures, AReportZoomsAndMovesInABrowser) {
   if (lacks("chromium")) GTEST_SKIP() << "Chromium is not installed";
   ASSERT_EQ(shell("$G report odd.xml -o page.html"), 0) << err;

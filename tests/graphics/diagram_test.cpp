@@ -2,93 +2,30 @@
 
 #include "graphics/schematic/diagram.hpp"
 
-#include <boost/pending/disjoint_sets.hpp>
-#include <map>
-
 #include "support/models.hpp"
 #include "support/random_network.hpp"
+#include "support/reading.hpp"
 
 namespace galvo::test {
 namespace {
 
 using namespace picture;
+using testing::ElementsAre;
 using testing::IsEmpty;
 
-struct Wire {
-  Point from;
-  Point to;
-
-  [[nodiscard]] bool holds(Point at) const {
-    return Box{at.x, at.y, at.x, at.y}.grown(0.1).meets(from, to);
-  }
-};
-
-std::vector<Wire> wires_of(const Picture& picture) {
-  std::vector<Wire> wires;
-  for (const Shape& shape : picture.shapes) {
-    if (shape.meaning.purpose != Purpose::Wire) continue;
-    const auto& points = std::get<Path>(shape.form).points;
-    for (std::size_t k = 1; k < points.size(); ++k) wires.push_back({points[k - 1], points[k]});
-  }
-  return wires;
-}
-
-/// Labels that touch anything, and wires or symbols that pass through a symbol.
-std::vector<std::string> clashes(const Picture& picture) {
-  std::vector<std::string> found;
-  std::map<std::size_t, Box> symbols;
-  for (const Shape& shape : picture.shapes) {
-    if (shape.meaning.purpose == Purpose::Symbol) {
-      symbols[shape.meaning.owner].include(shape.bounds());
-    } else if (const auto* words = std::get_if<Text>(&shape.form)) {
-      for (const Shape& other : picture.shapes) {
-        if (&other != &shape && other.meets(words->bounds())) found.push_back(words->text);
-      }
-    }
-  }
-  const auto wires = wires_of(picture);
-  for (const auto& [owner, box] : symbols) {
-    for (const auto& [from, to] : wires) {
-      if (box.grown(-1.5).meets(from, to)) found.emplace_back("a wire through a symbol");
-    }
-    for (const auto& [other, its] : symbols) {
-      if (other != owner && box.meets(its)) found.emplace_back("two symbols");
-    }
-  }
-  return found;
-}
-
-/// Wires join where one ends on another. Those of a circuit's node must join, and no others.
-std::vector<std::string> miswirings(const Network& network, const drawing::Schematic& drawn) {
-  const auto wires = wires_of(drawn.picture);
-  boost::disjoint_sets_with_storage<> nets(wires.size());
-  for (std::size_t k = 0; k < wires.size(); ++k) {
-    for (std::size_t j = 0; j < wires.size(); ++j) {
-      if (wires[k].holds(wires[j].from) || wires[k].holds(wires[j].to)) nets.union_set(k, j);
-    }
-  }
-  std::vector<std::string> found;
-  std::map<std::size_t, NodeId> node_of;
-  std::map<NodeId, std::size_t> net_of;
-  for (const drawing::Terminal& terminal : drawn.terminals) {
-    const std::string name(network.node_names[terminal.node]);
-    const auto wire =
-        std::ranges::find_if(wires, [&](const Wire& each) { return each.holds(terminal.at); });
-    if (wire == wires.end()) return {"no wire reaches " + name};
-    const std::size_t net = nets.find_set(static_cast<std::size_t>(wire - wires.begin()));
-    if (node_of.emplace(net, terminal.node).first->second != terminal.node)
-      found.push_back(name + " is shorted to another node");
-    if (terminal.node != ground && network.domains[terminal.node] == Domain::Electrical &&
-        net_of.emplace(terminal.node, net).first->second != net)
-      found.push_back(name + " is in pieces");
-  }
-  return found;
-}
-
-void expect_legible(const Model& shown, const std::string& context) {
-  const drawing::Schematic drawn = drawing::schematic(shown.network());
+void expect_legible(const Model& shown, const std::string& context,
+                    const drawing::Look& look = {}) {
+  const drawing::Schematic drawn = drawing::schematic(shown.network(), look);
   EXPECT_THAT(clashes(drawn.picture), IsEmpty()) << context;
   EXPECT_THAT(miswirings(shown.network(), drawn), IsEmpty()) << context;
+}
+
+Model converter(const std::string& name) {
+  return load(std::filesystem::path(GALVO_ROOT) / "tools/bench/decks" / (name + ".cir"));
+}
+
+Picture picture_of(const Model& shown, const drawing::Look& look = {}) {
+  return drawing::schematic(shown.network(), look).picture;
 }
 
 Point label_at(const Picture& picture, const std::string& name) {
@@ -102,9 +39,93 @@ Point label_at(const Picture& picture, const std::string& name) {
 
 TEST(Schematics, OfTheLibraryAreLegibleAndRightlyWired) {
   for (const std::string& name : examples()) {
-    if (name != "line") expect_legible(parse(example(name)), name);
+    const Model shown = parse(example(name));
+    expect_legible(shown, name);
+    expect_legible(shown, name + ", open", {.open = true, .symbols = true});
   }
-  expect_legible(parse(example("line"), {.set = {{"N", 4}}}), "line");
+}
+
+TEST(Schematics, OfConvertersAreLegibleAndRightlyWired) {
+  for (const char* name : {"boost-ccm", "buck-sync", "buck-pwm-loop", "bridge1-choke-input",
+                           "bridge3-grounded", "dickson", "flyback-dcm", "fullbridge-xfmr",
+                           "inverter3-motor", "llc-above", "mains-psu-1n4007", "sepic-dcm"})
+    expect_legible(converter(name), name);
+}
+
+TEST(Schematics, ABridgeHasLegsAndItsCoilsStandTogether) {
+  const Picture picture = picture_of(converter("mains-psu-1n4007"));
+  const auto at = [&](const char* name) { return box_of(picture, name).centre(); };
+  for (const auto& [upper, lower] : {std::pair("D1", "D3"), std::pair("D2", "D4")}) {
+    EXPECT_EQ(at(upper).x, at(lower).x);
+    EXPECT_LT(at(upper).y, at(lower).y);
+  }
+  EXPECT_EQ(at("D1").y, at("D2").y);
+  EXPECT_EQ(at("L1").y, at("L2").y);
+  EXPECT_LT(at("L1").x, at("K1").x);
+  EXPECT_LT(at("K1").x, at("L2").x);
+  EXPECT_LT(at("L2").x - at("L1").x, 60);
+  EXPECT_GT(at("R1").x, std::max(at("D1").x, at("D2").x));
+  EXPECT_TRUE(box_of(picture, "D1.RS").empty());
+  EXPECT_THAT(words_of(picture, "V1"), ElementsAre("V1", "±325 V, 50 Hz"));
+}
+
+TEST(Schematics, ASwitchShowsItsControlAndASourceItsWaveform) {
+  const Picture picture = picture_of(converter("buck-sync"));
+  EXPECT_THAT(words_of(picture, "S2"), ElementsAre("S2", "v(h) > 0.5"));
+  EXPECT_THAT(words_of(picture, "Vh"), ElementsAre("Vh", "0 to 1 V, 100 kHz"));
+  const Model decaying =
+      model(R"x(<voltage-source name="V" nodes="a 0" value="exp(-t / 1 s) * sin(t / 1 ms)"/>
+      <resistor name="R" nodes="a 0" value="1"/>)x");
+  EXPECT_THAT(words_of(picture_of(decaying), "V"), ElementsAre("V", "v(t)"));
+}
+
+TEST(Schematics, ValuesCanBeSymbols) {
+  const Picture picture = picture_of(
+      model(R"(<param name="omega_0" value="5"/> <voltage-source name="V" nodes="a 0" value="1"/>
+      <resistor name="R1" nodes="a 0" value="omega_0"/>)"),
+      {.symbols = true});
+  EXPECT_THAT(words_of(picture, "V"), ElementsAre("V"));
+  EXPECT_THAT(words_of(picture, "R1"), ElementsAre("R₁", "ω₀"));
+}
+
+TEST(Schematics, ARepeatIsFoldedAndAnInstanceClosedUnlessAsked) {
+  const Picture folded = picture_of(shipped("line", {.set = {{"N", 1000}}}));
+  EXPECT_THAT(words_of(folded),
+              testing::IsSupersetOf({"S1", "S2", "997 more", "S1000", "section"}));
+  EXPECT_LT(folded.bounds().width(), 5 * folded.bounds().height());
+  const Picture open = picture_of(shipped("line"), {.open = true});
+  EXPECT_FALSE(box_of(open, "S25.series").empty());
+  EXPECT_LT(open.bounds().width(), 1400);
+}
+
+TEST(Schematics, ATurnThatIsTappedIsNotFoldedAway) {
+  const Model tapped = model(
+      R"(<voltage-source name="V" nodes="n0 0" value="1"/> <resistor name="tap" nodes="n10 0" value="1"/>
+      <repeat index="k" from="1" to="20"> <resistor name="R{k}" nodes="n{k - 1} n{k}" value="1"/>
+      <capacitor name="C{k}" nodes="n{k} 0" value="1"/> </repeat>)");
+  expect_legible(tapped, "tapped");
+  EXPECT_THAT(words_of(picture_of(tapped)),
+              testing::IsSupersetOf({"R2", "7 more", "R10", "R11", "8 more", "R20", "tap"}));
+}
+
+TEST(Schematics, OfBoxesAndCouplingsAreLegibleAndRightlyWired) {
+  for (
+      const char* elements : {
+          R"(<include library="real-transformer relay"/> <voltage-source name="V" nodes="in 0" value="1"/>
+         <instance name="T" of="real-transformer" nodes="in 0 a b"/> <resistor name="R" nodes="a b" value="1"/>
+         <instance name="K" of="relay" nodes="a b in on off"/> <resistor name="R1" nodes="on 0" value="1"/>
+         <resistor name="R2" nodes="off m" value="1"/> <resistor name="R3" nodes="m out" value="1"/> <op-amp name="U" nodes="0 m out 0"/>)",
+          R"(<torque-source name="T" nodes="a" value="1"/> <inertia name="J" nodes="a" value="1"/> <gear name="G" nodes="a 0 b 0" value="3"/>
+         <torsion-spring name="k" nodes="b c" value="1"/> <inertia name="J2" nodes="c" value="1"/> <rack name="P" nodes="d 0 c 0" value="1"/>
+         <mass name="m" nodes="d" value="1"/> <lever name="L" nodes="d 0 e 0" value="-2"/> <damper name="c" nodes="e 0" value="1"/>)",
+          R"(<voltage-source name="V" nodes="in 0" value="1"/> <resistor name="R" nodes="in a" value="1"/>
+         <gyrator name="G" nodes="a 0 b 0" value="1"/> <capacitor name="C" nodes="b 0" value="1"/>)"})
+    expect_legible(model(elements), elements);
+}
+
+TEST(Schematics, EachPartIsAGroupOfTheSvg) {
+  EXPECT_THAT(draw(shipped("loudspeaker")),
+              mentions("<g data-part=\"Re\">", "<g data-part=\"Bl\">", "<g data-part=\"Mms\">"));
 }
 
 TEST(Schematics, OfRandomNetworksAreLegibleAndRightlyWired) {
@@ -160,15 +181,18 @@ TEST(Schematics, ALadderRunsFromItsSourceToItsLoad) {
   EXPECT_GT(at("C1").y, at("L1").y);
 }
 
-TEST(Schematics, MassesStandOnTheirSprings) {
-  const Picture picture = drawing::schematic(model(R"(
-      <mass name="upper" nodes="b" value="1"/> <spring name="between" nodes="a b" value="1"/>
-      <mass name="lower" nodes="a" value="1"/> <spring name="foot" nodes="a 0" value="1"/>)")
-                                                 .network())
-                              .picture;
-  EXPECT_LT(label_at(picture, "upper").y, label_at(picture, "between").y);
-  EXPECT_LT(label_at(picture, "between").y, label_at(picture, "lower").y);
-  EXPECT_LT(label_at(picture, "lower").y, label_at(picture, "foot").y);
+TEST(Schematics, ATrainRunsAcrossAndACarStandsOnTheRoad) {
+  const Picture train = picture_of(model(R"(
+      <mass name="far" nodes="b" value="1"/> <spring name="between" nodes="a b" value="1"/>
+      <mass name="near" nodes="a" value="1"/> <spring name="foot" nodes="a 0" value="1"/>)"));
+  const Picture car = picture_of(shipped("quarter-car"));
+  const std::array<const char*, 4> across = {"foot", "near", "between", "far"};
+  const std::array<const char*, 4> upward = {"road", "tyre", "wheel", "car"};
+  for (std::size_t k = 1; k < 4; ++k) {
+    EXPECT_LT(box_of(train, across.at(k - 1)).right, box_of(train, across.at(k)).left);
+    EXPECT_EQ(box_of(train, across.at(k - 1)).centre().y, box_of(train, across.at(k)).centre().y);
+    EXPECT_GT(box_of(car, upward.at(k - 1)).top, box_of(car, upward.at(k)).bottom);
+  }
 }
 
 TEST(Schematics, APendulumHangsAtItsAngle) {
@@ -185,8 +209,9 @@ TEST(Schematics, APendulumHangsAtItsAngle) {
 TEST(Schematics, AHugeModelIsRefusedWithARemedy) {
   const Model line = shipped("line", {.set = {{"N", 1000}}});
   for (const Diagram diagram : {Diagram::Schematic, Diagram::BondGraph})
-    EXPECT_THAT(error_of([&] { static_cast<void>(draw(line, {diagram})); }),
-                mentions("parts", "300", "--set"));
+    EXPECT_THAT(
+        error_of([&] { static_cast<void>(draw(line, {.diagram = diagram, .open = true})); }),
+        mentions("parts", "300", "--set"));
 }
 
 TEST(BondDiagrams, MarkOnlyDerivativeCausality) {

@@ -466,7 +466,9 @@ The formats are .svg, .png and .pdf; .dot, but not for blocks; and .tex, which i
     draw.add_flag("--numbered", arguments_.numbered,
                   "Number its bonds, as 'equations --states --steps' does")
         ->needs(graph);
-    draw.add_flag("--open", arguments_.open, "Show what is inside its instances")->needs(graph);
+    draw.add_flag("--open", arguments_.open, "Show what is inside instances, and all of a repeat");
+    draw.add_flag("--symbols", arguments_.symbols, "Show values as symbols, and not as numbers")
+        ->excludes(graph);
     draw.add_flag("--blocks", arguments_.blocks, "Draw the block diagram of the causal bond graph")
         ->excludes(graph);
     CLI::App& sub = add("report", "One web page with diagrams, equations, plots and an animation",

@@ -68,7 +68,7 @@ Status run_draw(const Arguments& arguments) {
                             : arguments.blocks   ? Diagram::Blocks
                                                  : Diagram::Schematic,
                             image_format(arguments).value_or(ImageFormat::Svg), arguments.numbered,
-                            arguments.open};
+                            arguments.open, arguments.symbols};
   if (const auto conflict = arguments.bond_graph
                                 ? draw_conflict(arguments.file, options, load_options(arguments))
                                 : std::nullopt) {

@@ -301,6 +301,7 @@ void read(const py::dict& given, DrawOptions& options) {
   take(given, "diagram", options.diagram);
   take(given, "numbered", options.numbered);
   take(given, "open", options.open);
+  take(given, "symbols", options.symbols);
   take(given, "format", options.format);
 }
 

@@ -90,6 +90,14 @@ void Picture::arrow(Point from, Point to, Pen pen) {
           {.colour = {}, .fill = pen.colour});
 }
 
+void Picture::arrow(std::vector<Point> points, Pen pen) {
+  const Point tip = points.back();
+  while (points.size() > 1 && (tip - points.back()).length() < 7) points.pop_back();
+  const Point neck = points.back();
+  line(std::move(points), pen);
+  arrow(neck, tip, pen);
+}
+
 void Picture::text(Text words) {
   if (!words.text.empty()) shapes.push_back({std::move(words), meaning});
 }

@@ -141,6 +141,8 @@ struct Picture {
   void rectangle(const Box& box, Pen pen = {});
   void circle(Point centre, double radius, Pen pen = {});
   void arrow(Point from, Point to, Pen pen = {});
+  /// Along a curve.
+  void arrow(std::vector<Point> points, Pen pen = {});
   void text(Text words);
   /// Puts the words as near to their point as they can be without touching anything.
   void text_near(Text words, double distance);

@@ -16,10 +16,43 @@ std::string tikz_point(Point point) {
 
 /// `colour` is "#rrggbb".
 std::string tikz_colour(std::string_view colour) {
+  if (colour == colours::ink) return "black";
+  if (colour == colours::grey) return "black!60";
   const auto channel = [&](std::size_t k) {
     return std::stoi(std::string(colour.substr(1 + 2 * k, 2)), nullptr, 16);
   };
   return fmt::format("{{rgb,255:red,{};green,{};blue,{}}}", channel(0), channel(1), channel(2));
+}
+
+/// Text that stays text, with the signs that numbers and units are lettered in.
+std::string tikz_text(std::string_view text) {
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 17> signs = {
+      {{"·", "{\\cdot}"},
+       {"×", "{\\times}"},
+       {"±", "\\pm"},
+       {"…", "\\ldots"},
+       {"°", "^\\circ"},
+       {"−", "-"},
+       {"⁻", "^-"},
+       {"⁰", "^0"},
+       {"¹", "^1"},
+       {"²", "^2"},
+       {"³", "^3"},
+       {"⁴", "^4"},
+       {"⁵", "^5"},
+       {"⁶", "^6"},
+       {"⁷", "^7"},
+       {"⁸", "^8"},
+       {"⁹", "^9"}}};
+  for (std::size_t k = 0; k < text.size(); ++k) {
+    for (const auto& [sign, latex] : signs) {
+      if (text.substr(k).starts_with(sign))
+        return fmt::format("{}\\ensuremath{{{}}}{}",
+                           render::escape(text.substr(0, k), render::Script::Latex), latex,
+                           tikz_text(text.substr(k + sign.size())));
+    }
+  }
+  return render::escape(text, render::Script::Latex);
 }
 
 std::string tikz_path(const Pen& pen, const std::string& path) {
@@ -49,9 +82,7 @@ std::string tikz_command(const Text& words) {
       "  \\node[anchor={}, text={}, font=\\fontsize{{{:.1f}}}{{0}}\\selectfont{}] at {} {{{}}};\n",
       std::array{"west", "center", "east"}.at(static_cast<std::size_t>(words.anchor)),
       tikz_colour(words.colour), 0.6 * words.size, words.upward ? ", rotate=90" : "",
-      tikz_point(words.at),
-      words.latex.empty() ? render::escape(words.text, render::Script::Latex)
-                          : "$" + words.latex + "$");
+      tikz_point(words.at), words.latex.empty() ? tikz_text(words.text) : "$" + words.latex + "$");
 }
 
 std::string tikz_command(const Standard& symbol) {

@@ -76,7 +76,7 @@ class Reporter {
     const drawing::Motion& motion = survey().motion;
     std::vector<picture::Picture> scenes = {drawing::mechanism(network_, &motion)};
     if (scenes[0].tracks.empty()) {
-      scenes = {drawing::schematic(network_, &motion).picture};
+      scenes = {drawing::schematic(network_, {.open = true, .motion = &motion}).picture};
       if (scenes[0].tracks.empty()) scenes.clear();
       if (!scenes.empty())
         page_.say("Movements are not to scale, but are in proportion to each other.");

@@ -81,6 +81,17 @@ bool merge_round_a_node(Blocks& blocks, const std::set<NodeId>& kept) {
   return false;
 }
 
+/// An upright bridge of four plain arms is a diamond, as Wheatstone's is.
+bool is_diamond(const Sheet& sheet, const Block& block, bool upright) {
+  const auto plain = [&](const Block& arm) {
+    const Glyph glyph = sheet.leads[arm.lead].type->glyph;
+    return arm.kind == Block::Kind::Single && !sheet.leads[arm.lead].coupling &&
+           (glyph == Glyph::Resistor || glyph == Glyph::Capacitor || glyph == Glyph::Inductor);
+  };
+  return upright && block.kind == Block::Kind::Bridge &&
+         std::all_of(block.parts.begin(), block.parts.begin() + 4, plain);
+}
+
 /// Measures a block, and knows where its parts go.
 struct Measured {
   Measured(const Sheet& sheet, const Block& block, bool upright) {
@@ -98,6 +109,14 @@ struct Measured {
         whole = {std::max(whole.length, each.length + 2 * neck), parts[0].before,
                  offsets.back() + each.after};
       }
+    } else if (is_diamond(sheet, block, upright)) {
+      band =
+          2 * std::ceil((parts[4].length / 2 + std::max(parts[4].before, parts[4].after) + 8) / 2);
+      double words = 0;
+      for (std::size_t k = 0; k < 4; ++k)
+        words = std::max({words, parts[k].before, parts[k].after});
+      const double side = std::max(band + 44, band / 2 + words + 14);
+      whole = {2 * (neck + band), side, side};
     } else if (block.kind == Block::Kind::Bridge) {
       const auto most = [&](std::size_t k, auto member) {
         return std::max(parts[k].*member, parts[k + 1].*member);
@@ -113,8 +132,24 @@ struct Measured {
   Extent whole;
   std::vector<Extent> parts;
   std::vector<double> offsets;  ///< Of the branches, to the side.
-  double band = 0;              ///< That a crosspiece needs on each side of it.
+  double band = 0;              ///< That a crosspiece needs on each side of it, or half a diamond.
 };
+
+void draw_diamond(Sheet& sheet, const Block& block, Point from, Point to, double half) {
+  const Point middle = 0.5 * (from + to);
+  const Point top = middle - Point{0, half};
+  const Point bottom = middle + Point{0, half};
+  sheet.wire({from, top});
+  sheet.wire({bottom, to});
+  sheet.mirrored.insert({block.parts[0].lead, block.parts[1].lead});
+  for (const std::size_t k : {0, 2}) {
+    const Point corner = middle + Point{k == 0 ? -half : half, 0};
+    draw_block(sheet, block.parts[k], top, corner);
+    draw_block(sheet, block.parts[k + 1], corner, bottom);
+    sheet.name(block.parts[k].to, corner);
+  }
+  draw_block(sheet, block.parts[4], middle - Point{half, 0}, middle + Point{half, 0});
+}
 
 }  // namespace
 
@@ -153,6 +188,8 @@ void draw_block(Sheet& sheet, const Block& block, Point from, Point to) {
   const Point along = (to - from).direction();
   const Point side{along.y, -along.x};
   const Measured size(sheet, block, along.y != 0);
+  if (is_diamond(sheet, block, along.y != 0))
+    return draw_diamond(sheet, block, from, to, size.band);
   if (block.kind == Block::Kind::Series) {
     const double stretch = (to - from).length() / size.whole.length;
     for (std::size_t k = 0; k < block.parts.size(); ++k) {

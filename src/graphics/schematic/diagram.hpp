@@ -26,13 +26,21 @@ struct Terminal {
 struct Schematic {
   Picture picture;
   std::vector<Terminal> terminals;
+  std::vector<std::pair<Point, Point>> continuations;  ///< Where a wire goes on in the next row.
+};
+
+struct Look {
+  bool open = false;               ///< Whether instances are opened, and repeats drawn in full.
+  bool symbols = false;            ///< Whether values are shown as symbols, and not as numbers.
+  const Motion* motion = nullptr;  ///< If it is set, what moves has tracks.
 };
 
 /// @throws InputError if the model has too many parts to draw.
-void check_drawable(const Network& network);
+void check_drawable(std::size_t parts);
+inline void check_drawable(const Network& network) { check_drawable(network.parts.size()); }
 
-/// With a `motion`, the sliding nodes have tracks. @throws InputError as above.
-[[nodiscard]] Schematic schematic(const Network& network, const Motion* motion = nullptr);
+/// @throws InputError as above.
+[[nodiscard]] Schematic schematic(const Network& network, const Look& look = {});
 [[nodiscard]] std::string schematic_dot(const Network& network);
 
 /// The bodies and what joins them, as they start. Empty if there are none.

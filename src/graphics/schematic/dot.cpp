@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "graphics/schematic/bond_diagram.hpp"
-#include "graphics/schematic/sheet.hpp"
+#include "graphics/schematic/labels.hpp"
 #include "symbolic/print/script.hpp"
 
 namespace galvo::drawing {

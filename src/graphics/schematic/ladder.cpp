@@ -4,15 +4,17 @@
 #include <algorithm>
 
 #include "graphics/schematic/blocks.hpp"
-#include "graphics/schematic/symbols.hpp"
+#include "graphics/schematic/stage.hpp"
 
 namespace galvo::drawing {
+namespace {
 
 using namespace picture;
 
-class Ladder::Layout {
+class Ladder : public StageLayout {
  public:
-  Layout(Sheet& sheet, const Subnetwork& subnetwork) : sheet_(sheet), network_(sheet.network) {
+  Ladder(Sheet& sheet, const Subnetwork& subnetwork)
+      : sheet_(sheet), network_(sheet.network), subnetwork_(subnetwork) {
     std::vector<Block> blocks;
     blocks.reserve(subnetwork.leads.size());
     for (const std::size_t k : subnetwork.leads)
@@ -50,18 +52,22 @@ class Ladder::Layout {
     }
   }
 
-  [[nodiscard]] double height() const {
-    double most = 0;
-    for (const Post& each : posts_) {
-      for (const Block& shunt : each.shunts)
-        most = std::max(most, extent_of(sheet_, shunt, true).length);
-    }
-    return most;
+  [[nodiscard]] bool can_face(Edge edge) const override {
+    const auto& wanted = edge == Edge::Left ? subnetwork_.entry : subnetwork_.exit;
+    const auto& shunts = (edge == Edge::Left ? posts_.front() : posts_.back()).shunts;
+    return !shunts.empty() &&
+           (edge == Edge::Left ? shunts.front() : shunts.back()).leads() == wanted &&
+           wanted.size() == 1;
   }
 
-  void draw(double left, double height) {
-    line_ = -height;
-    space_out(left);
+  [[nodiscard]] std::size_t detours() const override { return overpasses_.size(); }
+
+  void draw() override {
+    for (const Post& each : posts_) {
+      for (const Block& shunt : each.shunts)
+        line_ = std::min(line_, -extent_of(sheet_, shunt, true).length);
+    }
+    space_out(0);
     Box rail;
     for (std::size_t k = 0; k < posts_.size(); ++k) {
       const Post& each = posts_[k];
@@ -117,16 +123,12 @@ class Ladder::Layout {
   }
   Post& post(NodeId node) { return posts_[place(node)]; }
 
-  void earth(Point at) {
-    sheet_.wire({at, at + Point{0, 4}});
-    sheet_.terminal(ground, at);
-    add_earth(sheet_.picture, at + Point{0, 4});
-  }
+  void earth(Point at) { sheet_.earth(at, network_.domains[posts_[0].node]); }
 
   /// Whether the block holds half of a coupling that leads on to a later stage.
   [[nodiscard]] bool leads_on(const Block& block) const {
-    return std::ranges::any_of(block.leads(),
-                               [&](std::size_t k) { return sheet_.leads[k].partner.has_value(); });
+    return std::ranges::any_of(
+        block.leads(), [&](std::size_t k) { return std::ranges::count(subnetwork_.exit, k) > 0; });
   }
 
   void assign(const Block& given) {
@@ -207,14 +209,16 @@ class Ladder::Layout {
     };
     const bool plus_above = depth(plus) < depth(minus);
     Picture& picture = sheet_.picture;
-    picture.meaning = {Purpose::Symbol, sheet_.leads.size() + part};
+    const std::string name(network_.part_names[part]);
+    picture.meaning = {Purpose::Symbol, sheet_.leads.size() + part, {}, name};
     picture.polygon({{back, line_ - 28}, {back, line_ + 28}, tip});
     for (const bool positive : {true, false})
       picture.text({{back + 10, line_ + (positive == plus_above ? -12 : 12)},
                     positive ? "+" : "−",
                     Anchor::Middle});
+    picture.meaning = {.part = name};
+    sheet_.write({shortened(name, 10)}, {back + 4, line_ + 38}, Anchor::Start);
     picture.meaning = {};
-    sheet_.write({shortened(network_.part_names[part], 10)}, {back + 4, line_ + 38}, Anchor::Start);
     sheet_.terminal(out.node, tip);
     sheet_.wire({tip, {out.first(), line_}});
     skyline_.push_back({back - 32, line_ - 28, out.first(), 0});
@@ -269,19 +273,19 @@ class Ladder::Layout {
 
   Sheet& sheet_;
   const Network& network_;
+  const Subnetwork& subnetwork_;
   NodeId rail_ = ground;
   std::vector<Post> posts_;
   std::vector<Overpass> overpasses_;
   std::vector<Track> tracks_;
   std::vector<Box> skyline_;  // what stands on the line or above it
-  double line_ = 0;
+  double line_ = -112;
 };
 
-Ladder::Ladder(Sheet& sheet, const Subnetwork& subnetwork)
-    : layout_(std::make_unique<Layout>(sheet, subnetwork)) {}
-Ladder::Ladder(Ladder&&) noexcept = default;
-Ladder::~Ladder() = default;
-double Ladder::height() const { return layout_->height(); }
-void Ladder::draw(double left, double height) { layout_->draw(left, height); }
+}  // namespace
+
+std::unique_ptr<StageLayout> ladder(Sheet& sheet, const Subnetwork& subnetwork) {
+  return std::make_unique<Ladder>(sheet, subnetwork);
+}
 
 }  // namespace galvo::drawing

@@ -83,7 +83,7 @@ class Painter {
     if (fixed) {
       picture_.polygon({pin.rest, pin.rest + Point{-9, 14}, pin.rest + Point{9, 14}},
                        {.width = 1, .fill = colours::faint});
-      add_frame(picture_, pin.rest + Point{-14, 14}, 28);
+      add_frame(picture_, pin.rest + Point{0, 14}, 28, {0, 1});
     }
     picture_.circle(pin.rest, 4, {.fill = colours::paper});
   }

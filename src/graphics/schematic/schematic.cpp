@@ -1,51 +1,124 @@
+// A schematic is its stages from left to right, in the order that power reaches them.
+
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 
-#include "graphics/schematic/sheet.hpp"
+#include "graphics/schematic/stage.hpp"
 
 namespace galvo::drawing {
+namespace {
 
-void check_drawable(const Network& network) {
-  if (network.parts.size() <= limits::drawn_parts) return;
+constexpr double stage_gap = 56;
+
+/// A circuit is a ladder if it reads well as one.
+std::unique_ptr<StageLayout> lay_out_stage(Sheet& sheet, const Subnetwork& subnetwork) {
+  constexpr std::size_t most_searched = 60;  // past this, the search for a grid is slow and poor
+  if (std::ranges::any_of(subnetwork.leads,
+                          [&](std::size_t k) { return !sheet.leads[k].pins.empty(); }))
+    return grid(sheet, subnetwork);
+  if (!subnetwork.circuit) return train(sheet, subnetwork);
+  auto plain = ladder(sheet, subnetwork);
+  if (!subnetwork.amplifiers.empty() || subnetwork.leads.size() > most_searched) return plain;
+  const bool reads_well = plain->detours() < 2 && !has_legs(sheet, subnetwork) &&
+                          (subnetwork.entry.empty() || plain->can_face(Edge::Left)) &&
+                          (subnetwork.exit.empty() || plain->can_face(Edge::Right));
+  return reads_well ? std::move(plain) : grid(sheet, subnetwork);
+}
+
+/// To the right of all before it, and on the same floor as the last stage.
+Point next_place(const Picture& before, double floor, const Picture& next) {
+  const picture::Box own = next.bounds();
+  return {std::round(before.bounds().right + stage_gap - own.left), std::round(floor - own.bottom)};
+}
+
+class Composer {
+ public:
+  Composer(const Network& network, const Look& look)
+      : cut_(cut_into_stages(network, look, {})),
+        sheet_(network, cut_, look),
+        captions_(cut_.captions) {
+    for (const Subnetwork& each : cut_.subnetworks)
+      stages_.push_back(lay_out_stage(sheets_.emplace_back(network, cut_, look), each));
+  }
+
+  Schematic run() {
+    for (std::size_t k = 1; k < stages_.size(); ++k) face(k);
+    for (std::size_t k = 0; k < stages_.size(); ++k) add_stage(k);
+    add_mechanism();
+    Schematic result = wrap(sheet_.finish(), whole_);
+    for (const Coupling& each : cut_.couplings) {
+      // The label of a core tells all if each pair of its coils has the same factor.
+      const bool told =
+          !each.label.empty() &&
+          2 * each.captions.size() == each.leads.size() * (each.leads.size() - 1) &&
+          std::ranges::all_of(each.leads, [&](std::size_t k) { return sheet_.facing.contains(k); });
+      if (!told) std::ranges::copy(each.captions, std::back_inserter(captions_));
+    }
+    Point at{result.picture.bounds().left, result.picture.bounds().bottom + 6};
+    for (const std::string& caption : captions_) {
+      at.y += 17;
+      result.picture.text({at, caption, picture::Anchor::Start, 12, picture::colours::grey});
+    }
+    return result;
+  }
+
+ private:
+  /// Lets a stage and the one before it face each other, if both can.
+  void face(std::size_t k) {
+    const auto& entry = cut_.subnetworks[k].entry;
+    if (entry.empty() || !stages_[k - 1]->can_face(Edge::Right) ||
+        !stages_[k]->can_face(Edge::Left))
+      return;
+    for (const std::size_t lead : cut_.subnetworks[k - 1].exit) {
+      sheet_.facing[lead] = sheets_[k - 1].facing[lead] = Edge::Right;
+      sheets_[k - 1].mirrored.insert(lead);
+    }
+    for (const std::size_t lead : entry) sheet_.facing[lead] = sheets_[k].facing[lead] = Edge::Left;
+  }
+
+  void add_stage(std::size_t k) {
+    stages_[k]->draw();
+    const Subnetwork& own = cut_.subnetworks[k];
+    if (own.entry.empty() || !sheet_.facing.contains(own.entry[0])) {
+      const Point offset =
+          next_place(sheet_.picture, sheet_.picture.bounds().bottom, sheets_[k].picture);
+      return sheet_.append(std::move(sheets_[k]), offset);
+    }
+    const Subnetwork& before = cut_.subnetworks[k - 1];
+    join_stages(sheet_, before, std::move(sheets_[k]), own);
+    whole_.emplace_back(sheet_.centres.at(before.exit[0]).x, sheet_.centres.at(own.entry[0]).x);
+  }
+
+  void add_mechanism() {
+    Picture bodies = mechanism(sheet_.network, sheet_.look.motion);
+    if (bodies.shapes.empty()) return;
+    const Point offset = next_place(sheet_.picture, sheet_.picture.bounds().bottom, bodies);
+    whole_.emplace_back(bodies.bounds().left + offset.x, bodies.bounds().right + offset.x);
+    sheet_.picture.append(std::move(bodies), offset);
+  }
+
+  Subnetworks cut_;
+  Sheet sheet_;
+  std::vector<std::string> captions_;
+  std::deque<Sheet> sheets_;
+  std::vector<std::unique_ptr<StageLayout>> stages_;
+  std::vector<std::pair<double, double>> whole_;  // spans of x that must stay in one row
+};
+
+}  // namespace
+
+void check_drawable(std::size_t parts) {
+  if (parts <= limits::drawn_parts) return;
   throw InputError(
-      fmt::format("the model has {} parts, and a diagram of more than {} could not be read",
-                  network.parts.size(), limits::drawn_parts),
+      fmt::format("the diagram would have {} parts, and one of more than {} could not be read",
+                  parts, limits::drawn_parts),
       "draw a few sections of it, as with --set N=5 where N is the count of a repeat");
 }
 
-Schematic schematic(const Network& network, const Motion* motion) {
-  check_drawable(network);
-  const Subnetworks cut = cut_into_stages(network);
-  Sheet sheet(network, cut.leads);
-  std::vector<Ladder> ladders;
-  double height = 112;
-  for (const Subnetwork& subnetwork : cut.subnetworks) {
-    if (subnetwork.circuit)
-      height = std::max(height, ladders.emplace_back(sheet, subnetwork).height());
-  }
-  auto ladder = ladders.begin();
-  for (const Subnetwork& subnetwork : cut.subnetworks) {
-    const double left = sheet.right() + 56;
-    if (subnetwork.circuit) {
-      (ladder++)->draw(left, height);
-    } else {
-      draw_stack(sheet, subnetwork, left, height, motion);
-    }
-  }
-  Schematic result = sheet.finish();
-  Picture& picture = result.picture;
-  if (Picture bodies = mechanism(network, motion); !bodies.shapes.empty()) {
-    const picture::Box own = bodies.bounds();
-    const picture::Box rest = picture.bounds();
-    picture.append(std::move(bodies), {rest.right + 50 - own.left, rest.bottom - own.bottom});
-  }
-  Point at{picture.bounds().left, picture.bounds().bottom + 6};
-  for (const std::string& caption : cut.captions) {
-    at.y += 17;
-    picture.text({at, caption, picture::Anchor::Start, 12, picture::colours::grey});
-  }
-  return result;
+Schematic schematic(const Network& network, const Look& look) {
+  return Composer(network, look).run();
 }
 
 }  // namespace galvo::drawing

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "graphics/schematic/symbols.hpp"
 
@@ -18,23 +19,48 @@ double Sheet::width(const std::vector<std::string>& lines) {
   return std::ceil(widest);
 }
 
+std::vector<std::string> Sheet::label(std::size_t lead) const {
+  const auto coupling = leads[lead].coupling;
+  const bool shared = coupling && facing.contains(lead) && cut.couplings[*coupling].is_one_part();
+  return shared ? std::vector<std::string>() : leads[lead].label;
+}
+
 Sheet::Extent Sheet::extent(std::size_t lead, bool upright) const {
-  const double words = width(label_of(network, leads[lead].part));
-  return upright ? Extent{80, 20, label_offset + words + 4}
-                 : Extent{std::max(84.0, words + 24), 20, 54};
+  const double words = width(label(lead));
+  const double body = leads[lead].earthed ? 40 : 20;
+  if (!upright) return {std::max(84.0, words + 24), body, 54};
+  if (mirrored.contains(lead)) return {80, label_offset + words + 4, body};
+  return {80, body, label_offset + words + 4};
 }
 
 void Sheet::wire(std::vector<Point> points) {
-  picture.meaning.purpose = Purpose::Wire;
+  Meaning outer = std::exchange(picture.meaning, {Purpose::Wire, 0, picture.meaning.motion});
   picture.line(std::move(points));
-  picture.meaning.purpose = Purpose::Other;
+  picture.meaning = std::move(outer);
 }
 
+void Sheet::earth(Point at, Domain domain) {
+  const Point foot = at + Point{0, has_position(domain) ? 14.0 : 4.0};
+  wire({at, foot});
+  terminal(ground, at);
+  has_position(domain) ? add_frame(picture, foot, 28, {0, 1}) : add_earth(picture, foot);
+}
+
+Text Sheet::styled(Text words) const { return look.symbols ? lettered(std::move(words)) : words; }
+
 void Sheet::write(const std::vector<std::string>& lines, Point at, Anchor anchor) {
-  at.y -= line_height * static_cast<double>(lines.size() - 1) / 2;
+  at.y -= line_height * (static_cast<double>(lines.size()) - 1) / 2;
   for (std::size_t k = 0; k < lines.size(); ++k, at.y += line_height)
-    picture.text(
-        {at, lines[k], anchor, k == 0 ? 13.0 : 12.0, k == 0 ? colours::ink : colours::grey});
+    picture.text(styled(
+        {at, lines[k], anchor, k == 0 ? 13.0 : 12.0, k == 0 ? colours::ink : colours::grey}));
+}
+
+void Sheet::write_above(const std::vector<std::string>& lines, Point at) {
+  write(lines, at - Point{0, line_height * static_cast<double>(lines.size()) / 2}, Anchor::Middle);
+}
+
+void Sheet::begin(std::size_t lead, Purpose purpose) {
+  picture.meaning = {purpose, lead, picture.meaning.motion, leads[lead].name};
 }
 
 void Sheet::place(std::size_t lead, NodeId start, Point from, Point to) {
@@ -46,49 +72,35 @@ void Sheet::place(std::size_t lead, NodeId start, Point from, Point to) {
   terminal(own.b, to);
   wire({from, centre - symbol_reach * along});
   wire({centre + symbol_reach * along, to});
-  picture.meaning.purpose = Purpose::Symbol;
-  picture.meaning.owner = lead;
-  add_symbol(picture, network, own, centre, along);
-  picture.meaning = {};
-  const auto label = label_of(network, own.part);
+  centres[lead] = centre;
+  begin(lead, Purpose::Symbol);
+  // The box of an instance that faces another stage is drawn across both.
+  if (own.of != Lead::Of::Instance || !facing.contains(lead))
+    add_symbol(picture, network, own, centre, along, mirrored.contains(lead));
+  picture.meaning = {.part = own.name};
+  const double offset = along.x == 0 ? label_offset : 1.4 * label_offset;
   if (along.y == 0) {
-    write(label, centre - Point{0, 19 + line_height * static_cast<double>(label.size()) / 2},
-          Anchor::Middle);
-  } else if (own.partner && leads[*own.partner].part == own.part) {
-    halves_[lead] = centre;
+    write_above(label(lead), centre - Point{0, 19});
+  } else if (mirrored.contains(lead)) {
+    write(label(lead), centre - Point{offset, 0}, Anchor::End);
   } else {
-    write(label, centre + Point{label_offset, 0}, Anchor::Start);
+    write(label(lead), centre + Point{offset, 0}, Anchor::Start);
   }
+  picture.meaning = {};
 }
 
-double Sheet::right() const {
-  double edge = picture.bounds().right;
-  for (const auto& [lead, centre] : halves_)
-    edge = std::max(edge, centre.x + extent(lead, true).after - 16);
-  return std::ceil(edge);
-}
-
-void Sheet::link_halves() {
-  std::set<std::size_t> linked;
-  for (const auto& [lead, centre] : halves_) {
-    const auto other = halves_.find(leads[lead].partner.value_or(lead));
-    if (other == halves_.end() || other->second.y != centre.y || other->second.x <= centre.x)
-      continue;
-    const Point from = centre + Point{20, 0};
-    const Point to = other->second - Point{20, 0};
-    const auto label = label_of(network, leads[lead].part);
-    if (to.x - from.x < width(label) || !picture.is_clear({from.x, from.y - 36, to.x, to.y + 3}))
-      continue;
-    picture.line({from, to}, {.colour = colours::blue, .dashed = true});
-    write(label,
-          0.5 * (from + to) - Point{0, 4 + line_height * static_cast<double>(label.size()) / 2},
-          Anchor::Middle);
-    linked.insert({lead, other->first});
+void Sheet::append(Sheet stage, Point offset) {
+  for (const auto& [node, at] : stage.terminals_) terminal(node, at + offset);
+  for (const auto& [lead, at] : stage.centres) centres[lead] = at + offset;
+  for (const auto& [node, at] : stage.shafts) shafts[node] = at + offset;
+  for (auto& [node, place] : stage.names_) {
+    for (auto& [rest, track] : place.second) {
+      rest = rest + offset;
+      if (track) *track += picture.tracks.size();
+    }
+    names_.try_emplace(node, place.first + offset, place.second);
   }
-  for (const auto& [lead, centre] : halves_) {
-    if (!linked.contains(lead))
-      write(label_of(network, leads[lead].part), centre + Point{label_offset, 0}, Anchor::Start);
-  }
+  picture.append(std::move(stage.picture), offset);
 }
 
 /// A dot goes where a wire ends on others, and they leave in three directions or more.
@@ -112,19 +124,18 @@ void Sheet::add_junctions() {
           ways.insert({std::round(way.direction().x), std::round(way.direction().y)});
       }
     }
-    picture.meaning = {.motion = motion};
+    picture.meaning = {.motion = motion, .standard = {"circ", end, end}};
     if (ways.size() >= 3) picture.circle(end, 3, {.colour = {}, .fill = colours::ink});
   }
 }
 
 Schematic Sheet::finish() {
-  link_halves();
   add_junctions();
   for (const auto& [node, place] : names_) {
     picture.meaning = {.motion = place.second};
-    picture.text_near(
-        {place.first, shortened(network.node_names[node], 20), Anchor::Start, 11, colours::blue},
-        6);
+    picture.text_near(styled({place.first, shortened(network.node_names[node], 20), Anchor::Start,
+                              11, colours::blue}),
+                      6);
   }
   picture.meaning = {};
   return {std::move(picture), std::move(terminals_)};

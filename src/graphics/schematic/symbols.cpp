@@ -3,20 +3,17 @@
 #include <map>
 #include <numbers>
 
+#include "graphics/schematic/labels.hpp"
+
 namespace galvo::drawing {
 namespace {
 
 using namespace picture;
 using std::numbers::pi;
 
-/// Draws in a symbol's own axes: x along the wires from the first node, and y across them.
-class Stencil {
+class Stencil : public Tracer {
  public:
-  Stencil(Picture& picture, Point centre, Point along)
-      : picture_(picture),
-        centre_(centre),
-        along_(along),
-        across_{-std::abs(along.y), -std::abs(along.x)} {}
+  using Tracer::Tracer;
 
   void resistor() {
     line({{-22, 0},
@@ -47,6 +44,7 @@ class Stencil {
     stubs(14);
     line({{-14, 0}, {13, 12}});
     for (const double x : {-14, 14}) picture_.circle(at({x, 0}), 2.5, {.fill = colours::paper});
+    for (const double y : {3, -3, -9}) line({{0, y}, {0, y - 3}}, {.width = 1});
   }
   void spring() {
     line({{-22, 0},
@@ -83,11 +81,22 @@ class Stencil {
     line({{22, 0}, {16, 0}, {16, -5}, {-10, -5}}, {});
     line({{-9, 0}, {-6, 3}, {-3, -3}, {0, 3}, {3, -3}, {6, 3}, {9, 0}}, {.width = 1});
   }
-  void stop() {
-    line({{-22, 0}, {0, 0}});
-    line({{0, -6}, {0, 6}}, {.width = 2.5});
-    line({{-11, -4}, {-11, -11}, {11, -11}, {11, 11}, {-11, 11}, {-11, 4}});
-    line({{11, 0}, {22, 0}});
+  /// A plate, a gap and a bumper, which stands on a spring if it yields.
+  void stop(bool yields) {
+    line({{-22, 0}, {-12, 0}});
+    line({{-12, -11}, {-12, 11}}, {.width = 2.5});
+    polygon(arc_points({3, 0}, 7, pi / 2, 3 * pi / 2, 1.2), {.fill = colours::ink});
+    if (!yields) return line({{3, 0}, {22, 0}});
+    line({{3, 0}, {6, 6}, {10, -6}, {14, 6}, {18, -6}, {20, 0}, {22, 0}}, {.width = 1.2});
+  }
+  /// A peg with a gap and a bumper on each side of it.
+  void play() {
+    line({{-22, 0}, {-22, 14}, {0, 14}});
+    line({{0, 14}, {0, -7}}, {.width = 2.5});
+    line({{-15, 7}, {-15, -12}, {15, -12}, {15, 7}});
+    line({{15, 0}, {22, 0}});
+    for (const double side : {-1, 1})
+      polygon(arc_points({15 * side, 0}, 6, pi / 2, pi / 2 + side * pi), {.fill = colours::ink});
   }
   void crystal() {
     stubs(9);
@@ -100,7 +109,7 @@ class Stencil {
   }
   void gyrator() {
     stubs(0);
-    arc({0, 0}, 12, 0, pi, 1);
+    arc({0, 0}, 14, 0, pi, 1);
   }
   void gear() {
     stubs(16);
@@ -111,6 +120,35 @@ class Stencil {
     }
     polygon(teeth);
     picture_.circle(centre_, 3);
+  }
+  void lever() {
+    stubs(16);
+    picture_.line({centre_ + Point{-13, 1}, centre_ + Point{13, -9}}, {.width = 2.5});
+    picture_.polygon({centre_ + Point{0, -3}, centre_ + Point{-6, 8}, centre_ + Point{6, 8}});
+    picture_.circle(centre_, 16, {.width = 1});
+  }
+  void rack() {
+    stubs(0);
+    for (int k = -18; k <= 18; k += 6) line({{1.0 * k, 0}, {1.0 * k, 4}});
+  }
+  /// A mass or an inertia, as a network has it.
+  void mass() {
+    stubs(12);
+    polygon({{-12, -14}, {6, -14}, {6, 14}, {-12, 14}}, {.fill = colours::tint});
+    line({{-4, 18}, {12, 18}, {12, -14}});
+  }
+  void instance(bool earthed) {
+    polygon({{-22, -16}, {22, -16}, {22, 16}, {-22, 16}}, {.fill = colours::faint});
+    picture_.circle(at({-15, 0}), 2, {.colour = {}, .fill = colours::ink});
+    if (!earthed) return;
+    const double side = along_.y == 0 ? -1 : 1;  // away from the label
+    line({{0, 16 * side}, {0, 26 * side}});
+    for (const double k : {0, 1, 2})
+      line({{-11 + 4 * k, (26 + 4.5 * k) * side}, {11 - 4 * k, (26 + 4.5 * k) * side}});
+  }
+  void ellipsis() {
+    for (const double x : {-10, 0, 10})
+      picture_.circle(at({x, 0}), 1.8, {.colour = {}, .fill = colours::ink});
   }
   void box() {
     stubs(16);
@@ -184,32 +222,27 @@ class Stencil {
     ring(controlled);
     picture_.arrow(at({-10, 0}), at({11, 0}));
   }
+  /// A ram, which sets the distance between its ends. The arrow is beside its first node.
+  void motion_source() {
+    stubs(13);
+    for (const double x : {-13, 13}) line({{x, -14}, {x, 14}}, {.width = 3});
+    for (const double x : {-11, 11}) picture_.arrow(centre_, at({x, 0}));
+    dot();
+  }
+  /// A source with its waveform inside, and its sign or its direction outside.
+  void waveform(const std::vector<Point>& sketch, bool through) {
+    ring(false);
+    std::vector<Point> points = sketch;
+    for (Point& point : points) point = centre_ + Point{20 * point.x - 10, 6 - 12 * point.y};
+    picture_.line(std::move(points), {.width = 1.2});
+    if (through) return polygon({{22, 0}, {16, -4}, {16, 4}}, {.width = 1, .fill = colours::ink});
+    line({{-22, 11}, {-16, 11}}, {.width = 1.2});
+    line({{-19, 8}, {-19, 14}}, {.width = 1.2});
+  }
   /// Marks the first node.
   void dot() { picture_.circle(at({-20, -13}), 2, {.colour = {}, .fill = colours::ink}); }
 
  private:
-  [[nodiscard]] Point at(Point own) const { return centre_ + own.x * along_ + own.y * across_; }
-  [[nodiscard]] std::vector<Point> placed(std::vector<Point> points) const {
-    for (Point& point : points) point = at(point);
-    return points;
-  }
-  void line(std::vector<Point> points, Pen pen = {}) {
-    picture_.line(placed(std::move(points)), pen);
-  }
-  void polygon(std::vector<Point> points, Pen pen = {}) {
-    picture_.polygon(placed(std::move(points)), pen);
-  }
-  void stubs(double body) {
-    for (const double side : {-1, 1}) line({{side * symbol_reach, 0}, {side * body, 0}});
-  }
-  void arc(Point middle, double radius, double from, double to, double stretch) {
-    std::vector<Point> points;
-    for (int k = 0; k <= 16; ++k) {
-      const double turn = from + (to - from) * k / 16;
-      points.push_back(middle + radius * Point{std::cos(turn), stretch * std::sin(turn)});
-    }
-    line(points);
-  }
   void ring(bool diamond) {
     stubs(diamond ? 18 : 16);
     if (diamond) return polygon({{-18, 0}, {0, 16}, {18, 0}, {0, -16}});
@@ -219,17 +252,18 @@ class Stencil {
     ring(false);
     picture_.text({centre_, letter, Anchor::Middle, 16});
   }
-
-  Picture& picture_;
-  Point centre_;
-  Point along_;
-  Point across_;
 };
 
-}  // namespace
+void add_source(Stencil& stencil, const Network& network, const Lead& lead) {
+  const bool controlled = is_controlled(network, lead.part);
+  const bool through = lead.type->wiring == Wiring::Driving;
+  if (!through && has_position(lead.domain)) return stencil.motion_source();
+  if (const auto sketch = waveform_of(network, lead.part).sketch; !sketch.empty())
+    return stencil.waveform(sketch, through);
+  return through ? stencil.through_source(controlled) : stencil.across_source(controlled);
+}
 
-void add_symbol(Picture& picture, const Network& network, const Lead& lead, Point centre,
-                Point along) {
+void add_glyph(Stencil& stencil, Glyph glyph) {
   static const std::map<Glyph, void (Stencil::*)()> known = {
       {Glyph::Box, &Stencil::box},
       {Glyph::Resistor, &Stencil::resistor},
@@ -244,11 +278,10 @@ void add_symbol(Picture& picture, const Network& network, const Lead& lead, Poin
       {Glyph::Damper, &Stencil::damper},
       {Glyph::Inerter, &Stencil::inerter},
       {Glyph::Friction, &Stencil::friction},
-      {Glyph::Stop, &Stencil::stop},
       {Glyph::Gyrator, &Stencil::gyrator},
       {Glyph::Gear, &Stencil::gear},
-      {Glyph::Lever, &Stencil::box},
-      {Glyph::Rack, &Stencil::box},
+      {Glyph::Lever, &Stencil::lever},
+      {Glyph::Rack, &Stencil::rack},
       {Glyph::Galvanometer, &Stencil::galvanometer},
       {Glyph::Motor, &Stencil::motor},
       {Glyph::Restriction, &Stencil::restriction},
@@ -259,30 +292,68 @@ void add_symbol(Picture& picture, const Network& network, const Lead& lead, Poin
       {Glyph::Radiation, &Stencil::radiation},
       {Glyph::Gap, &Stencil::gap},
       {Glyph::Magnet, &Stencil::magnet}};
-  Stencil stencil(picture, centre, along);
-  const ComponentType& type = network.type(lead.part);
-  const Domain domain = network.signature(lead.part).ports[lead.port].domain;
-  const bool controlled = is_controlled(network, lead.part);
-  if (type.is_source())
-    return type.wiring == Wiring::Driving ? stencil.through_source(controlled)
-                                          : stencil.across_source(controlled);
-  if (lead.partner) stencil.dot();
-  if (type.ports.size() == 2 && has_position(domain) && type.glyph != Glyph::Gear &&
-      type.glyph != Glyph::Gyrator)
-    return stencil.mover(is_angle(domain));
-  (stencil.*known.at(type.glyph))();
+  (stencil.*known.at(glyph))();
+}
+
+/// What circuitikz calls the symbol, if it has the same one.
+std::string_view standard_style(const Network& network, const Lead& lead, bool bulges_left) {
+  static const std::map<Glyph, std::string_view> styles = {
+      {Glyph::Resistor, "R"},    {Glyph::Capacitor, "C"},  {Glyph::VariableCapacitor, "vC"},
+      {Glyph::Diode, "D*"},      {Glyph::Switch, "nos"},   {Glyph::Crystal, "PZ"},
+      {Glyph::Spring, "spring"}, {Glyph::Damper, "damper"}};
+  if (lead.type->is_source()) {
+    if (has_position(lead.domain) || !waveform_of(network, lead.part).sketch.empty()) return {};
+    if (is_controlled(network, lead.part))
+      return lead.type->wiring == Wiring::Driving ? "cI" : "cV";
+    return lead.type->wiring == Wiring::Driving ? "I" : "V";
+  }
+  if (lead.type->glyph == Glyph::Inductor) return bulges_left ? "L" : "L, mirror";
+  const auto found = styles.find(lead.type->glyph);
+  return found == styles.end() ? "" : found->second;
+}
+
+}  // namespace
+
+void add_symbol(Picture& picture, const Network& network, const Lead& lead, Point centre,
+                Point along, bool mirrored) {
+  const Glyph glyph = lead.type->glyph;
+  Stencil stencil(
+      picture, centre, along,
+      mirrored && (glyph == Glyph::Inductor || glyph == Glyph::Gyrator || glyph == Glyph::Switch));
+  if (lead.of == Lead::Of::Instance) return stencil.instance(lead.earthed);
+  if (lead.of == Lead::Of::Ellipsis) return stencil.ellipsis();
+  if (lead.coupling) stencil.dot();
+  if (lead.type->wiring == Wiring::Grounded && has_position(lead.domain)) return stencil.mass();
+  if (glyph == Glyph::Stop) {
+    if (network.constant(lead.part, "min") && network.constant(lead.part, "max"))
+      return stencil.play();
+    return stencil.stop(lead.type->is(Behaviour::CompliantStop));
+  }
+  if (glyph == Glyph::Rack && is_angle(lead.domain)) return stencil.gear();
+  if (lead.type->ports.size() == 2 && has_position(lead.domain) && glyph != Glyph::Gear &&
+      glyph != Glyph::Gyrator && glyph != Glyph::Lever && glyph != Glyph::Rack)
+    return stencil.mover(is_angle(lead.domain));
+  const Point side = stencil.at({0, 1}) - centre;
+  picture.meaning.standard = {standard_style(network, lead, (side + along.turned()).length() < 1),
+                              centre - symbol_reach * along, centre + symbol_reach * along};
+  lead.type->is_source() ? add_source(stencil, network, lead) : add_glyph(stencil, glyph);
+  picture.meaning.standard = {};
 }
 
 void add_earth(Picture& picture, Point at) {
+  picture.meaning.standard = {"ground", at, at};
   picture.line({at, at + Point{0, 10}});
   for (const double k : {0, 1, 2})
     picture.line({at + Point{-11 + 4 * k, 10 + 4.5 * k}, at + Point{11 - 4 * k, 10 + 4.5 * k}});
+  picture.meaning.standard = {};
 }
 
-void add_frame(Picture& picture, Point from, double width) {
-  picture.line({from, from + Point{width, 0}}, {.width = 2});
+void add_frame(Picture& picture, Point middle, double width, Point inward) {
+  const Point along = inward.turned();
+  const Point from = middle - width / 2 * along;
+  picture.line({from, from + width * along}, {.width = 2});
   for (int k = 1; 7 * k <= width; ++k)
-    picture.line({from + Point{7.0 * k, 0}, from + Point{7.0 * k - 7, 8}}, {.width = 1});
+    picture.line({from + 7.0 * k * along, from + (7.0 * k - 7) * along + 8 * inward}, {.width = 1});
 }
 
 }  // namespace galvo::drawing

@@ -435,6 +435,7 @@ class Model:
         format: Literal["svg", "dot", "tikz"] = ...,
         numbered: bool = ...,
         open: bool = ...,
+        symbols: bool = ...,
     ) -> str: ...
     @overload
     def draw(
@@ -444,6 +445,7 @@ class Model:
         format: Literal["png", "pdf"],
         numbered: bool = ...,
         open: bool = ...,
+        symbols: bool = ...,
     ) -> bytes: ...
     def draw(
         self,
@@ -452,10 +454,17 @@ class Model:
         format: str = "svg",
         numbered: bool = False,
         open: bool = False,
+        symbols: bool = False,
     ) -> str | bytes:
-        """The content of a file. A bond graph may be `numbered`, and have its instances `open`."""
+        """The content of a file. Instances and repeats may be `open`. A bond graph may be
+        `numbered`, and a schematic may show its values as `symbols`."""
         content = _core.draw(
-            self._core, diagram=diagram, format=format, numbered=numbered, open=open
+            self._core,
+            diagram=diagram,
+            format=format,
+            numbered=numbered,
+            open=open,
+            symbols=symbols,
         )
         return content if format in ("png", "pdf") else content.decode()
 
