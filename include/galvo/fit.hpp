@@ -14,6 +14,13 @@
 
 namespace galvo {
 
+/// A further file of a fit. Its fields are as in `FitOptions`.
+struct DataSet {
+  std::filesystem::path data;
+  std::vector<Assignment> with;
+  std::vector<Assignment> columns;  ///< If there are none, those of the first file.
+};
+
 struct FitOptions {
   std::filesystem::path data;
   /// What to find, as `LoadOptions::set` names it. Each starts from its value in the model.
@@ -30,6 +37,9 @@ struct FitOptions {
   std::optional<Start> start;
   std::size_t threads = 0;  ///< 0 for one a core. It never changes the result.
   ProgressCallback progress;
+  /// The values that the model had while `data` was measured, as in `LoadOptions::set`.
+  std::vector<Assignment> with;
+  std::vector<DataSet> more;  ///< Other measurements, which the same values must follow.
 };
 
 struct FittedValue {
@@ -40,15 +50,19 @@ struct FittedValue {
 };
 
 struct Residual {
-  Column column;  ///< A probe, or `Z`.
+  Column column;  ///< A probe, or `Z`. Of several files, `Z[1]`, `Z[2]` and so on.
   double rms = 0;
-  double relative = 0;  ///< Over the rms of the data about its mean.
+  double relative = 0;   ///< Over the rms of the data about its mean.
+  std::size_t file = 1;  ///< Counted from 1.
+  std::size_t rows = 0;
 };
 
 struct FitResult {
   std::vector<FittedValue> parameters;
   std::vector<Residual> residuals;
   /// `t` or `f`, then `data(P)` and `fit(P)` for each probe, or for `re(Z)` and `im(Z)`.
+  /// Several files follow each other, each with its own columns, `data1(P)` and so on, which are
+  /// NaN in the others' rows.
   Table table;
   bool sure = true;  ///< False if the model does not follow the data; `diagnostics` says why.
   std::vector<Diagnostic> diagnostics;

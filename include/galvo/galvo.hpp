@@ -17,6 +17,7 @@
 #include "galvo/measure.hpp"
 #include "galvo/model.hpp"
 #include "galvo/modes.hpp"
+#include "galvo/noise.hpp"
 #include "galvo/operating_point.hpp"
 #include "galvo/output.hpp"
 #include "galvo/picture.hpp"

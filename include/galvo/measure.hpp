@@ -31,6 +31,9 @@ struct MeasureOptions {
   /// Whether a bare probe, as in `max(out)`, means its magnitude in frequency, not its waveform.
   /// If this is not set, it does where one of the four above is given, and `stop` is not.
   std::optional<bool> in_frequency;
+  /// Whether a bare probe means the density of its noise. This comes before `in_frequency`.
+  bool of_noise = false;
+  std::optional<double> temperature;  ///< As in `NoiseOptions`.
 
   ProgressCallback progress;
 };

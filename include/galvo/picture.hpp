@@ -7,6 +7,7 @@
 #include "galvo/ac.hpp"
 #include "galvo/fit.hpp"
 #include "galvo/modes.hpp"
+#include "galvo/noise.hpp"
 #include "galvo/simulate.hpp"
 #include "galvo/sweep.hpp"
 
@@ -34,6 +35,8 @@ struct PlotOptions {
 [[nodiscard]] std::string plot(const TransientResult& result, const PlotOptions& options = {});
 /// A Bode plot.
 [[nodiscard]] std::string plot(const AcResult& result, const PlotOptions& options = {});
+/// Densities of noise, on logarithmic scales.
+[[nodiscard]] std::string plot(const NoiseResult& result, const PlotOptions& options = {});
 /// Poles and zeros.
 [[nodiscard]] std::string plot(const ModeResult& result, const PlotOptions& options = {});
 /// Each measure against what was varied, or its histogram if there are tolerances.

@@ -32,6 +32,10 @@ struct RunExtras {
 [[nodiscard]] SteadyResult steady(const Network& network, const SteadyOptions& options,
                                   SavedState* previous = nullptr);
 [[nodiscard]] AcResult ac(const Network& network, const AcOptions& given);
+/// Those `given`, or else the netlist's, or else a band round the poles. @throws InputError
+[[nodiscard]] std::vector<double> ac_frequencies(const Network& network,
+                                                 const std::vector<double>& given,
+                                                 const ProgressCallback& progress);
 [[nodiscard]] ModeResult modes(const Network& network, const ModeOptions& options,
                                bool with_energy = true);
 [[nodiscard]] StateSpace state_space(const Network& network, const StateSpaceOptions& options);

@@ -83,6 +83,9 @@ std::string plot(const Overlay<TransientResult>& runs, const PlotOptions& option
 std::string plot(const Overlay<AcResult>& runs, const PlotOptions& options) {
   return write(figure_of(runs, options), options);
 }
+std::string plot(const NoiseResult& result, const PlotOptions& options) {
+  return write(plotting::spectra(result.table), options);
+}
 std::string plot(const ModeResult& result, const PlotOptions& options) {
   return write(plotting::poles_and_zeros(result), options);
 }

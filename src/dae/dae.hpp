@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "dae/noise_terms.hpp"
 #include "dae/sparse_map.hpp"
 #include "dae/steady_terms.hpp"
 #include "expr/curve.hpp"
@@ -173,6 +174,7 @@ struct Dae {
   SparseMap energy;
   bool has_energy = false;
   bool probes_read_totals = false;
+  NoiseTerms noise;  ///< Empty unless it was asked for.
 
   std::uint32_t input = 0;  ///< The unknown that is added to the chosen source, if there is one.
   /// Displacements between two nodes.

@@ -6,6 +6,7 @@
 #include "expr/derivative.hpp"
 #include "lagrangian/instances.hpp"
 #include "lagrangian/lowering.hpp"
+#include "lagrangian/noise_builder.hpp"
 #include "lagrangian/origin.hpp"
 #include "lagrangian/passivity.hpp"
 #include "lagrangian/start.hpp"
@@ -37,6 +38,7 @@ class Assembler {
         energy_(dae.energy, pool_, network.curves) {}
 
   void run() {
+    if (options_.noise_temperature) instances_.include_noise();
     if (options_.input != absent) {
       dae_.input = builder_.add_unknown({.of = Unknown::Of::Part, .subject = options_.input});
       builder_.add_equation({{dae_.input}}, builder_.value(dae_.input));
@@ -65,6 +67,11 @@ class Assembler {
     }
     if (dae_.has_energy) add_series(energy_, true);
     add_readings();
+    if (const auto ambient = options_.noise_temperature) {
+      NoiseBuilder noise(elements_, instances_, lowering_, builder_, *ambient);
+      add_readings();
+      noise.connect();
+    }
     set_start(graph_, elements_, basis_, instances_, builder_,
               options_.stores || network_.parts.size() <= 10'000);
     for (const auto& [flux, share] : mode_shares_)

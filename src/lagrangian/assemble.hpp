@@ -20,6 +20,8 @@ struct AssemblyOptions {
   /// Whether to leave out the unknowns that `NodeCollapsing` finds needless. Not with `outputs`.
   bool reduce = false;
   bool settable = false;  ///< Whether every source is in `Dae::settable`.
+  /// If set, `Dae::noise` is built, at this ambient temperature in K. Not with `reduce`.
+  std::optional<double> noise_temperature;
 };
 
 /// The network's Lagrangian, reduced to a DAE.

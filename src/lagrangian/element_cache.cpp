@@ -15,7 +15,8 @@ bool ElementCache::recall(const Key& key, Pool& pool, std::deque<ElementEquation
   };
   for (ElementEquations& element : elements) {
     rehome({&element.invariant, &element.stored, &element.lost, &element.supplied,
-            &element.contact_speed});
+            &element.contact_speed, &element.dissipation});
+    for (auto& each : element.noise) rehome({&each.on, &each.density, &each.exponent});
     for (auto& each : element.coordinates) rehome({&each.equation, &each.momentum, &each.linkage});
     if (auto& law = element.limit)
       rehome({&law->bounded, &law->push, &law->lower, &law->upper, &law->restitution});

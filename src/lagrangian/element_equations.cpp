@@ -130,6 +130,12 @@ class Derivation {
     return std::move(element_);
   }
 
+  [[nodiscard]] NoiseSource finished(NoiseSource source) const {
+    for (Expr* const e : {&source.on, &source.density, &source.exponent})
+      *e = *e ? finish(*e) : Expr();
+    return source;
+  }
+
  private:
   [[nodiscard]] bool has_relation() const { return energies_.relation || energies_.limit; }
 
@@ -293,6 +299,7 @@ class Derivation {
     };
     element_.stored = finish(stored);
     element_.lost = finish(lost);
+    element_.dissipation = finish(dissipation_);
     element_.supplied =
         finish(supplied - pumping(coupling_)) - pumping(finish(kinetic_ - potential_));
     if (energies_.kinetic_is_energy && frame_moves()) {
@@ -350,7 +357,13 @@ ElementEquations derive(const Signature& signature, Pool& pool, Setting setting)
     energies.dissipation =
         substitute(energies.dissipation, uses(Kind::Mode), [&](Expr) { return state; });
   }
-  return Derivation(signature, pool, energies, setting.jolted).run();
+  Derivation derivation(signature, pool, energies, setting.jolted);
+  ElementEquations element = derivation.run();
+  if (const auto& noise = signature.type->noise) {
+    for (const NoiseSource& source : noise(VariantSymbols(signature, pool, setting)))
+      element.noise.push_back(derivation.finished(source));
+  }
+  return element;
 }
 
 std::vector<Statement> statements(const Network& network, Formulation formulation) {

@@ -60,8 +60,10 @@ struct ElementEquations {
   Expr contact_speed;
   bool has_hysteresis = false;
   Expr stored;
-  Expr lost;      ///< Power.
-  Expr supplied;  ///< Power.
+  Expr lost;                       ///< Power.
+  Expr supplied;                   ///< Power.
+  Expr dissipation;                ///< Rayleigh's function.
+  std::vector<NoiseSource> noise;  ///< The sources that its type states.
   std::vector<std::pair<Expr, Expr>> initial;
   std::vector<std::uint32_t> variables;  ///< Those that the equations use.
   /// Whether it is free of signals, time and switches, so that instances differ only in numbers.

@@ -156,6 +156,25 @@ Expr Instances::imposed(NodeId node) {
   return network_.port(source, 0).first == node ? value : -value;
 }
 
+Expr Instances::random_force(PartId part, std::uint32_t coordinate) {
+  const ElementEquations& element = elements_[part];
+  if (!noisy_ || (element.dissipation.is(0) && element.noise.empty())) return pool_.constant(0);
+  auto& unknown = random_forces_[{part, coordinate}];
+  if (unknown == 0) unknown = builder_.add_unknown({.of = Unknown::Of::Part, .subject = part});
+  return builder_.value(unknown);
+}
+
+/// The work that its random forces take in. The loss of a limit is read at its port, and has that.
+Expr Instances::random_power(PartId part) {
+  const ElementEquations& element = elements_[part];
+  Expr sum = pool_.constant(0);
+  for (std::uint32_t z = 0; noisy_ && !element.limit && z < element.multiplier(); ++z) {
+    if (element.coordinates[z].active)
+      sum += builder_.value(variable(part, z, Facet::Rate)) * random_force(part, z);
+  }
+  return sum;
+}
+
 Expr Instances::through(PartId part, std::uint32_t port) {
   if (port == absent)
     return builder_.value(variable(part, elements_[part].multiplier(), Facet::Rate));
@@ -167,7 +186,8 @@ Expr Instances::through(PartId part, std::uint32_t port) {
   }
   const Expr equation = elements_[part].coordinates[across_coordinate(port)].equation;
   // A part that reads signals gets an unknown, since those signals may lead back to it.
-  if (!equation.has(uses(Kind::VariableRate, Kind::Input))) return place(part, equation);
+  const Expr noise = random_force(part, across_coordinate(port));
+  if (!equation.has(uses(Kind::VariableRate, Kind::Input))) return place(part, equation) + noise;
   auto& unknown = reading_unknowns_[key(part, port)];
   if (unknown == 0) {
     Unknown what = meaning(part, port, Variable::Through);
@@ -175,7 +195,7 @@ Expr Instances::through(PartId part, std::uint32_t port) {
     unknown = builder_.add_unknown(what);
     readings_.push_back({part, port, unknown});
   }
-  return builder_.value(unknown);
+  return builder_.value(unknown) + noise;
 }
 
 Expr Instances::through_integral(PartId part, std::uint32_t port) {
@@ -254,7 +274,7 @@ Expr Instances::signal(const Signal& signal) {
   storing_.push_back(a);
   const Expr value = place(a, loss ? elements_[a].lost : elements_[a].stored);
   storing_.pop_back();
-  return value;
+  return loss ? value + random_power(a) : value;
 }
 
 }  // namespace galvo

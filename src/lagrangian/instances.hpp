@@ -42,6 +42,12 @@ class Instances {
   /// From now on, only probes ask for signals.
   void begin_probes() { probing_ = true; }
 
+  /// From now on, a part's through variable and its loss include its noise.
+  void include_noise() { noisy_ = true; }
+  /// By part and coordinate: an unknown for each random force that a signal has read. Their
+  /// equations are still to be added.
+  [[nodiscard]] const auto& random_forces() const { return random_forces_; }
+
  private:
   [[nodiscard]] std::uint32_t own_unknown(PartId part, std::uint32_t coordinate, Facet facet) const;
   std::uint32_t gap(NodeId a, NodeId b, Unknown meaning);
@@ -51,6 +57,8 @@ class Instances {
   Expr linkage(PartId part, std::uint32_t port);
   Expr power(PartId part, std::uint32_t port);
   Expr imposed(NodeId node);
+  Expr random_force(PartId part, std::uint32_t coordinate);
+  Expr random_power(PartId part);
   [[nodiscard]] Unknown meaning(PartId part, std::size_t port, Variable variable) const;
 
   const Network& network_;
@@ -68,6 +76,8 @@ class Instances {
   std::unordered_map<std::uint64_t, std::uint32_t> reading_unknowns_;
   std::vector<PartId> storing_;  // the parts whose stored energy is being placed
   bool probing_ = false;
+  bool noisy_ = false;
+  std::map<std::pair<PartId, std::uint32_t>, std::uint32_t> random_forces_;
 };
 
 }  // namespace galvo

@@ -148,6 +148,8 @@ void fill_network(Context& context, const LoadOptions& options, const Revision* 
       read_transient(element, scope);
     } else if (tag == "ac") {
       read_ac(element, scope);
+    } else if (tag == "noise") {
+      read_noise_temperature(element, scope, layout);
     } else if (tag == "vary") {
       read_vary(element, scope);
     } else if (const auto value = netlist.find(element, "value");

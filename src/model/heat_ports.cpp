@@ -56,4 +56,10 @@ bool is_heat_port(const Network& network, PartId source) {
          network.part_names.find(name.substr(0, name.rfind('.'))).has_value();
 }
 
+std::optional<NodeId> heated_node(const Network& network, PartId part) {
+  const auto source = network.part_names.find(fmt::format("{}.heat", network.part_names[part]));
+  if (!source || network.type(*source).has_power()) return std::nullopt;
+  return network.port(*source, 0).second;
+}
+
 }  // namespace galvo

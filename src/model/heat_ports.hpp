@@ -15,4 +15,7 @@ namespace galvo {
 /// Whether a source is one of those.
 [[nodiscard]] bool is_heat_port(const Network& network, PartId source);
 
+/// The thermal node that a part's loss flows into, if there is one.
+[[nodiscard]] std::optional<NodeId> heated_node(const Network& network, PartId part);
+
 }  // namespace galvo

@@ -104,6 +104,12 @@ struct AcSettings {
   std::vector<AcColumn> columns = {AcColumn::Magnitude, AcColumn::Phase};
 };
 
+/// The temperatures of thermal noise, in K.
+struct NoiseSettings {
+  std::optional<double> ambient;
+  std::map<PartId, double> parts;  ///< Those that have their own.
+};
+
 /// An axis of the netlist's own sweep.
 struct Variation {
   std::string name;
@@ -158,6 +164,7 @@ struct Network {
   bool probes_are_default = false;
   TransientSettings transient;
   AcSettings ac;
+  NoiseSettings noise;
   std::vector<Variation> variations;
   std::vector<Blank> blanks;
   std::shared_ptr<Outline> outline;  ///< Null in a study, and past `limits::outlined_parts`.

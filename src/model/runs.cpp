@@ -7,6 +7,7 @@
 
 #include "base/limits.hpp"
 #include "base/spacing.hpp"
+#include "model/signals.hpp"
 
 namespace galvo {
 namespace {
@@ -114,6 +115,33 @@ void read_ac(Netlist::Id element, Scope& scope) {
                        "choose from mag, db, phase, re, im and delay"};
     }
     settings.columns.push_back(static_cast<AcColumn>(found - names.begin()));
+  }
+}
+
+void read_noise_temperature(Netlist::Id element, Scope& scope, const Layout& layout) {
+  const Netlist& netlist = scope.context().netlist;
+  NoiseSettings& settings = scope.context().network.noise;
+  const auto text = netlist.find(element, "temperature");
+  if (!text || text->text.empty()) throw ParseError{};
+  const double kelvin = scope.constant(*text, si::kelvin).value.value();
+  if (kelvin < 0)
+    throw ParseError{text->span(), "this is below absolute zero", "write 77 K or -20 degC, say"};
+  const auto parts = netlist.find(element, "parts");
+  if (!parts) {
+    if (scope.frame().prefix.empty() && settings.ambient.value_or(kelvin) == kelvin) {
+      settings.ambient = kelvin;
+      return;
+    }
+    throw ParseError{netlist.span(element),
+                     "the whole model has one temperature, which is set outside all subcircuits",
+                     "list the parts that have this one, as in parts=\"R1 R2\""};
+  }
+  std::string storage;
+  const Excerpt list = scope.expand(*parts, storage);
+  for (const auto name : split_list(list.text)) {
+    const PartId part = SignalNames(scope, layout).part(list.sub(name));
+    if (settings.parts.emplace(part, kelvin).first->second != kelvin)
+      throw ParseError{parts->span(), quote(name) + " has two temperatures", "remove one of them"};
   }
 }
 

@@ -2,6 +2,7 @@
 
 // The elements that say what to run. Each throws `ParseError`.
 
+#include "model/layout.hpp"
 #include "model/scope.hpp"
 
 namespace galvo {
@@ -9,5 +10,6 @@ namespace galvo {
 void read_transient(Netlist::Id element, Scope& scope);
 void read_ac(Netlist::Id element, Scope& scope);
 void read_vary(Netlist::Id element, Scope& scope);
+void read_noise_temperature(Netlist::Id element, Scope& scope, const Layout& layout);
 
 }  // namespace galvo

@@ -40,6 +40,9 @@ bool holds_any(std::string_view text, std::initializer_list<std::string_view> pi
 }  // namespace
 
 bool speaks_of_temperature(const Netlist& netlist) {
+  for (Netlist::Id element = 1; element < netlist.size(); ++element) {
+    if (netlist.tag(element) == "noise") return true;
+  }
   return has_part_in(netlist, thermal) || any_value(netlist, [](std::string_view text) {
            return holds_any(text, {"degC", "°C", "ºC", "℃", "kelvin", "Kelvin"});
          });

@@ -12,6 +12,7 @@
 
 #include "expr/expr.hpp"
 #include "physics/domain.hpp"
+#include "physics/noise.hpp"
 #include "physics/nonsmooth.hpp"
 
 namespace galvo {
@@ -292,6 +293,8 @@ struct ComponentType {
   /// If its law chooses between states: what to call it while none of the conditions of that choice
   /// holds, and while one does.
   std::vector<std::string_view> states;
+  /// If set, all its sources of noise. Otherwise they follow from its Rayleigh function.
+  std::function<std::vector<NoiseSource>(const Symbols&)> noise;
 
   [[nodiscard]] bool is(Behaviour kind) const { return behaviour == kind; }
   [[nodiscard]] bool is_source() const {
@@ -316,7 +319,7 @@ struct ComponentType {
 
 /// In series with an `initial-voltage`, so that a source may hold the same node.
 constexpr double hold_resistance = 1e-10;
-constexpr double thermal_voltage = 1.380649e-23 * 300.15 / 1.602176634e-19;
+constexpr double thermal_voltage = boltzmann * room_temperature / elementary_charge;
 
 /// Every type, in the order of the reference page.
 [[nodiscard]] std::span<const ComponentType> catalogue();

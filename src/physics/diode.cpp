@@ -1,5 +1,7 @@
 // The ideal diode, and the junction diode of SPICE without its series resistance.
 
+#include "expr/derivative.hpp"
+#include "expr/rewrite.hpp"
 #include "physics/types.hpp"
 
 namespace galvo::components {
@@ -37,6 +39,20 @@ class Junction {
     if (s_.has("cjo") || s_.has("tt"))
       result.kinetic = apply(Op::Area, depletion() + s_["tt"] * carried, s_.voltage());
     return result;
+  }
+
+  /// Carriers cross the barrier both ways, and each stream has its shot noise. The two add up to
+  /// I coth(v / 2Vt), which gives 2qI under bias, and Johnson's noise with none.
+  [[nodiscard]] std::vector<NoiseSource> noise() const {
+    constexpr double unbiased = 1e-4;  // of 2Vt: below it, I coth is 0/0 and its limit stands in
+    const Expr carried = forward() - breakdown();
+    const Expr bias = v_ / (2 * thermal_);
+    const Expr crossing =
+        select(apply(Op::Negative, square(bias) - unbiased * unbiased),
+               2 * thermal_ * partial(carried, v_), carried / apply(Op::Tanh, bias));
+    const Expr v = s_.voltage();
+    return {shot_noise(v, at(crossing, v)), thermal_noise(v, s_.value_or("leak", 1e-12)),
+            flicker_noise(v, at(carried, v), s_["kf"], s_.value_or("af", 1), s_.number(1))};
   }
 
  private:
@@ -91,20 +107,22 @@ class Junction {
 }  // namespace
 
 ComponentType ideal_diode() {
-  return {.tag = "ideal-diode",
-          .summary = "conducts with v = drop + on i, or blocks with i = 0 and v below drop",
-          .glyph = Glyph::Diode,
-          .ports = {{"anode cathode"}},
-          .attributes = {option("drop", measures::across, "the forward voltage"),
-                         option("on", {.across = 1, .through = -1}, "the resistance in conduction",
-                                Bounds::NotNegative)},
-          .energies = [](const Symbols& s) -> Energies {
-            return {.limit = LimitLaw{.kind = LimitKind::Valve,
-                                      .bounded = s.current(),
-                                      .push = s.voltage() - s["drop"] - s["on"] * s.current(),
-                                      .lower = s.number(0)}};
-          },
-          .states = {"conducting", "blocking"}};
+  return {
+      .tag = "ideal-diode",
+      .summary = "conducts with v = drop + on i, or blocks with i = 0 and v below drop",
+      .glyph = Glyph::Diode,
+      .ports = {{"anode cathode"}},
+      .attributes = {option("drop", measures::across, "the forward voltage"),
+                     option("on", {.across = 1, .through = -1}, "the resistance in conduction",
+                            Bounds::NotNegative)},
+      .energies = [](const Symbols& s) -> Energies {
+        return {.limit = LimitLaw{.kind = LimitKind::Valve,
+                                  .bounded = s.current(),
+                                  .push = s.voltage() - s["drop"] - s["on"] * s.current(),
+                                  .lower = s.number(0)}};
+      },
+      .states = {"conducting", "blocking"},
+      .noise = [](const Symbols& s) { return std::vector{thermal_noise(s.current(), s["on"])}; }};
 }
 
 ComponentType diode() {
@@ -130,8 +148,11 @@ ComponentType diode() {
                          option("fc", pure, "the part of vj where that law ends", Fraction),
                          option("tt", {.time = 1}, "the transit time", NotNegative),
                          option("leak", {.across = -1, .through = 1}, "the conductance in parallel",
-                                NotNegative)},
-          .energies = [](const Symbols& s) { return Junction(s).energies(); }};
+                                NotNegative),
+                         option("kf", pure, "the coefficient of flicker noise, in SI", NotNegative),
+                         option("af", pure, "the power of the current in that", Positive, 1)},
+          .energies = [](const Symbols& s) { return Junction(s).energies(); },
+          .noise = [](const Symbols& s) { return Junction(s).noise(); }};
 }
 
 }  // namespace galvo::components

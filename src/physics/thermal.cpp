@@ -67,7 +67,13 @@ ComponentType radiation() {
             const Expr near = far + far.pool().symbol(Kind::Dummy);
             const Expr flow = s["value"] * (fourth_power(s, near) - fourth_power(s, far));
             return {.dissipation = apply(Op::Area, flow, s.voltage())};
-          }};
+          },
+          // Each side emits with a noise of its own.
+          .noise =
+              [](const Symbols& s) {
+                const Expr emitted = pow(s["Tb"] + s.voltage(), 5) + pow(s["Tb"], 5);
+                return std::vector{NoiseSource{s.voltage(), 8 * boltzmann * s["value"] * emitted}};
+              }};
 }
 
 }  // namespace galvo::components

@@ -28,11 +28,12 @@ enum class MeasureKind : std::uint8_t {
   Bandwidth,
   Cutoff,
   Steady,
+  Share,
   Damping,
   Frequency,
 };
 
-enum class Analysis : std::uint8_t { Transient, Ac, Steady, Modes };
+enum class Analysis : std::uint8_t { Transient, Ac, Steady, Modes, Noise };
 
 /// One use of a measure's function, such as `settling(out, 5%, 1ms:)`.
 struct Call {
@@ -47,6 +48,13 @@ struct Call {
   double number = 0;        ///< Its value, or the usual one.
   std::string unit;         ///< Of the result.
   bool difference = false;  ///< Whether that is a difference, if it is a temperature.
+  bool referred = false;    ///< Whether it is of noise that is referred to the input.
+  Excerpt parts;            ///< Whose noise it is of; empty for all.
+
+  /// Whether its places are frequencies.
+  [[nodiscard]] bool is_spectral() const {
+    return analysis == Analysis::Ac || analysis == Analysis::Noise;
+  }
 };
 
 /// What a call gave.

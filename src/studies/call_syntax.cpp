@@ -39,6 +39,7 @@ constexpr std::array functions = {
     Function{"peak", MeasureKind::Max, Analysis::Ac},
     Function{"bandwidth", MeasureKind::Bandwidth, Analysis::Ac, Takes::Drop},
     Function{"cutoff", MeasureKind::Cutoff, Analysis::Ac, Takes::Drop},
+    Function{"share", MeasureKind::Share, Analysis::Noise},
     Function{"steady", MeasureKind::Steady, Analysis::Steady},
     Function{"damping", MeasureKind::Damping, Analysis::Modes},
     Function{"frequency", MeasureKind::Frequency, Analysis::Modes},
@@ -73,6 +74,7 @@ const Function* find_function(std::string_view word) {
 
 std::string usage(const Function& function) {
   if (function.analysis == Analysis::Modes) return fmt::format("write {}()", function.name);
+  if (function.kind == MeasureKind::Share) return "write share(noise(PROBE, PART))";
   constexpr std::array<std::string_view, 5> extras = {"", ", 3ms", ", 0.5", ", 2%", ", 3dB"};
   return fmt::format(
       "write {}(PROBE{}){}", function.name, extras.at(static_cast<std::size_t>(function.takes)),
@@ -90,7 +92,7 @@ Typed constant(Excerpt text, const Place& place, Pool& pool) {
 }
 
 double place_of(Excerpt text, const Call& call) {
-  const bool frequency = call.analysis == Analysis::Ac;
+  const bool frequency = call.is_spectral();
   double value = constant_in(text, frequency ? "Hz" : "s");
   if (frequency) value = in_hertz(value, Names().unit_of(parse_expression(text)));
   if (value >= 0) return value;
@@ -124,6 +126,31 @@ void read_argument(Takes takes, Call& call) {
   }
 }
 
+/// Takes in `noise(P)` or `input_noise(P)`, with any parts after P. `signal` becomes P.
+void read_noise(Excerpt& signal, Call& call) {
+  const auto inner = call_at_start(signal);
+  if (!inner || inner->whole.text != signal.text ||
+      (inner->word != "noise" && inner->word != "input_noise"))
+    return;
+  const auto arguments = split_outside_brackets(inner->inside, ",");
+  if (arguments.size() > 2 || arguments.back().text.empty()) {
+    throw ParseError{signal.span(), inner->word + "() takes a probe, and then at most one part",
+                     "for several parts, name a tag or a pattern such as R*"};
+  }
+  call.analysis = Analysis::Noise;
+  call.referred = inner->word == "input_noise";
+  if (arguments.size() == 2) call.parts = arguments.back();
+  signal = arguments.front();
+}
+
+/// A density's unit, or a number in one, without its root of hertz.
+std::string_view without_root_hertz(std::string_view text) {
+  for (const std::string_view end : {"/√Hz", "/sqrt(Hz)", "/rtHz"}) {
+    if (text.ends_with(end)) return text.substr(0, text.size() - end.size());
+  }
+  return text;
+}
+
 }  // namespace
 
 std::vector<Excerpt> find_calls(Excerpt text, const std::vector<std::string>& names) {
@@ -153,14 +180,13 @@ std::vector<Excerpt> find_calls(Excerpt text, const std::vector<std::string>& na
   return calls;
 }
 
-Call read_call(Excerpt text, bool in_frequency, Excerpt& signal) {
+Call read_call(Excerpt text, Analysis usual, Excerpt& signal) {
   const Written written = call_at_start(text).value_or(Written{});
   const Function& function = *find_function(written.word);
   const auto misused = [&](const std::string& why) {
     return ParseError{text.span(), fmt::format("{}() {}", function.name, why), usage(function)};
   };
-  Call call{text, function.kind,
-            function.analysis.value_or(in_frequency ? Analysis::Ac : Analysis::Transient)};
+  Call call{text, function.kind, function.analysis.value_or(usual)};
   if (call.analysis == Analysis::Modes) {
     if (!written.inside.text.empty()) throw misused("is of the whole model, and takes no probe");
     return call;
@@ -179,6 +205,11 @@ Call read_call(Excerpt text, bool in_frequency, Excerpt& signal) {
         throw misused("is of a magnitude");
     }
   }
+  read_noise(signal, call);
+  if ((call.analysis == Analysis::Noise || (usual == Analysis::Noise && written.word == "peak")) &&
+      function.analysis.value_or(Analysis::Noise) != Analysis::Noise)
+    throw misused("does not apply to noise");
+  if (call.kind == MeasureKind::Share && call.parts.text.empty()) throw misused("needs a part");
   if (signal.text.empty()) throw misused("needs a probe");
   if (function.takes == Takes::Drop) call.view = AcColumn::Magnitude;
   if (arguments.size() > 1 && call.analysis != Analysis::Steady && function.takes != Takes::Place &&
@@ -198,6 +229,7 @@ Call read_call(Excerpt text, bool in_frequency, Excerpt& signal) {
 
 std::string result_unit(const Call& call, const std::string& unit) {
   switch (call.kind) {
+    case MeasureKind::Share:
     case MeasureKind::Overshoot: return "%";
     case MeasureKind::Damping: return "";
     case MeasureKind::Frequency: return "Hz";
@@ -208,12 +240,14 @@ std::string result_unit(const Call& call, const std::string& unit) {
     case MeasureKind::Settling:
     case MeasureKind::Period:
     case MeasureKind::Bandwidth:
-    case MeasureKind::Cutoff: return call.analysis == Analysis::Ac ? "Hz" : "s";
+    case MeasureKind::Cutoff: return call.is_spectral() ? "Hz" : "s";
     default: return unit;
   }
 }
 
 double constant_in(Excerpt text, const std::string& unit, bool difference) {
+  if (const auto plain = without_root_hertz(unit); plain != unit)
+    return constant_in(text.sub(without_root_hertz(text.text)), std::string(plain), difference);
   if ((unit == "dB" || unit == "?") && to_lower(text.text).ends_with("db"))
     text = text.sub(trim(text.text.substr(0, text.text.size() - 2)));
   const auto readings = unit == "dB" || unit.empty() ? std::vector<Unit>() : read_unit(unit);
@@ -237,6 +271,8 @@ double constant_in(Excerpt text, const std::string& unit, bool difference) {
 }
 
 std::string suggest_measure(std::string_view word, Suggestion& suggestion) {
+  if (word == "noise" || word == "input_noise")
+    return fmt::format("write rms({0}(PROBE)) or at({0}(PROBE), 1k), say", word);
   if (std::ranges::count(ac_column_names, word) > 0)
     return fmt::format("write max({0}(PROBE)) or at({0}(PROBE), 1k), say", word);
   std::string names;

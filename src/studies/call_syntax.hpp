@@ -14,8 +14,8 @@ namespace galvo {
 [[nodiscard]] std::vector<Excerpt> find_calls(Excerpt text, const std::vector<std::string>& names);
 
 /// All of a call but its `signal`, its `unit` and the number of a level. `signal` is set to the
-/// text of the probe or expression that it reads.
-[[nodiscard]] Call read_call(Excerpt text, bool in_frequency, Excerpt& signal);
+/// text of the probe or expression that it reads. A bare probe belongs to the `usual` analysis.
+[[nodiscard]] Call read_call(Excerpt text, Analysis usual, Excerpt& signal);
 
 /// The unit of a call on a signal in `unit`.
 [[nodiscard]] std::string result_unit(const Call& call, const std::string& unit);

@@ -1,68 +1,77 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <deque>
 #include <numeric>
 
-#include "analysis/analyses.hpp"
-#include "analysis/linear/response.hpp"
+#include "base/spool.hpp"
+#include "base/text.hpp"
 #include "galvo/quantity.hpp"
-#include "studies/family.hpp"
-#include "studies/observations.hpp"
+#include "studies/experiment.hpp"
 #include "studies/studies.hpp"
 #include "studies/variation.hpp"
 
 namespace galvo::design {
 namespace {
 
-double rms(std::span<const double> values, double about = 0) {
-  double sum = 0;
-  for (const double value : values) sum += (value - about) * (value - about);
-  return std::sqrt(sum / static_cast<double>(values.size()));
-}
-
-/// About the mean, unless the data is all but constant.
-double variation(const Numbers& values) {
-  const double mean =
-      std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
-  return std::max({rms(values, mean), 1e-6 * std::abs(mean), 1e-100});
-}
-
 class Fitter {
  public:
-  Fitter(const Network& model, const FitOptions& options)
-      : options_(options), data_(model, options), family_(model, data_.signals, "--free") {
-    data_.convert(family_.nominal());
-    result_.diagnostics = data_.diagnostics;
+  Fitter(const Network& model, const FitOptions& options) : options_(options) {
+    add_experiment(model, {options.data, options.with});
+    for (const DataSet& set : options.more) add_experiment(model, set);
     for (const std::string& given : options.free) add_value(std::string(trim(given)));
-    family_.prepare(assignments(start_));
-    double whole = 0;
-    for (const Numbers& values : data_.series) {
-      weights_.push_back(1 / variation(values));
-      whole = std::hypot(whole, variation(values));
+    if (residual_count(1) <= start_.size()) {
+      throw InputError(fmt::format("the files have too few rows to find {} values", start_.size()),
+                       "free fewer, or widen --band");
     }
-    // An impedance is one complex number, so its two parts weigh alike.
-    if (options.impedance) std::ranges::fill(weights_, std::sqrt(weights_.size()) / whole);
+    for (Experiment& each : experiments_) each.family.prepare(assignments(start_));
   }
 
   FitResult run() {
-    static_cast<void>(predict(start_, rows(), options_.progress));  // for its errors
+    for (const Experiment& each : experiments_)  // for their errors
+      static_cast<void>(each.predict(assignments(start_), each.rows(), options_.progress));
     for (std::size_t k = 0; k < start_.size(); ++k) {
       if (start_[k] == 0) scales_[k].size = find_size(k);
     }
     Minimum best = search();
-    if (data_.signals.size() > 1) best = reweigh(best);
+    if (experiments_.size() > 1 || experiments_.front().data.signals.size() > 1)
+      best = reweigh(best);
     compare(best.values);
-    judge(best, sensitivity(problem(rows()), best, final_scales(best.values)));
+    judge(best, sensitivity(problem(), best, final_scales(best.values)));
     return std::move(result_);
   }
 
  private:
-  [[nodiscard]] std::size_t rows() const { return data_.places.size(); }
+  void add_experiment(const Network& model, DataSet set) {
+    for (const Assignment& value : set.with) {
+      const auto same = [&](const std::string& name) {
+        return model.order.same(trim(name), trim(value.name));
+      };
+      if (std::ranges::none_of(options_.free, same)) continue;
+      throw InputError(quote(value.name) + " is both free, and set for a file",
+                       "make the difference between the files a parameter of its own");
+    }
+    if (set.columns.empty()) set.columns = options_.columns;
+    const auto& said = experiments_.emplace_back(model, set, options_).data.diagnostics;
+    result_.diagnostics.insert(result_.diagnostics.end(), said.begin(), said.end());
+  }
+
+  /// The rows in the first of `share` equal stretches of a file.
+  [[nodiscard]] static std::size_t leading_rows(const Experiment& file, std::size_t share) {
+    return std::max(file.rows() / share, std::min<std::size_t>(file.rows(), 2));
+  }
+
+  [[nodiscard]] std::size_t residual_count(std::size_t share) const {
+    std::size_t count = 0;
+    for (const Experiment& each : experiments_)
+      count += leading_rows(each, share) * each.data.series.size();
+    return count;
+  }
 
   void add_value(const std::string& name) {
     if (std::ranges::count(result_.parameters, name, &FittedValue::name) > 0)
       throw InputError("--free names " + quote(name) + " twice");
-    const Dial dial = family_.read(name);
+    const Dial dial = experiments_.front().family.read(name);
     result_.parameters.push_back({name, unit_of(dial)});
     start_.push_back(dial.nominal.value_or(0));
     scales_.push_back({start_.back() != 0, std::abs(start_.back())});
@@ -77,51 +86,15 @@ class Fitter {
     return set;
   }
 
-  /// The model's series at the first `count` places. With `checked`, a run estimates its error.
-  std::vector<Numbers> predict(const Numbers& values, std::size_t count,
-                               const ProgressCallback& progress,
-                               FitResult* checked = nullptr) const {
-    Dials none;
-    const auto network = family_.at(assignments(values), none);
-    const auto places = std::span(data_.places).first(count);
-    Table table;
-    if (options_.impedance) {
-      AcOptions options{.impedance = options_.impedance,
-                        .frequencies = {places.begin(), places.end()},
-                        .columns = {AcColumn::Real, AcColumn::Imaginary},
-                        .progress = progress};
-      if (data_.series.size() == 1) options.columns = {AcColumn::Magnitude};
-      table = analysis::ac(*network, options).table;
-    } else {
-      TransientOptions options{
-          .stop = places.back(), .start = options_.start, .progress = progress};
-      if (checked == nullptr) options.rtol = 1e-10;
-      TransientResult run = analysis::simulate(*network, options, {.times = places});
-      if (checked != nullptr) {
-        checked->sure = run.sure;
-        checked->diagnostics.insert(checked->diagnostics.end(), run.diagnostics.begin(),
-                                    run.diagnostics.end());
-      }
-      table = std::move(run.table);
-    }
-    std::vector<Numbers> series(data_.series.size());
-    table.for_each_row([&](std::span<const double> row) {
-      for (std::size_t k = 0; k < series.size(); ++k) series[k].push_back(row[k + 1]);
-    });
-    return series;
-  }
-
-  [[nodiscard]] LeastSquares problem(std::size_t count) const {
-    const auto residuals = [this, count](
+  /// Of the first of `share` equal stretches of each file.
+  [[nodiscard]] LeastSquares problem(std::size_t share = 1) const {
+    const auto residuals = [this, share](
                                const Numbers& values,
                                const ProgressCallback& progress) -> std::optional<Numbers> {
       Numbers result;
       try {
-        const auto series = predict(values, count, progress);
-        for (std::size_t k = 0; k < series.size(); ++k) {
-          for (std::size_t row = 0; row < count; ++row)
-            result.push_back(weights_[k] * (series[k][row] - data_.series[k][row]));
-        }
+        for (const Experiment& each : experiments_)
+          each.add_residuals(assignments(values), leading_rows(each, share), progress, result);
         return result;
       } catch (const InputError&) {
         return std::nullopt;
@@ -130,15 +103,15 @@ class Fitter {
       }
     };
     double size = 0;
-    for (std::size_t k = 0; k < weights_.size(); ++k)
-      size = std::hypot(size, weights_[k] * rms(std::span(data_.series[k]).first(count)));
-    return {residuals, size * std::sqrt(count), options_.impedance ? 1e-13 : 1e-8, options_.threads,
+    for (const Experiment& each : experiments_)
+      size = std::hypot(size, each.size(leading_rows(each, share)));
+    return {residuals, size, options_.impedance ? 1e-13 : 1e-8, options_.threads,
             options_.progress};
   }
 
   /// For a value that starts at zero: about the change that would move the model by its own size.
   [[nodiscard]] double find_size(std::size_t k) const {
-    const LeastSquares whole = problem(rows());
+    const LeastSquares whole = problem();
     const Numbers base = whole.residuals(start_, options_.progress).value_or(Numbers());
     Numbers moved = start_;
     for (int decade = -18; decade <= 12; decade += 2) {
@@ -165,21 +138,20 @@ class Fitter {
   /// `gradually` takes in the run a little at a time, so that it cannot slip a cycle.
   [[nodiscard]] std::optional<Minimum> descend(Numbers values, bool gradually) const {
     for (std::size_t share = gradually ? 64 : 1; share > 1; share /= 2) {
-      const std::size_t count = rows() / share;
-      if (count < 5 * values.size() + 5) continue;
-      const auto part = minimise(problem(count), values, scales_);
+      if (residual_count(share) < 5 * values.size() + 5) continue;
+      const auto part = minimise(problem(share), values, scales_);
       for (std::size_t k = 0; part && k < values.size(); ++k) {
         // What the early rows cannot decide may have run far off.
         const double ratio = part->values[k] / start_[k];
         if (!scales_[k].logarithmic || (ratio > 1e-2 && ratio < 1e2)) values[k] = part->values[k];
       }
     }
-    auto found = minimise(problem(rows()), values, scales_);
+    auto found = minimise(problem(), values, scales_);
     if (!found) return found;
     const auto scales = final_scales(found->values);
     if (std::ranges::equal(scales, scales_, {}, &Scale::logarithmic, &Scale::logarithmic))
       return found;
-    auto crossed = minimise(problem(rows()), found->values, scales);
+    auto crossed = minimise(problem(), found->values, scales);
     return crossed && crossed->cost < found->cost ? crossed : found;
   }
 
@@ -221,50 +193,54 @@ class Fitter {
                       "start nearer, with --set");
   }
 
-  /// Traces count by how closely they can be followed, as the most likely values require.
   Minimum reweigh(const Minimum& first) {
-    for (std::size_t k = 0; k < weights_.size(); ++k)
-      weights_[k] /= std::max(rms(std::span(first.residuals).subspan(k * rows(), rows())), 1e-4);
-    return minimise(problem(rows()), first.values, final_scales(first.values)).value_or(first);
+    std::span<const double> rest = first.residuals;
+    for (Experiment& each : experiments_) {
+      const std::size_t count = each.rows() * each.data.series.size();
+      each.reweigh(rest.first(count));
+      rest = rest.subspan(count);
+    }
+    return minimise(problem(), first.values, final_scales(first.values)).value_or(first);
   }
 
   void compare(const Numbers& values) {
-    const auto series = predict(values, rows(), options_.progress, &result_);
-    std::vector<Column> subjects;
-    for (const Probe& probe : family_.nominal().probes) subjects.push_back(probe.column);
     std::vector<Column> columns = {options_.impedance ? Column{"f", "Hz"} : Column{"t", "s"}};
-    if (options_.impedance) {
-      const Column whole =
-          response_columns(family_.nominal(), {.impedance = options_.impedance}).front();
-      subjects = {column_of(series.size() == 1 ? AcColumn::Magnitude : AcColumn::Real, whole),
-                  column_of(AcColumn::Imaginary, whole)};
-      result_.residuals = {{whole}};
-    }
-    Numbers sizes(series.size());
-    for (std::size_t k = 0; k < series.size(); ++k) {
-      for (const char* const kind : {"data", "fit"})
-        columns.push_back({fmt::format("{}({})", kind, subjects[k].name), subjects[k].unit});
-      Numbers gaps(rows());
-      std::ranges::transform(series[k], data_.series[k], gaps.begin(), std::minus());
-      if (!options_.impedance) result_.residuals.push_back({subjects[k]});
-      Residual& residual = result_.residuals.back();
-      double& size = sizes[result_.residuals.size() - 1];
-      size = std::hypot(size, variation(data_.series[k]));
-      residual.rms = std::hypot(residual.rms, rms(gaps));
-      residual.relative = residual.rms / size;
+    std::vector<std::vector<Numbers>> predicted;
+    for (const Experiment& each : experiments_) {
+      predicted.push_back(
+          each.predict(assignments(values), each.rows(), options_.progress, &result_));
+      const std::string number = experiments_.size() > 1 ? std::to_string(predicted.size()) : "";
+      for (const auto& [name, unit] : each.subjects()) {
+        for (const char* const kind : {"data", "fit"})
+          columns.push_back({fmt::format("{}{}({})", kind, number, name), unit});
+      }
+      for (Residual& miss : each.misses(predicted.back())) {
+        miss.file = predicted.size();
+        if (!number.empty()) miss.column.name += "[" + number + "]";
+        result_.residuals.push_back(std::move(miss));
+      }
     }
     auto table = std::make_shared<Spool>(columns.size());
-    for (std::size_t row = 0; row < rows(); ++row) {
-      Numbers cells = {data_.places[row]};
-      for (std::size_t k = 0; k < series.size(); ++k)
-        cells.insert(cells.end(), {data_.series[k][row], series[k][row]});
-      table->append(cells);
+    std::size_t first = 1;
+    for (std::size_t file = 0; file < predicted.size(); ++file) {
+      const Observations& data = experiments_[file].data;
+      Numbers cells(columns.size(), NAN);
+      for (std::size_t row = 0; row < data.places.size(); ++row) {
+        cells[0] = data.places[row];
+        for (std::size_t k = 0; k < data.series.size(); ++k) {
+          cells[first + 2 * k] = data.series[k][row];
+          cells[first + 2 * k + 1] = predicted[file][k][row];
+        }
+        table->append(cells);
+      }
+      first += 2 * data.series.size();
     }
     result_.table = Table(std::move(columns), std::move(table));
   }
 
   [[nodiscard]] Diagnostic message(Severity severity, std::string text, std::string help) const {
-    return family_.nominal().sources.diagnostic(severity, {}, std::move(text), std::move(help));
+    return experiments_.front().family.nominal().sources.diagnostic(severity, {}, std::move(text),
+                                                                    std::move(help));
   }
 
   [[noreturn]] void refuse(const std::vector<std::size_t>& undecided, const std::string& why,
@@ -310,7 +286,8 @@ class Fitter {
     }
     if (!found.tangled.empty()) {
       refuse(found.tangled, "they can change together and leave the fit just as good",
-             "measure one of them another way, give it with --set, and take it out of --free");
+             "measure one of them another way, give it with --set, and take it out of --free; or "
+             "add a file that was measured with a known change, by --data and --with");
     }
     std::vector<std::size_t> vague;
     for (std::size_t k = 0; k < start_.size(); ++k) {
@@ -323,12 +300,10 @@ class Fitter {
   }
 
   const FitOptions& options_;
-  Observations data_;
-  Family family_;
+  std::deque<Experiment> experiments_;
   Numbers start_;
   std::vector<Scale> scales_;
   std::vector<bool> positive_;
-  Numbers weights_;  // of each series
   FitResult result_;
 };
 

@@ -9,6 +9,7 @@
 #include "expr/binder.hpp"
 #include "expr/tape.hpp"
 #include "studies/call_syntax.hpp"
+#include "studies/noise_measures.hpp"
 
 namespace galvo {
 namespace {
@@ -127,11 +128,13 @@ void MeasurePlan::add(Excerpt name, Excerpt text) {
   const bool in_frequency = options_.in_frequency.value_or(
       !options_.stop &&
       (options_.from || options_.to || !options_.input.empty() || options_.impedance));
+  Analysis usual = in_frequency ? Analysis::Ac : Analysis::Transient;
+  if (options_.of_noise) usual = Analysis::Noise;
   Entry entry{{std::string(name.text)}, std::string(text.text), text.start, calls_.size()};
   try {
     for (const Excerpt& written : find_calls(text, names)) {
       Excerpt signal;
-      Call& call = calls_.emplace_back(read_call(written, in_frequency, signal));
+      Call& call = calls_.emplace_back(read_call(written, usual, signal));
       if (call.analysis != Analysis::Modes) call.signal = add_signal(call.analysis, signal);
       entry.formula.replace(written.start - text.start, written.text.size(), written.text.size(),
                             'm');
@@ -176,12 +179,14 @@ void MeasurePlan::resolve(const Network& network) {
           response_columns(network, {.input = options_.input, .impedance = options_.impedance});
       const std::size_t k = options_.impedance ? 0 : signals(call.analysis)[call.signal];
       unit = column_of(call.view, responses[k]).unit;
+    } else if (call.analysis == Analysis::Noise) {
+      unit = noise_unit(network, signals(call.analysis)[call.signal], call, options_);
     } else if (call.analysis != Analysis::Modes) {
       const Probe& probe = network.probes[signals(call.analysis)[call.signal]];
       unit = probe.column.unit;
       call.difference = probe.difference;
     }
-    if (call.analysis == Analysis::Ac || call.kind == MeasureKind::Swing) call.difference = true;
+    if (call.is_spectral() || call.kind == MeasureKind::Swing) call.difference = true;
     call.unit = result_unit(call, unit);
     if (call.kind == MeasureKind::When)
       call.number = value_in(call.argument, unit, call.difference);

@@ -70,7 +70,7 @@ class MeasurePlan {
   std::vector<Entry> entries_;
   std::vector<Call> calls_;
   std::vector<std::string> signals_;
-  std::array<std::vector<std::size_t>, 4> needs_;
+  std::array<std::vector<std::size_t>, 5> needs_;
 };
 
 }  // namespace galvo

@@ -6,16 +6,15 @@
 #include "galvo/fit.hpp"
 #include "model/network.hpp"
 #include "netlist/data/data_file.hpp"
-#include "studies/impedance_title.hpp"
 #include "studies/least_squares.hpp"
 
 namespace galvo {
 
-/// The measured data of a fit, in rising order of time or frequency.
+/// The measured data of one file of a fit, in rising order of time or frequency.
 class Observations {
  public:
   /// @throws InputError
-  Observations(const Network& model, const FitOptions& options);
+  Observations(const Network& model, const DataSet& set, const FitOptions& options);
 
   /// Puts each series in the unit of its probe, from a network whose probes are `signals`.
   /// @throws InputError if a column is of another kind of quantity.
@@ -28,14 +27,10 @@ class Observations {
   std::vector<Diagnostic> diagnostics;
 
  private:
-  [[nodiscard]] std::size_t find_column(const std::string& word) const;
-  std::size_t choose_traces(const Network& model);
+  [[nodiscard]] std::size_t usual_time() const;
+  std::size_t choose_traces(const Network& model, std::span<const Assignment> columns);
   void choose_signals(std::size_t time);
-  std::size_t choose_impedance();
-  [[nodiscard]] std::vector<ImpedanceTitle> impedance_titles() const;
-  [[nodiscard]] ParseError no_column(const std::string& word) const;
-  void to_cartesian(bool radians);
-  void keep_rows(const DataColumn& axis);
+  void keep_rows(const Numbers& axis);
 
   const FitOptions& options_;
   Sources sources_;

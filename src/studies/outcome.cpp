@@ -12,6 +12,7 @@
 #include "base/text.hpp"
 #include "galvo/quantity.hpp"
 #include "studies/frequency_measures.hpp"
+#include "studies/noise_measures.hpp"
 #include "studies/signal_measures.hpp"
 #include "studies/step_start.hpp"
 
@@ -113,6 +114,7 @@ class Measurer {
     for (const auto& [analysis, step] :
          {std::pair<Analysis, Step>{Analysis::Transient, &Measurer::in_time},
           {Analysis::Ac, &Measurer::in_frequency},
+          {Analysis::Noise, &Measurer::of_noise},
           {Analysis::Steady, &Measurer::at_rest},
           {Analysis::Modes, &Measurer::of_modes}}) {
       chosen_.clear();
@@ -209,6 +211,16 @@ class Measurer {
     outcome_.point = gauges.point();
     if (gauges.is_unstable()) mark_unstable();
     for (const std::size_t k : chosen_) readings_[k] = gauges.read(plan_.calls()[k]);
+  }
+
+  void of_noise() {
+    std::vector<Diagnostic> diagnostics;
+    const bool referred = std::ranges::any_of(plan_.calls(), &Call::referred);
+    NoiseMeasures noise(*network_, options_, referred, progress_, diagnostics);
+    take(diagnostics, true);
+    outcome_.point = noise.point();
+    if (noise.is_unstable()) mark_unstable();
+    for (const std::size_t k : chosen_) readings_[k] = noise.read(plan_.calls()[k]);
   }
 
   void at_rest() {

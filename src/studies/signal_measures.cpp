@@ -186,7 +186,7 @@ Reading read_measure(const Call& call, const Window& window, const Survey& all) 
   const auto level = [&](double value) {
     return Reading{value, std::max(std::abs(value), 1e-2 * all.peak())};
   };
-  const double blur = (call.analysis == Analysis::Ac ? 1e-8 : 1e-5) * range;
+  const double blur = (call.is_spectral() ? 1e-8 : 1e-5) * range;
   switch (call.kind) {
     case MeasureKind::Max: return unless_impulsive(level(all.most.value), window, all, 1);
     case MeasureKind::Min: return unless_impulsive(level(all.least.value), window, all, -1);

@@ -58,30 +58,6 @@ void read_range(const Family& family, const std::vector<Excerpt>& pieces, Axis& 
   }
 }
 
-/// The parts that a tag or a pattern stands for, or nothing if it is a name.
-std::vector<PartId> select_parts(const Network& network, const std::string& word) {
-  std::vector<PartId> parts;
-  const bool pattern = word.find('*') != std::string::npos;
-  if (!pattern && network.part_names.find(word)) return parts;
-  for (PartId part = 0; part < network.part_count(); ++part) {
-    const std::string name(network.part_names[part]);
-    const bonds::Vertex* const element = network.graph ? network.graph->element(name) : nullptr;
-    if (network.graph && (element == nullptr || element->field)) continue;
-    const std::string_view tag = element != nullptr
-                                     ? bonds::tags.at(static_cast<std::size_t>(element->kind))
-                                     : network.type(part).tag;
-    if (pattern
-            ? fnmatch(word.c_str(), name.c_str(), network.order.caseless ? FNM_CASEFOLD : 0) == 0
-            : tag == word)
-      parts.push_back(part);
-  }
-  if (pattern && parts.empty()) {
-    throw InputError("no part's name fits " + quote(word),
-                     "a '*' stands for any letters; a tag such as 'capacitor' takes all of a kind");
-  }
-  return parts;
-}
-
 /// The values that a word stands for, with only their names and units.
 std::vector<Spread> select(const Family& family, const std::string& word) {
   const Network& network = family.nominal();
@@ -121,6 +97,29 @@ std::vector<Excerpt> values_in(Excerpt list) {
 }
 
 }  // namespace
+
+std::vector<PartId> select_parts(const Network& network, const std::string& word) {
+  std::vector<PartId> parts;
+  const bool pattern = word.find('*') != std::string::npos;
+  if (!pattern && network.part_names.find(word)) return parts;
+  for (PartId part = 0; part < network.part_count(); ++part) {
+    const std::string name(network.part_names[part]);
+    const bonds::Vertex* const element = network.graph ? network.graph->element(name) : nullptr;
+    if (network.graph && (element == nullptr || element->field)) continue;
+    const std::string_view tag = element != nullptr
+                                     ? bonds::tags.at(static_cast<std::size_t>(element->kind))
+                                     : network.type(part).tag;
+    if (pattern
+            ? fnmatch(word.c_str(), name.c_str(), network.order.caseless ? FNM_CASEFOLD : 0) == 0
+            : tag == word)
+      parts.push_back(part);
+  }
+  if (pattern && parts.empty()) {
+    throw InputError("no part's name fits " + quote(word),
+                     "a '*' stands for any letters; a tag such as 'capacitor' takes all of a kind");
+  }
+  return parts;
+}
 
 Axis read_axis(const Family& family, const Assignment& given,
                std::vector<Diagnostic>& diagnostics) {

@@ -45,4 +45,8 @@ struct Spread {
 /// A number from 0 to 1, without either, that looks random.
 [[nodiscard]] double uniform(std::uint64_t seed, std::uint64_t count);
 
+/// The parts that a tag or a pattern stands for, or nothing if it is a name.
+/// @throws InputError if no part fits a pattern.
+[[nodiscard]] std::vector<PartId> select_parts(const Network& network, const std::string& word);
+
 }  // namespace galvo

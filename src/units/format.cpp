@@ -17,7 +17,8 @@ PrefixedUnit prefixed(double size, std::string_view unit) {
   static constexpr std::array<std::string_view, 10> prefixes = {"f", "p", "n", "µ", "m",
                                                                 "",  "k", "M", "G", "T"};
   constexpr int unprefixed = 5;
-  if (size == 0 || !std::isfinite(size) || std::ranges::find(scalable, unit) == scalable.end())
+  const std::string_view base = unit.substr(0, unit.find("/√Hz"));
+  if (size == 0 || !std::isfinite(size) || std::ranges::find(scalable, base) == scalable.end())
     return {std::string(unit)};
   int step = static_cast<int>(std::floor(std::log10(size) / 3));
   if (unit == "s") step = std::min(step, 0);

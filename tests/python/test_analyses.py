@@ -142,3 +142,27 @@ def test_state_equations_have_the_poles_of_the_circuit(rlc):
 
 def test_the_activity_of_a_resistor_is_its_heat(rlc):
     assert rlc.activity(stop=8).parts["R"].activity == approx(C / 2, rel=1e-3)
+
+
+def test_noise(rlc):
+    k_t = 1.380649e-23 * 77
+    model = rlc.with_(probes={"charge": "q(C)"})
+    budget = model.noise_budget(temperature="77 K").probes["charge"]
+    assert budget.rms / math.sqrt(k_t * C) == approx(1)
+    assert budget.parts["R"].share == approx(1)
+    result = model.noise([1, 2], input="V", temperature=77)
+    assert result["input_noise(charge)"] / math.sqrt(4 * k_t * R) == approx([1, 1])
+    assert result.plot().axes[0].get_yscale() == "log"
+
+
+def test_fit_of_several_data_sets(rlc):
+    f = np.linspace(0.5, 3, 12)
+    s = 2j * np.pi * f
+
+    def curve(capacitance):
+        z = 3 + s * L + 1 / (s * capacitance)
+        return {"f": f, "re": z.real, "im": z.imag}
+
+    found = rlc.fit([curve(C), galvo.DataSet(curve(0.05), {"C": 0.05})], ["R"], impedance="V")
+    assert found.parameters["R"].value == approx(3)
+    assert found.residuals["Z[2]"].relative < 1e-6

@@ -10,7 +10,6 @@
 #include "terminal.hpp"
 
 namespace galvo::cli {
-namespace {
 
 std::vector<double> frequencies(const Arguments& arguments) {
   if (!arguments.from || !arguments.to) {
@@ -37,6 +36,8 @@ std::vector<double> frequencies(const Arguments& arguments) {
   }
   return arguments.linear ? linear_range(from, to, points) : logarithmic_range(from, to, points);
 }
+
+namespace {
 
 AcColumn column(const std::string& name) {
   static const std::map<std::string, AcColumn> names = {

@@ -72,7 +72,17 @@ struct Arguments {
   std::optional<std::string> least;
   std::optional<std::string> greatest;
 
-  std::string data;
+  std::optional<std::string> temperature;
+  bool by_part = false;
+  bool shares = false;
+
+  /// A `--data`, with the options that follow it.
+  struct Data {
+    std::string file;
+    std::vector<std::string> with;
+    std::vector<std::string> columns;
+  };
+  std::vector<Data> data;
   std::vector<std::string> free;
   std::optional<std::string> band;
   std::optional<std::string> zero;
@@ -102,6 +112,7 @@ Status run_check(const Arguments& arguments);
 Status run_simulate(const Arguments& arguments);
 Status run_steady(const Arguments& arguments);
 Status run_ac(const Arguments& arguments);
+Status run_noise(const Arguments& arguments);
 Status run_kinematics(const Arguments& arguments);
 Status run_equations(const Arguments& arguments);
 Status run_transfer(const Arguments& arguments);
@@ -124,6 +135,8 @@ Status run_measures(const Model& model, MeasureOptions options, Arguments argume
 
 [[nodiscard]] TransientOptions transient_options(const Arguments& arguments);
 [[nodiscard]] MeasureOptions measure_options(const Arguments& arguments);
+/// Those of `--at`, or of `--from` and `--to`; or none. @throws InputError
+[[nodiscard]] std::vector<double> frequencies(const Arguments& arguments);
 [[nodiscard]] std::size_t thread_count(const Arguments& arguments);
 
 /// NAME=EXPRESSION, or an expression alone.

@@ -26,7 +26,7 @@ Assignment maybe_named(const std::string& text) {
 void check_output(const Arguments& arguments, std::vector<fs::path> inputs,
                   const std::vector<std::string>& formats) {
   if (!to_file(arguments)) return;
-  if (!arguments.data.empty()) inputs.emplace_back(arguments.data);
+  for (const auto& data : arguments.data) inputs.emplace_back(data.file);
   const fs::path output = arguments.output;
   for (const auto& input : inputs) {
     if (std::error_code missing; fs::equivalent(input, output, missing)) {

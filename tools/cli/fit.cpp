@@ -33,23 +33,38 @@ std::string as_text(const Model& model, const FitResult& result) {
          error < std::abs(value) ? fmt::format("{:.2g}%", 100 * error / std::abs(value)) : ""});
   }
   std::string text = heading(model.title()) + grid(rows) + '\n';
-  for (const auto& [column, rms, relative] : result.residuals) {
+  for (const auto& [column, rms, relative, file, count] : result.residuals) {
     text += fmt::format("Residual of {}: {} rms over {} rows, {} of the data's variation\n",
-                        printable(column.name), format_quantity(rms, column.unit, 3),
-                        result.table.rows(), format_quantity(100 * relative, "", 2) + "%");
+                        printable(column.name), format_quantity(rms, column.unit, 3), count,
+                        format_quantity(100 * relative, "", 2) + "%");
   }
   return text;
+}
+
+/// A `--column` before every `--data` is for them all.
+std::vector<DataSet> data_sets(const Arguments& arguments) {
+  std::vector<DataSet> sets;
+  for (auto [file, with, columns] : arguments.data) {
+    if (sets.empty() || !columns.empty())
+      columns.insert(columns.begin(), arguments.columns.begin(), arguments.columns.end());
+    sets.push_back({file, assignments(with, "--with"), assignments(columns, "--column")});
+  }
+  return sets;
 }
 
 }  // namespace
 
 Status run_fit(const Arguments& arguments) {
-  FitOptions options{.data = arguments.data,
+  const std::vector<DataSet> sets = data_sets(arguments);
+  const DataSet& first = sets.front();
+  FitOptions options{.data = first.data,
                      .free = arguments.free,
-                     .columns = assignments(arguments.columns, "--column"),
+                     .columns = first.columns,
                      .impedance = arguments.impedance,
                      .start = arguments.start,
-                     .threads = thread_count(arguments)};
+                     .threads = thread_count(arguments),
+                     .with = first.with,
+                     .more = {sets.begin() + 1, sets.end()}};
   if (arguments.band)
     std::tie(options.from, options.to) =
         parse_band(*arguments.band, options.impedance ? "Hz" : "s", "--band");

@@ -47,6 +47,7 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
     add_simulate();
     add_steady();
     add_ac();
+    add_noise();
     add_modes();
     add_state_space();
     add_sweep();
@@ -60,8 +61,8 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
     add_activity();
     add_pictures();
     add_aids();
-    for (const char* name : {"simulate", "steady", "ac", "modes", "statespace", "sweep", "seek",
-                             "fit", "equations", "transfer", "report"}) {
+    for (const char* name : {"simulate", "steady", "ac", "noise", "modes", "statespace", "sweep",
+                             "seek", "fit", "equations", "transfer", "report"}) {
       several(*app_.get_subcommand(name), "--about", arguments_.about, "NAME=VALUE",
               "Fix a coordinate or a node's displacement in the steady state; may repeat");
     }
@@ -186,6 +187,15 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
   galvo ac netlists/loudspeaker.xml --impedance amp --at 20,50,1k --columns re,im)");
     add_drive(sub);
     add_measure(sub);
+    add_frequencies(sub);
+    choice(sub, "--columns", arguments_.columns, {"mag", "db", "phase", "re", "im", "delay"},
+           "What to give of each response (mag,phase)")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    add_overlay(sub);
+  }
+
+  void add_frequencies(CLI::App& sub) {
     auto* list =
         several(sub, "--at", arguments_.at, "F1,F2,...", "Frequencies in Hz")->delimiter(',');
     auto* from = text(sub, "--from", arguments_.from, "F", "The start of a range")->excludes(list);
@@ -193,11 +203,27 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
     text(sub, "--points", arguments_.points, "N", "How many frequencies it has")->needs(from);
     sub.add_flag("--linear", arguments_.linear, "Space them evenly, not logarithmically")
         ->needs(from);
-    choice(sub, "--columns", arguments_.columns, {"mag", "db", "phase", "re", "im", "delay"},
-           "What to give of each response (mag,phase)")
-        ->delimiter(',')
-        ->allow_extra_args(false);
-    add_overlay(sub);
+  }
+
+  void add_temperature(CLI::App& sub) {
+    text(sub, "--temperature", arguments_.temperature, "T",
+         "That of thermal noise, such as 77K or 25degC (300.15K)");
+  }
+
+  void add_noise() {
+    CLI::App& sub = add(
+        "noise", "Thermal, shot and flicker noise, and each part's share", run_noise,
+        R"(  galvo noise netlists/darsonval-voltage.xml --from 0.01 --to 100 --by-part -o noise.svg
+  galvo noise netlists/darsonval-voltage.xml --shares
+  galvo noise netlists/darsonval-voltage.xml --measure 'rms(input_noise(deflection), 0:0.1)')");
+    add_input(sub, "Refer the noise to this source");
+    add_frequencies(sub);
+    add_temperature(sub);
+    add_measure(sub);
+    sub.add_flag("--by-part", arguments_.by_part, "Add a column for each part's noise");
+    sub.add_flag("--shares", arguments_.shares,
+                 "List each part's share: of all frequencies, of a range, or at one")
+        ->excludes("--by-part", "--measure", "--points", "--linear");
   }
 
   CLI::Option* add_input(CLI::App& sub, const char* summary) {
@@ -233,6 +259,8 @@ Measures, of a probe or a signal P. A last argument FROM:TO is a window.
                  settling(P, 2%), at(P, TIME), when(P, LEVEL)
   in frequency:  peak bandwidth cutoff (P), and max, at and the like
                  of mag db phase re im delay (P), as in min(db(P), 10:950)
+  of noise:      rms, at, max and the like of noise(P), input_noise(P) or noise(P, PART);
+                 share(noise(P, PART))
   others:        steady(P), damping(), frequency())");
   }
 
@@ -250,6 +278,7 @@ Measures, of a probe or a signal P. A last argument FROM:TO is a window.
     add_drive(sub);
     text(sub, "--from", arguments_.from, "F", "The start of the band for measures in frequency");
     text(sub, "--to", arguments_.to, "F", "Its end");
+    add_temperature(sub);
     add_threads(sub);
   }
 
@@ -300,6 +329,31 @@ Measures, of a probe or a signal P. A last argument FROM:TO is a window.
     add_study(sub);
   }
 
+  /// `--with` and `--column` belong to the `--data` before them, so they are taken as they come.
+  void add_data(CLI::App& sub) {
+    using Take = std::function<void(const std::string&)>;
+    const auto in_order = [&](const char* flag, const char* type, const char* summary,
+                              const Take& take) {
+      return sub.add_option_function<std::string>(flag, take, summary)
+          ->type_name(type)
+          ->trigger_on_parse();
+    };
+    auto& data = arguments_.data;
+    in_order("--data", "FILE", "The measurements; may repeat", [&data](const std::string& file) {
+      data.push_back({file});
+    })->required();
+    in_order("--with", "NAME=VALUE", "Set a value for the file before this; may repeat",
+             [&data](const std::string& value) {
+               if (data.empty()) throw CLI::ValidationError("--with", "put it after its --data");
+               data.back().with.push_back(value);
+             });
+    in_order("--column", "PROBE=COLUMN",
+             "Which column, by title or number, is a probe or t; may repeat",
+             [&data, &early = arguments_.columns](const std::string& value) {
+               (data.empty() ? early : data.back().columns).push_back(value);
+             });
+  }
+
   void add_fit() {
     CLI::App& sub =
         add("fit", "Values from a measured trace or impedance curve", run_fit,
@@ -307,14 +361,12 @@ Measures, of a probe or a signal P. A last argument FROM:TO is a window.
   galvo fit netlists/series-rlc.xml --data scope.csv --column 'v(out)=CH1' --free R,L
   galvo ac netlists/loudspeaker.xml --set Rms=3 --impedance amp --from 5 --to 5k -o woofer.csv
   galvo fit netlists/loudspeaker.xml --data woofer.csv --impedance amp --band 10:300 --free Re,Kms,Rms)");
-    sub.add_option("--data", arguments_.data, "The measurements")->required()->type_name("FILE");
+    add_data(sub);
     several(sub, "--free", arguments_.free, "NAME,...", "The values to find")
         ->required()
         ->delimiter(',');
-    several(sub, "--column", arguments_.columns, "PROBE=COLUMN",
-            "Which column, by title or number, is a probe or t; may repeat");
     auto* impedance = text(sub, "--impedance", arguments_.impedance, "SOURCE",
-                           "The data is Hz, ohms and degrees, as this source sees them");
+                           "The data is the impedance that this source sees");
     text(sub, "--band", arguments_.band, "FROM:TO", "Use only these frequencies, or times");
     text(sub, "--zero", arguments_.zero, "TIME", "The data's time at which the run starts (0)")
         ->excludes(impedance);

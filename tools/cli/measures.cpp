@@ -33,6 +33,8 @@ MeasureOptions measure_options(const Arguments& arguments) {
   options.method = run.method;
   if (arguments.from) options.from = parse_quantity(*arguments.from, "Hz", "--from");
   if (arguments.to) options.to = parse_quantity(*arguments.to, "Hz", "--to");
+  if (arguments.temperature)
+    options.temperature = parse_quantity(*arguments.temperature, "K", "--temperature");
   return options;
 }
 

@@ -149,6 +149,8 @@ void define_analyses(py::module_& core) {
   define(core, "simulate", simulate);
   define(core, "steady", steady);
   define(core, "ac", ac);
+  define(core, "noise", noise);
+  define(core, "noise_budget", noise_budget);
   define(core, "modes", modes);
   define(core, "state_space", state_space);
   define(core, "measure", measure);

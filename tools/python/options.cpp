@@ -124,6 +124,11 @@ class Keyword {
   static void assign(const py::handle& value, Assignment& field) {
     std::tie(field.name, field.value) = value.cast<std::pair<std::string, std::string>>();
   }
+  static void assign(const py::handle& value, DataSet& field) {
+    field.data = value[py::int_(0)].cast<std::string>();
+    field.with = assignments(value[py::int_(1)]);
+    field.columns = assignments(value[py::int_(2)]);
+  }
   static void assign(const py::handle& value, Limit& field) {
     std::tie(field.name, field.infinite) = value.cast<std::pair<std::string, bool>>();
   }
@@ -189,6 +194,20 @@ void read(const py::dict& given, AcOptions& options) {
   take(given, "columns", options.columns);
 }
 
+void read(const py::dict& given, NoiseOptions& options) {
+  take(given, "frequencies", options.frequencies, "Hz");
+  take(given, "input", options.input);
+  take(given, "temperature", options.temperature, "K");
+  take(given, "by_part", options.by_part);
+}
+
+void read(const py::dict& given, NoiseBudgetOptions& options) {
+  take(given, "from_", options.from, "Hz");
+  take(given, "to", options.to, "Hz");
+  take(given, "input", options.input);
+  take(given, "temperature", options.temperature, "K");
+}
+
 void read(const py::dict& given, ModeOptions& options) { take(given, "input", options.input); }
 
 void read(const py::dict& given, StateSpaceOptions& options) {
@@ -205,6 +224,8 @@ void read(const py::dict& given, MeasureOptions& options) {
   take(given, "from_", options.from, "Hz");
   take(given, "to", options.to, "Hz");
   take(given, "in_frequency", options.in_frequency);
+  take(given, "of_noise", options.of_noise);
+  take(given, "temperature", options.temperature, "K");
   take(given, "method", options.method);
 }
 
@@ -234,6 +255,8 @@ void read(const py::dict& given, FitOptions& options) {
   take(given, "free", options.free);
   take(given, "columns", options.columns);
   take(given, "impedance", options.impedance);
+  take(given, "with_", options.with);
+  take(given, "more", options.more);
   take(given, "from_", options.from, options.impedance ? "Hz" : "s");
   take(given, "to", options.to, options.impedance ? "Hz" : "s");
   take(given, "zero", options.zero, "s");

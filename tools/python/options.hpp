@@ -17,6 +17,8 @@ void read(const pybind11::dict& given, TransientOptions& options);
 void read(const pybind11::dict& given, SimulatorOptions& options);
 void read(const pybind11::dict& given, SteadyOptions& options);
 void read(const pybind11::dict& given, AcOptions& options);
+void read(const pybind11::dict& given, NoiseOptions& options);
+void read(const pybind11::dict& given, NoiseBudgetOptions& options);
 void read(const pybind11::dict& given, ModeOptions& options);
 void read(const pybind11::dict& given, StateSpaceOptions& options);
 void read(const pybind11::dict& given, MeasureOptions& options);

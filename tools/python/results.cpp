@@ -100,6 +100,7 @@ plotting::Figure figure_of(const py::object& result, const std::string& against)
       responses.push_back({name.cast<std::string>(), unit.cast<std::string>()});
     return plotting::bode(table, detail, responses);
   }
+  if (kind == "NoiseResult") return plotting::spectra(table, detail);
   if (kind == "FitResult") return plotting::data_and_fit(table);
   if (kind == "SweepResult") {
     SweepResult swept{.table = table,
@@ -159,6 +160,21 @@ py::object wrap(const AcResult& result) {
 }
 py::object wrap(const MeasureResult& result) { return tabulated("MeasureResult", result); }
 
+py::object wrap(const NoiseResult& result) {
+  return tabulated("NoiseResult", result, point_of(result.point));
+}
+
+py::object wrap(const NoiseBudget& result) {
+  py::dict probes;
+  for (const ProbeNoise& probe : result.probes) {
+    py::dict parts;
+    for (const auto& [part, rms, share] : probe.parts)
+      parts[py::str(part)] = make("PartNoise", part, rms, share);
+    probes[py::str(probe.column.name)] = make("ProbeNoise", column(probe.column), probe.rms, parts);
+  }
+  return make("NoiseBudget", probes, result.sure, wrap(result.diagnostics), point_of(result.point));
+}
+
 py::object wrap(const SweepResult& result) {
   return tabulated("SweepResult", result, vector(result.yields), result.varied, result.grid,
                    each_of(result.limits, [](const MeasureLimit& each) {
@@ -171,8 +187,8 @@ py::object wrap(const FitResult& result) {
   for (const auto& [name, unit, value, error] : result.parameters)
     parameters[py::str(name)] = make("FittedValue", name, unit, value, error);
   py::dict residuals;
-  for (const auto& [own, rms, relative] : result.residuals)
-    residuals[py::str(own.name)] = make("Residual", column(own), rms, relative);
+  for (const auto& [own, rms, relative, file, rows] : result.residuals)
+    residuals[py::str(own.name)] = make("Residual", column(own), rms, relative, file, rows);
   return tabulated("FitResult", result, parameters, residuals);
 }
 

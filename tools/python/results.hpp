@@ -14,6 +14,8 @@ namespace galvo::python {
 [[nodiscard]] pybind11::object wrap(const TransientResult& result);
 [[nodiscard]] pybind11::object wrap(const SteadyResult& result);
 [[nodiscard]] pybind11::object wrap(const AcResult& result);
+[[nodiscard]] pybind11::object wrap(const NoiseResult& result);
+[[nodiscard]] pybind11::object wrap(const NoiseBudget& result);
 [[nodiscard]] pybind11::object wrap(const ModeResult& result);
 [[nodiscard]] pybind11::object wrap(const StateSpace& result);
 [[nodiscard]] pybind11::object wrap(const MeasureResult& result);

@@ -9,14 +9,14 @@
 namespace galvo::analysis {
 namespace {
 
-void check_options(const AcOptions& options) {
-  if (options.frequencies.empty()) {
+void check_frequencies(const std::vector<double>& frequencies) {
+  if (frequencies.empty()) {
     throw InputError("no frequency is given, and the model's poles do not suggest any",
                      "pass --at 100,1k for a list, or --from 10 --to 10k for a range");
   }
-  if (options.frequencies.size() > limits::frequencies)
+  if (frequencies.size() > limits::frequencies)
     throw InputError(fmt::format("there can be at most {} frequencies", limits::frequencies));
-  if (!std::ranges::all_of(options.frequencies, [](double f) { return f >= 0 && f < 1e100; })) {
+  if (!std::ranges::all_of(frequencies, [](double f) { return f >= 0 && f < 1e100; })) {
     throw InputError("a frequency must be finite, and not negative");
   }
 }
@@ -77,14 +77,19 @@ void add_rows(FrequencyResponse& response, const AcOptions& options, Spool& rows
 
 }  // namespace
 
+std::vector<double> ac_frequencies(const Network& network, const std::vector<double>& given,
+                                   const ProgressCallback& progress) {
+  std::vector<double> frequencies = given.empty() ? network.ac.frequencies : given;
+  if (frequencies.empty()) frequencies = band_round_poles(network, progress);
+  check_frequencies(frequencies);
+  return frequencies;
+}
+
 AcResult ac(const Network& network, const AcOptions& given) {
   AcOptions options = given;
-  if (options.frequencies.empty()) options.frequencies = network.ac.frequencies;
   if (options.columns.empty()) options.columns = network.ac.columns;
   const std::vector<Column> responses = response_columns(network, options);
-  if (options.frequencies.empty())
-    options.frequencies = band_round_poles(network, options.progress);
-  check_options(options);
+  options.frequencies = ac_frequencies(network, given.frequencies, options.progress);
   AcResult result;
   FrequencyResponse response(network, options, result.diagnostics);
   result.point = response.point();

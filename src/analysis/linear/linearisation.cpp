@@ -66,7 +66,8 @@ Equilibrium linearisation_point(System& system, const ProgressCallback& progress
   const Dae& dae = system.dae;
   const Network& network = network_of(dae);
   const bool linear = network.about.empty() && system.linear &&
-                      (!with_outputs || dae.probes.linear()) && !dae.has_conditions();
+                      (!with_outputs || dae.probes.linear()) && !dae.has_conditions() &&
+                      !dae.noise.reads_unknowns();
   analysis::require_values(network, !linear);
   require_regular(system);
   if (linear) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "galvo/modes.hpp"
+#include "model/network.hpp"
 #include "solver/linear/small_signal.hpp"
 #include "solver/steady/equilibrium.hpp"
 

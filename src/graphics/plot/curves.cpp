@@ -175,6 +175,20 @@ Figure overlaid(const std::vector<std::pair<std::string, Figure>>& figures) {
   return whole;
 }
 
+Figure spectra(const Table& table, std::size_t detail) {
+  const auto& columns = table.columns();
+  const auto values = all_thinned(table, detail);
+  const Axis x{"frequency", "Hz", looks_logarithmic(values[0])};
+  Figure figure;
+  for (std::size_t k = 1; k < columns.size(); ++k) {
+    const bool referred = columns[k].name.starts_with("input_noise(");
+    panel_for(figure, x, {referred ? "at the input" : "noise", columns[k].unit, true})
+        .series.push_back({columns[k].name, sorted(zipped(values[0], values[k])),
+                           table.rows() <= 30 ? Mark::DottedLine : Mark::Line, k - 1});
+  }
+  return figure;
+}
+
 Figure data_and_fit(const Table& table) {
   const auto& columns = table.columns();
   const auto values = all_thinned(table, usual_detail);
@@ -183,12 +197,19 @@ Figure data_and_fit(const Table& table) {
                !timed && looks_logarithmic(values[0])};
   Figure figure;
   for (std::size_t k = 1; k + 1 < columns.size(); k += 2) {
-    figure.push_back({x,
-                      {split_call(columns[k].name).second, columns[k].unit},
-                      {{"data", zipped(values[0], values[k]), Mark::Dot, 5},
-                       {"fit", sorted(zipped(values[0], values[k + 1])), Mark::Line, 1}}});
+    const auto [kind, subject] = split_call(columns[k].name);
+    const std::string file = kind.substr(std::string_view("data").size());
+    const auto rows_of = [&](std::size_t column) {
+      auto points = zipped(values[0], values[column]);
+      std::erase_if(points, [](Point point) { return std::isnan(point.y); });
+      return sorted(std::move(points));
+    };
+    auto& series = panel_for(figure, x, {subject, columns[k].unit}).series;
+    const std::size_t colour = file.empty() ? 1 : std::stoul(file) - 1;
+    const std::string number = file.empty() ? "" : " " + file;
+    series.push_back({"data" + number, rows_of(k), Mark::Dot, file.empty() ? 5 : colour});
+    series.push_back({"fit" + number, rows_of(k + 1), Mark::Line, colour});
   }
-  check_count(1, figure.size());
   return figure;
 }
 

@@ -77,6 +77,7 @@ constexpr std::size_t usual_detail = 1500;
 /// The units of the `responses` are the references of their gains in dB.
 [[nodiscard]] Figure bode(const Table& table, std::size_t detail = usual_detail,
                           const std::vector<Column>& responses = {});
+[[nodiscard]] Figure spectra(const Table& table, std::size_t detail = usual_detail);
 [[nodiscard]] Figure data_and_fit(const Table& table);
 [[nodiscard]] Figure poles_and_zeros(const ModeResult& result);
 [[nodiscard]] Figure sweep_figure(const SweepResult& result);

@@ -220,6 +220,10 @@ class Flattener {
       values.push_back(end || word == "name"  ? prefix + expanded(value)
                        : holds_formulas(word) ? restated(value, scope, tag, word)
                                               : expanded(value));
+      if (tag == "noise" && word == "parts") {
+        const std::string names = std::exchange(values.back(), {});
+        for (const auto name : split_list(names)) values.back().append(prefix).append(name) += ' ';
+      }
       if (end) ends_.emplace_back(values.back(), prefix.size(), value.span());
       if (tag == "junction" && word == "name") junctions_.insert(values.back());
     }

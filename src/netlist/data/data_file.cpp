@@ -9,102 +9,13 @@
 
 #include "base/text.hpp"
 #include "expr/lone_k.hpp"
-#include "netlist/data/cells.hpp"
 #include "netlist/data/heading.hpp"
 #include "netlist/data/instrument.hpp"
+#include "netlist/data/rows.hpp"
+#include "netlist/data/stamps.hpp"
 
 namespace galvo {
 namespace {
-
-using Cells = std::vector<Excerpt>;
-
-bool is_blank(const Excerpt& cell) { return cell.text.empty(); }
-bool is_number(const Excerpt& cell) { return read_number_cell(cell.text).has_value(); }
-
-bool is_unit(const Excerpt& cell) {
-  return read_unit_cell(cell.text) || is_damaged_unit(cell.text);
-}
-
-std::size_t filled(const Cells& cells) {
-  return cells.size() - static_cast<std::size_t>(std::ranges::count_if(cells, is_blank));
-}
-
-bool is_data(const Cells& cells, std::size_t least = 2) {
-  return filled(cells) >= least && std::ranges::all_of(cells, [](const Excerpt& cell) {
-           return is_blank(cell) || is_number(cell);
-         });
-}
-
-/// Whether the line starts with what a spreadsheet writes for a number that it lacks, in any of its
-/// languages: "#DIV/0!", "#NAME?", "#N/A" or "#####".
-bool starts_with_error(std::string_view line) {
-  const std::string_view cell = line.substr(0, line.find_first_of(",;|\t "));
-  if (!cell.starts_with('#') || cell.size() < 3) return false;
-  if (cell.find_first_not_of('#') == std::string_view::npos)
-    return line.find_first_of(",;|\t") == cell.size();
-  const bool capitals = std::ranges::none_of(cell, [](char c) { return c >= 'a' && c <= 'z'; });
-  return capitals &&
-         (cell.ends_with('!') || cell.ends_with('?') || cell.starts_with("#N/") || cell == "#NV");
-}
-
-std::size_t comment_mark(std::string_view line) {
-  if (starts_with_error(line)) return 0;
-  if (line.starts_with("//")) return 2;
-  return line.find_first_of("#*%!") == 0 ? 1 : 0;
-}
-
-std::vector<Excerpt> lines_with_content(Excerpt text) {
-  std::vector<Excerpt> lines;
-  for (std::size_t at = 0; at < text.text.size();) {
-    const std::size_t end = std::min(text.text.find('\n', at), text.text.size());
-    const auto line = text.text.substr(at, end - at);
-    if (trim(line).find_first_not_of(",;|\t \"") != std::string_view::npos)
-      lines.push_back(text.sub(line));
-    at = end + 1;
-  }
-  return lines;
-}
-
-/// How many columns come before those of remarks, which end the rows and never hold a number.
-std::size_t width_before_remarks(const std::vector<Excerpt>& lines, char separator) {
-  constexpr auto all = std::string_view::npos;
-  std::size_t width = 0;
-  std::size_t remarks = 0;
-  for (std::size_t k = 0; k < lines.size() && separator != ' '; k += lines.size() / 500 + 1) {
-    const Cells cells = split_cells(lines[k], separator);
-    if (std::ranges::count_if(cells, is_number) < 2) continue;
-    const auto end = std::find_if(cells.rbegin(), cells.rend(), is_number).base();
-    width = std::max(width, static_cast<std::size_t>(end - cells.begin()));
-    if (std::any_of(end, cells.end(), is_unit)) return all;
-    remarks += std::all_of(end, cells.end(), is_blank) ? 0U : 1U;
-  }
-  return remarks > 0 ? width : all;
-}
-
-Cells first_cells(Excerpt line, char separator, std::size_t width) {
-  Cells cells = split_cells(line, separator);
-  // A number further on is no remark, and must not be lost.
-  if (cells.size() > width && std::ranges::none_of(std::span(cells).subspan(width), is_number))
-    cells.resize(width);
-  return cells;
-}
-
-/// The separator that makes data of the most lines.
-char choose_separator(const std::vector<Excerpt>& lines) {
-  const std::size_t stride = lines.size() / 500 + 1;
-  char best = ',';
-  std::size_t most = 0;
-  for (const char separator : {';', '\t', '|', ',', ' '}) {
-    const std::size_t width = width_before_remarks(lines, separator);
-    std::size_t count = 0;
-    for (std::size_t k = 0; k < lines.size(); k += stride) {
-      count += is_data(first_cells(lines[k], separator, width)) ? 1U : 0U;
-    }
-    if (count > most) best = separator;
-    most = std::max(most, count);
-  }
-  return best;
-}
 
 /// Whether the title or the unit of `column` says that others are a function of it.
 bool is_usual_argument(const DataColumn& column) {
@@ -145,6 +56,15 @@ class DataReader {
         panel_(find_side_panel(lines_, separator_)),
         time_base_(find_time_base(lines_, separator_)) {}
 
+  DataReader(const TableBlock& block, Report& report, std::span<const std::string> names)
+      : text_(block.lines.front()),
+        report_(report),
+        names_(names),
+        lines_(block.lines),
+        separator_(block.separator),
+        width_(std::string_view::npos),
+        block_(&block) {}
+
   DataFile read() {
     find_rows();
     read_header();
@@ -152,14 +72,35 @@ class DataReader {
     for (const Excerpt& line : rows_) read_row(line, mark);
     if (time_base_) add_times(*time_base_);
     for (std::size_t k = 0; k < file_.columns.size(); ++k)
-      file_.columns[k].number = 1 + (time_base_ ? k : places_[k] - places_.front());
+      file_.columns[k].number = 1 + place_in_file(k);
     if (untitled_ && !time_base_ && numbers_the_rows(file_, *untitled_))
       file_.columns.erase(file_.columns.begin());
     return std::move(file_);
   }
 
  private:
+  [[nodiscard]] std::size_t place_in_file(std::size_t column) const {
+    if (block_ == nullptr) return time_base_ ? column : places_[column] - places_.front();
+    const Cells& titles = block_->titles;
+    const auto indent = std::ranges::find_if_not(titles, is_blank) - titles.begin();
+    const std::size_t place = block_->places[places_[column]];
+    return place - std::min(static_cast<std::size_t>(indent), block_->places.front());
+  }
+
+  /// A row that is not as wide as the titles may have slipped, so it is one cell, and fails.
+  [[nodiscard]] Cells cells_in_block(Excerpt line) const {
+    Cells all =
+        line.text.data() >= lines_[1].text.data() ? split_cells(line, separator_) : block_->titles;
+    const bool wide = std::ranges::any_of(
+        std::span(all).subspan(std::min(all.size(), block_->titles.size())), is_number);
+    if (all.size() < block_->titles.size() || wide) return {line.sub(trim(line.text))};
+    Cells kept;
+    for (const std::size_t place : block_->places) kept.push_back(all[place]);
+    return kept;
+  }
+
   [[nodiscard]] Cells cells(Excerpt line) const {
+    if (block_ != nullptr) return cells_in_block(line);
     Cells all = first_cells(line, separator_, width_);
     all.erase(all.begin(),
               all.begin() + std::min<std::ptrdiff_t>(panel_.width, std::ssize(all) - 1));
@@ -193,7 +134,8 @@ class DataReader {
   /// Whether a line that is not data was meant to be: it starts like a number.
   [[nodiscard]] bool starts_like_data(Excerpt line) const {
     const Cells all = cells(line);
-    const auto first = std::ranges::find_if_not(all, is_blank)->text;
+    const std::string_view first =
+        filled(all) == 0 ? "" : std::ranges::find_if_not(all, is_blank)->text;
     return is_number({first}) || starts_with_error(first) ||
            (first.size() > 1 && first.find_first_of("0123456789") < 2);
   }
@@ -411,7 +353,10 @@ class DataReader {
         column.dimension = unit->dimension;
       }
       const double zero = unit ? unit->zero() : 0;
-      if (column.values.empty()) column.zero = zero;
+      if (column.values.empty()) {
+        column.zero = zero;
+        column.first_cell = cell.start;
+      }
       column.values.push_back(*value + (zero - column.zero));
       ++k;
     }
@@ -426,6 +371,7 @@ class DataReader {
   std::size_t width_;
   SidePanel panel_;
   std::optional<TimeBase> time_base_;
+  const TableBlock* block_ = nullptr;
   std::vector<Excerpt> header_;
   std::vector<Excerpt> rows_;
   std::size_t row_cells_ = 0;
@@ -435,118 +381,35 @@ class DataReader {
   DataFile file_;
 };
 
-/// The units that the corner of a matrix gives its first column, its first row and its values.
-std::array<std::optional<Unit>, 3> corner_units(Excerpt corner) {
-  std::array<std::optional<Unit>, 3> units;
-  const auto titles = split_outside_brackets(corner, "\\/");
-  for (std::size_t k = 0; k < titles.size(); ++k) {
-    const bool bracketed = titles[k].text.find_first_of("[(") != std::string_view::npos;
-    const auto unit = bracketed ? read_heading(titles[k].text).unit : std::nullopt;
-    if (bracketed && (!unit || titles.size() == 1 || k >= units.size())) {
-      throw ParseError{corner.span(), "the units in the corner of this matrix cannot be read",
-                       "name those of the first column, the first row and the values, as in "
-                       "'i [A] \\ x [mm] \\ flux [mWb]'"};
-    }
-    if (unit) units.at(k) = unit;
-  }
-  return units;
-}
-
-void give_unit(DataColumn& column, const std::optional<Unit>& unit) {
-  if (!unit || column.dimension) return;
-  for (double& value : column.values) value *= unit->size();
-  column.dimension = unit->dimension;
-  column.zero = unit->zero();
-}
-
-DataColumn read_axis(std::span<const Excerpt> cells, const std::optional<Unit>& titled) {
-  DataColumn axis;
-  for (const Excerpt& cell : cells) {
-    const NumberCell number = read_number_cell(cell.text).value_or(NumberCell{});
-    auto unit = number.unit ? number.unit : titled;
-    if (cell.text.ends_with('K')) unit = read_unit_cell("K");
-    const auto with_point = number.value('.', unit.value_or(Unit{}));
-    const auto with_comma = number.value(',', unit.value_or(Unit{}));
-    if (with_point && with_comma && number.digits.find(',') != std::string_view::npos) {
-      throw ParseError{cell.span(),
-                       "the comma in " + quote(cell.text) + " may mark decimals or thousands",
-                       "save the table with decimal points and no thousands separators"};
-    }
-    axis.values.push_back(with_point.value_or(with_comma.value_or(0)));
-    if (!unit || unit->prefix_only) continue;
-    axis.dimension = unit->dimension;
-    axis.zero = unit->zero();
-  }
-  return axis;
-}
-
-/// A unit above a matrix could be that of either argument or of the values.
-void refuse_units_above(std::span<const Excerpt> titles) {
-  for (const Excerpt& line : titles) {
-    for (const Excerpt& piece : split_outside_brackets(line, ",;|\t\\")) {
-      const Heading heading = read_heading(piece.text);
-      if (heading.unreadable.empty() &&
-          (!heading.unit || (heading.unit->size() == 1 && heading.unit->zero() == 0)))
-        continue;
-      throw ParseError{piece.span(), "a unit above a matrix does not say which numbers it is for",
-                       "put the units in its corner, as in 'i [A] \\ x [mm] \\ flux [mWb]'"};
-    }
+/// The stamps are the argument if only the numbers of the rows stand before them. After two other
+/// columns they are a remark, unless a fit has no other time.
+void place_stamps(DataFile& file, std::size_t k, bool for_fit) {
+  const DataColumn& first = file.columns.front();
+  const auto skips = [](double a, double b) { return b != a + 1; };
+  if (k > 1 && k + 1 == file.columns.size() &&
+      (!for_fit || first.title.empty() || is_usual_argument(first))) {
+    file.columns.pop_back();
+  } else if (k == 1 && file.columns.size() > 2 && !first.dimension &&
+             std::ranges::adjacent_find(first.values, skips) == first.values.end()) {
+    file.columns.erase(file.columns.begin());
   }
 }
 
 }  // namespace
 
-std::optional<DataFile> read_matrix(Excerpt text, Report& report, DataColumn& axis) {
-  const auto lines = lines_with_content(text);
-  const char separator = choose_separator(lines);
-  const auto top = std::ranges::find_if(lines, [&](Excerpt line) {
-    return comment_mark(trim(line.text)) == 0 &&
-           std::ranges::count_if(split_cells(line, separator), is_number) >= 2;
-  });
-  if (lines.end() - top < 2) return std::nullopt;
-  Cells cells = split_cells(*top, separator);
-  std::erase_if(cells, is_blank);
-  const auto first = std::ranges::find_if(cells, is_number);
-  const std::span<const Excerpt> points(first, cells.end());
-  if (!std::ranges::all_of(points, is_number) ||
-      (first == cells.begin() && filled(split_cells(top[1], separator)) <= points.size() &&
-       !is_blank(split_cells(*top, separator).front())))
-    return std::nullopt;
-  if (first == cells.begin() && is_blank(split_cells(top[1], separator).front()) &&
-      filled(split_cells(top[1], separator)) <= points.size())
-    return std::nullopt;  // every row starts with an empty column
-  if (points.size() == 2 && top != lines.begin() && filled(split_cells(top[-1], separator)) == 3)
-    return std::nullopt;  // three columns under their titles, with a fault in the first row
-  refuse_units_above({lines.begin(), top});
-  std::array<std::optional<Unit>, 3> units;
-  if (first != cells.begin()) {
-    const std::string_view last = first[-1].text;
-    units = corner_units(text.sub({cells.front().text.begin(), last.end()}));
-  }
-  axis = read_axis(points, units[1]);
-  DataFile file = read_data(text.sub({top[1].text.begin(), text.text.end()}), report);
-  if (file.columns.size() != points.size() + 1) {
-    throw ParseError{file.rows.front(),
-                     fmt::format("the grid is ragged: this row has {} values under {} arguments",
-                                 file.columns.size() - 1, points.size()),
-                     "give a value for each number of the first row"};
-  }
-  file.rows.insert(file.rows.begin(), top->span());
-  for (std::size_t k = 0; k < file.columns.size(); ++k) {
-    DataColumn& column = file.columns[k];
-    give_unit(column, k == 0 ? units[0] : units[2]);
-    column.values.insert(column.values.begin(), k == 0 ? 0 : axis.values[k - 1]);
+DataFile read_data(Excerpt text, Report& report, std::span<const std::string> names) {
+  const StampedText stamped(text);
+  DataFile file = DataReader(stamped.masked(), report, names).read();
+  if (const auto column = stamped.restore(file)) place_stamps(file, *column, !names.empty());
+  if (file.columns.size() < 2) {
+    throw ParseError{file.rows.front(), "this row has no number beside its time",
+                     "write one row a line, with commas, semicolons or tabs between the columns"};
   }
   return file;
 }
 
-const std::vector<double>& DataColumn::checked_values() const {
-  if (fault) throw ParseError(*fault);
-  return values;
-}
-
-DataFile read_data(Excerpt text, Report& report, std::span<const std::string> names) {
-  return DataReader(text, report, names).read();
+DataFile read_block(const TableBlock& block, Report& report, std::span<const std::string> names) {
+  return DataReader(block, report, names).read();
 }
 
 }  // namespace galvo

@@ -97,7 +97,7 @@ std::optional<Unit> read_unit_cell(std::string_view text) {
       (text.starts_with('(') && text.ends_with(')'))) {
     text = trim(text.substr(1, text.size() - 2));
   }
-  if (text == "-") return Unit{.prefix_only = true};
+  if (text == "-" || text == "#") return Unit{.prefix_only = true};
   // In capitals these are times; no one tabulates megasiemens.
   const bool time = text == "MS" || text == "US" || text == "NS";
   const auto readings = read_unit(time ? to_lower(text) : text);

@@ -5,6 +5,7 @@
 """
 
 from ._core import version
+from ._data import DataSet
 from ._errors import Cancelled, Error, GalvoWarning, InputError, OutputError, SolverError
 from ._model import Model
 from ._plot import overlay
@@ -25,8 +26,12 @@ from ._results import (
     MeasureResult,
     Mode,
     ModeResult,
+    NoiseBudget,
+    NoiseResult,
     OperatingPoint,
     PartActivity,
+    PartNoise,
+    ProbeNoise,
     ProbeRange,
     ProbeShift,
     Progress,
@@ -63,6 +68,7 @@ __all__ = [
     "Cancelled",
     "Column",
     "Conversion",
+    "DataSet",
     "Diagnostic",
     "EnergyBalance",
     "Error",
@@ -77,10 +83,14 @@ __all__ = [
     "Mode",
     "ModeResult",
     "Model",
+    "NoiseBudget",
+    "NoiseResult",
     "OperatingPoint",
     "OutputError",
     "PartActivity",
+    "PartNoise",
     "Printout",
+    "ProbeNoise",
     "ProbeRange",
     "ProbeShift",
     "Progress",

@@ -32,6 +32,8 @@ class MeasureOptions(TypedDict, total=False):
     from_: Quantity
     to: Quantity
     in_frequency: bool
+    of_noise: bool
+    temperature: Quantity
     progress: ProgressCallback
 
 

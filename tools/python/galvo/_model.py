@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import csv
 import math
 import os
 import pathlib
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Literal, TypeVar, Unpack, overload
 
@@ -18,7 +17,6 @@ from ._arguments import (
     Format,
     Formulation,
     MeasureOptions,
-    Path,
     ProgressCallback,
     Quantity,
     Start,
@@ -29,11 +27,12 @@ from ._arguments import (
     named,
     pairs,
 )
+from ._data import DataSet, saved
 from ._errors import InputError, warn
 from ._printout import Printout
 
 if TYPE_CHECKING:
-    import pandas
+    from ._data import Data
 
 Result = TypeVar("Result")
 Diagram = Literal["schematic", "bondgraph", "blocks"]
@@ -48,14 +47,6 @@ def _limits(limits: Mapping[str, float] | None) -> list[tuple[str, bool]]:
     if any(value not in (0, math.inf) for value in (limits or {}).values()):
         raise InputError("a limit must be 0 or math.inf")
     return [(name, value != 0) for name, value in (limits or {}).items()]
-
-
-def _write_data(data: Mapping[str, Iterable[float]] | pandas.DataFrame, file: pathlib.Path) -> None:
-    columns = [[repr(float(value)) for value in values] for _, values in data.items()]
-    if len({len(column) for column in columns}) > 1:
-        raise InputError("the columns of the data differ in length")
-    with file.open("w", newline="", encoding="utf-8") as out:
-        csv.writer(out).writerows([list(data), *zip(*columns, strict=True)])
 
 
 class Model:
@@ -168,6 +159,49 @@ class Model:
             )
         )
 
+    def noise(
+        self,
+        frequencies: Iterable[Quantity] | Quantity | None = None,
+        *,
+        input: str | None = None,
+        temperature: Quantity | None = None,
+        by_part: bool = False,
+        progress: ProgressCallback | None = None,
+    ) -> results.NoiseResult:
+        """The density of each probe's noise; with `input`, also referred to that source."""
+        return _warned(
+            _core.noise(
+                self._core,
+                frequencies=frequencies,
+                input=input,
+                temperature=temperature,
+                by_part=by_part,
+                progress=progress,
+            )
+        )
+
+    def noise_budget(
+        self,
+        from_: Quantity = 0,
+        to: Quantity | None = None,
+        *,
+        input: str | None = None,
+        temperature: Quantity | None = None,
+        progress: ProgressCallback | None = None,
+    ) -> results.NoiseBudget:
+        """Each probe's rms noise in a band, and each part's share. If the two ends are equal, it
+        is of the density there."""
+        return _warned(
+            _core.noise_budget(
+                self._core,
+                from_=from_,
+                to=to,
+                input=input,
+                temperature=temperature,
+                progress=progress,
+            )
+        )
+
     def modes(
         self, input: str | None = None, *, progress: ProgressCallback | None = None
     ) -> results.ModeResult:
@@ -248,7 +282,7 @@ class Model:
 
     def fit(
         self,
-        data: Path | Mapping[str, Iterable[float]] | pandas.DataFrame,
+        data: Data | DataSet | Sequence[Data | DataSet],
         free: Iterable[str],
         *,
         columns: Mapping[str, str | int] | None = None,
@@ -260,18 +294,24 @@ class Model:
         threads: int = 0,
         progress: ProgressCallback | None = None,
     ) -> results.FitResult:
-        """The `free` values that best follow the data: a file, or columns titled as a file's."""
+        """The `free` values that best follow the data: a file, columns titled as a file's, or a
+        list of those, each of which may be a `DataSet`."""
+        sets = data if isinstance(data, Sequence) and not isinstance(data, str) else [data]
+        if not sets:
+            raise InputError("no data is given")
         with tempfile.TemporaryDirectory() as folder:
-            if not isinstance(data, str | os.PathLike):
-                file = pathlib.Path(folder, "data.csv")
-                _write_data(data, file)
-                data = file
+            files = [
+                saved(each, pathlib.Path(folder, f"data{k + 1}.csv")) for k, each in enumerate(sets)
+            ]
+            (file, with_, own), *more = files
             return _warned(
                 _core.fit(
                     self._core,
-                    data=os.fsencode(data),
+                    data=file,
+                    with_=with_,
+                    more=[(path, values, pairs(columns) + picks) for path, values, picks in more],
                     free=free,
-                    columns=pairs(columns),
+                    columns=pairs(columns) + own,
                     impedance=impedance,
                     from_=from_,
                     to=to,

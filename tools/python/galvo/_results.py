@@ -229,6 +229,39 @@ class MeasureLimit:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class NoiseResult(Table):
+    """`f`, and each probe's one-sided density, in its unit per root hertz."""
+
+    point: OperatingPoint
+
+
+@dataclass(frozen=True)
+class PartNoise:
+    """`share` is its fraction of the mean square."""
+
+    part: str
+    rms: float
+    share: float
+
+
+@dataclass(frozen=True)
+class ProbeNoise:
+    """Each `rms` is in the unit of `column`. The noisiest of the `parts` comes first."""
+
+    column: Column
+    rms: float
+    parts: dict[str, PartNoise]
+
+
+@dataclass(frozen=True)
+class NoiseBudget:
+    probes: dict[str, ProbeNoise]
+    sure: bool
+    diagnostics: list[Diagnostic]
+    point: OperatingPoint
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class SweepResult(Table):
     """The `varied` columns, of which the first `grid` are not drawn at random; the measures; and
     `pass` if there are requirements."""
@@ -252,11 +285,13 @@ class FittedValue:
 
 @dataclass(frozen=True)
 class Residual:
-    """`relative` is `rms` over that of the data about its mean."""
+    """`relative` is `rms` over that of the data about its mean. `file` counts from 1."""
 
     column: Column
     rms: float
     relative: float
+    file: int
+    rows: int
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,4 +1,4 @@
-#include "studies/impedance_title.hpp"
+#include "netlist/data/impedance_title.hpp"
 
 #include <algorithm>
 #include <array>
@@ -21,18 +21,25 @@ constexpr std::array<std::pair<TitleRole, std::string_view>, 6> title_words = {{
     {TitleRole::Real,
      "' re real reel réel réelle realteil zp prime r rs esr resistance wirkwiderstand"},
     {TitleRole::Phase,
-     "phase ph pha phs phz phi theta θ φ ϕ angle ang arg argument winkel phasenwinkel deg degree "
+     "phase ph pha phs phz phi th theta θ φ ϕ angle ang arg argument winkel phasenwinkel deg "
+     "degree "
      "degrees ° grad"},
     {TitleRole::Magnitude,
      "| z mag magnitude mod modulus module abs amplitude betrag impedance impedanz ohm ohms db"},
     {TitleRole::Frequency, "f freq frequency frequenz fréquence hz omega ω w"},
 }};
 
+/// A title with one of these is of a voltage, a current, another electrode, a stored trace or a
+/// correction, whatever else it says.
+constexpr std::string_view foreign_words =
+    "e e2 i i2 u v voltage current z2 zce zwe s12 s21 s22 gain spl mem memory comp err error fit";
+
 /// The words of a title in lower case. Bars and primes are words too.
 std::vector<std::string> words_of_title(std::string_view title) {
   if (title.starts_with('\'')) title = title.substr(1, title.rfind('\'') - 1);
   std::string text = to_lower(title);
-  for (const auto& [typeset, plain] : {std::pair{"′", "'"},
+  for (const auto& [typeset, plain] : {std::pair{"(')", " "},  // for degrees
+                                       {"′", "'"},
                                        {"’", "'"},
                                        {"´", "'"},
                                        {"`", "'"},
@@ -90,6 +97,11 @@ ImpedanceTitle read_impedance_title(const DataColumn& column) {
                      is_among(word, "omega ω w");
     result.decibels = result.decibels || word.starts_with("db") || word.ends_with("db");
   }
+  // What a Keysight analyser calls a data trace is whatever its screen shows.
+  if (std::ranges::find_first_of(words, split_list(foreign_words),
+                                 std::equal_to<std::string_view>()) != words.end() ||
+      to_lower(column.title).starts_with("data trace"))
+    return {TitleRole::Other};
   const auto& dimension = column.dimension;
   for (const auto& row : title_words) {
     const bool named = std::ranges::any_of(

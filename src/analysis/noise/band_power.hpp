@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace galvo {
+
+/// The integrals of some power densities over frequency.
+struct BandPower {
+  std::vector<double> terms;
+  bool finite = true;
+  std::string problem;  ///< Why it is not finite, or else why it is in doubt.
+
+  /// The root of their sum.
+  [[nodiscard]] double rms() const;
+};
+
+/// By Gauss and Kronrod's rule between the `breaks`, halving the worst piece until the sum has
+/// seven digits. Past an open end, each density must follow a power of the frequency, which is
+/// integrated to 0 Hz or to infinity in closed form.
+[[nodiscard]] BandPower integrate_band(const std::function<std::vector<double>(double)>& densities,
+                                       std::span<const double> breaks, bool open_below,
+                                       bool open_above);
+
+/// The root of a sum of powers, which rounding may have left a little below zero.
+[[nodiscard]] double root_of_sum(std::span<const double> powers);
+
+}  // namespace galvo
