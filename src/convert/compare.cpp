@@ -92,7 +92,7 @@ class Comparer {
         throw SolverError("SPICE cannot find the model's operating point, as " + no_operating_point,
                           "");
       if (compare_steady_states(in_run)) how.emplace_back("the steady state");
-      if (compare_responses()) how.emplace_back("the frequency response");
+      if (same_point_ && compare_responses()) how.emplace_back("the frequency response");
     } catch (const SolverError& error) {
       if (generalised_ != nullptr) throw;
       diagnostics_.push_back(error.diagnostics().front());
@@ -257,8 +257,29 @@ class Comparer {
     // What comes to rest at zero is measured against its size in the run.
     std::vector<double> sizes = scales(found->first, stop_);
     for (std::size_t k = 0; k < sizes.size(); ++k) sizes[k] = std::max(sizes[k], in_run[k]);
-    hold(found->first, found->second, sizes, "in the steady state");
-    return true;
+    try {
+      hold(found->first, found->second, sizes, "in the steady state");
+    } catch (const SolverError&) {
+      if (!has_no_one_equilibrium()) throw;
+      same_point_ = false;
+      diagnostics_.push_back({Severity::Warning,
+                              "the model never comes to rest and has many equilibria, and 'steady' "
+                              "finds another for the result than for the original",
+                              "start both at the equilibrium that you mean"});
+    }
+    return same_point_;
+  }
+
+  /// Whether the original is not linear, loses nothing, and is indifferent to some displacement, as
+  /// a body that tumbles freely is. Its initial values then lead to no equilibrium in particular.
+  [[nodiscard]] bool has_no_one_equilibrium() const {
+    constexpr double undamped = 1e-9;  // a pole's real part over its size
+    const ModeResult found = analysis::modes(original_, {.progress = limit(original_)});
+    return found.point.choice == OperatingPoint::Choice::Reached &&
+           std::ranges::any_of(found.modes, &Mode::drift) &&
+           std::ranges::all_of(found.poles, [](std::complex<double> pole) {
+             return std::abs(pole.real()) <= undamped * std::abs(pole);
+           });
   }
 
   /// No name stands for the sources' own amplitudes.
@@ -338,6 +359,7 @@ class Comparer {
   double stretch_ = generalised_ == nullptr ? 1 : symbolic::evaluate(generalised_->stretch);
   double stop_ = 0;
   double worst_ = 0;
+  bool same_point_ = true;  // whether both are linearised about one steady state
   std::vector<Diagnostic> diagnostics_;
 };
 

@@ -40,6 +40,33 @@ void find_gaps(GeneralisedNetwork& generalised) {
   }
 }
 
+/// A spring starts from its stretch. That of a field's port may follow from the starts of the
+/// others.
+void find_first_stretches(GeneralisedNetwork& generalised) {
+  Values starts;
+  for (const Element& element : generalised.elements) {
+    if (!element.is_store()) continue;
+    const auto [given, start] =
+        element.start.value_or(std::pair{element.from, generalised.algebra.zero});
+    const Terminals& ends = element.ports[0];
+    starts[given > Variable::Through   ? element.content
+           : given == Variable::Across ? ends.across
+                                       : ends.through] = start;
+  }
+  for (Element& element : generalised.elements) {
+    if (element.law != Law::ThroughStore || !element.holds_displacement() ||
+        !element.value.has(variables))
+      continue;
+    const auto [given, start] =
+        element.start.value_or(std::pair{element.from, generalised.algebra.zero});
+    if (given != Variable::Through) continue;
+    const Sym stretch = rewrite(substitute(content_at(element, start), starts), [&](Sym node) {
+      return node.is(Function::Integral) ? generalised.algebra.zero : Sym();
+    });
+    element.start = {Variable::AcrossIntegral, stretch};
+  }
+}
+
 /// The integral of an across variable is written as a displacement or a flux, which a steady state
 /// keeps.
 void use_displacements(GeneralisedNetwork& generalised) {
@@ -186,6 +213,7 @@ Written write_netlist(GeneralisedNetwork& generalised, const std::string& title,
         !may_be_infinite(pow(element.value, -1)))
       exchange_ports(element);
   }
+  find_first_stretches(generalised);
   find_gaps(generalised);
   name_signals(generalised);
   use_displacements(generalised);

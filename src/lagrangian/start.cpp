@@ -46,6 +46,32 @@ class Starter {
     basis.assign(potentials, dae_.start);
   }
 
+  /// A law that reads a signal can be inverted only once that has its own start. Laws may read each
+  /// other, as the ports of a field do, so they are inverted in turn until nothing changes.
+  void settle_controlled(const Graph& graph, const Coordinates& basis) {
+    constexpr int most_sweeps = 500;   // enough for two coils with a coupling of 0.97
+    constexpr double settled = 1e-10;  // as a share of the largest that a value has been
+    std::vector<double> peaks(dae_.start.size());
+    for (int sweep = 0; sweep < most_sweeps; ++sweep) {
+      const std::vector<double> before = dae_.start;
+      if (!read_initial_values(true)) return;
+      set_nodes(graph, basis);
+      bool moved = false;
+      for (std::size_t k = 0; k < std::min(peaks.size(), before.size()); ++k) {
+        peaks[k] = std::max(peaks[k], std::abs(dae_.start[k]));
+        moved = moved || std::abs(dae_.start[k] - before[k]) > settled * peaks[k];
+      }
+      if (!moved) return;
+    }
+    PartId part = 0;
+    while (!elements_[part].controlled || elements_[part].initial.empty()) ++part;
+    throw InputError({network_.sources.diagnostic(
+        Severity::Error, network_.span(part),
+        "no start was found that fits the laws of the stores which read signals, such as " +
+            network_.describe(part),
+        "give each the initial value of the variable that its law is in")});
+  }
+
   void set_momenta() {
     std::multimap<PartId, Instances::Reading> readings;
     for (const auto& reading : instances_.readings()) readings.emplace(reading.part, reading);
@@ -201,8 +227,7 @@ void set_start(const Graph& graph, const Elements& elements, const Coordinates& 
   Starter starter(elements, instances, builder);
   starter.read_initial_values(false);
   starter.set_nodes(graph, basis);
-  // A law that reads a signal can be inverted only once that has its own start.
-  if (starter.read_initial_values(true)) starter.set_nodes(graph, basis);
+  starter.settle_controlled(graph, basis);
   starter.set_momenta();
   if (list_stores) starter.list_stores();
 }

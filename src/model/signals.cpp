@@ -69,6 +69,9 @@ NodeId SignalNames::node(Excerpt name) const {
 PartId SignalNames::part(Excerpt name) const {
   if (const auto id = find_part(name.text)) return *id;
   if (is_lost(scope_.frame().prefix + std::string(name.text))) throw ParseError{};
+  if (network().graph)
+    throw ParseError{name.span(), "there is no element " + quote(name.text),
+                     "name an element that has a power, and not a junction"};
   throw ParseError{name.span(), "there is no part " + quote(name.text),
                    find_node(name.text)
                        ? quote(name.text) + " is a node; name a part that is joined to it"

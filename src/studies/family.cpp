@@ -28,7 +28,8 @@ void check_word(const Network& model, const std::string& word) {
   }
   throw InputError({model.sources.diagnostic(
       Severity::Error, {}, "there is no probe " + quote(word),
-      suggestion.help("use " + join_words(names, "or") + ", or a signal such as v(NODE)"))});
+      suggestion.help("use " + join_words(names, "or") + ", or a signal such as " +
+                      (model.graph ? "flow(NAME)" : "v(NODE)")))});
 }
 
 }  // namespace

@@ -31,6 +31,11 @@ TEST_F(Aids, TheSchemaTakesTheLibraryAndRefusesASlip) {
       << "run: galvo schema -o docs/netlist.xsd";
   if (shell("command -v xmllint") != 0) GTEST_SKIP() << "xmllint is not installed";
   EXPECT_EQ(shell("xmllint --noout --schema x.xsd \"$N\"/*.xml"), 0) << err;
+  EXPECT_EQ(shell("$G convert \"$N\"/relay.xml --to bondgraph -o graph.xml && xmllint --noout "
+                  "--schema x.xsd graph.xml"),
+            0)
+      << err;
+  EXPECT_NE(shell("sed s/stroke/stoke/ graph.xml | xmllint --noout --schema x.xsd -"), 0);
   folder.write("slip.xml", R"(<netlist><resistor name="R" nodes="a 0" valeu="1"/></netlist>)");
   EXPECT_NE(shell("xmllint --noout --schema x.xsd slip.xml"), 0);
 }

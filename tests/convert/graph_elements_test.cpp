@@ -197,7 +197,7 @@ TEST(GraphPictures, ShowConflictsSignalsNumbersAndBlocks) {
   EXPECT_THAT(marked, testing::Not(testing::ContainsRegex("v4 -> v2 [^\n]*penwidth")));
   EXPECT_FALSE(draw_conflict(GALVO_ROOT "/netlists/divider.xml"));
   EXPECT_THAT(draw(shipped("pendulum"), {Diagram::BondGraph, ImageFormat::Tikz, true}),
-              mentions("MTF: bob", "-Latex", "{5}"));
+              mentions("MTF: bob", "Latex-", "{5}"));
   EXPECT_THAT(draw(shipped("series-rlc"), {Diagram::Blocks}),
               mentions(">1/s<", ">1/L<", ">1/C<", ">R<"));
   EXPECT_THAT(part_help("MTF"), mentions("e1 = value e2"));

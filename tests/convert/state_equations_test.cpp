@@ -30,6 +30,35 @@ Model motor_and_rack() {
                     "E>i i>wire i>coil i>motor motor>w w>rotor w>pinion pinion>v v>rack v>spring");
 }
 
+TEST(StateEquations, TakeAPortOfAFieldInDerivativeCausality) {
+  // With f1 = p_m / 2, the field has p1 = 3 f1 + f2 and p2 = f1 + 2 f2.
+  const auto found = nlohmann::ordered_json::parse(
+      state_equations(
+          bond_graph(
+              R"x(<Se name="E"/> <junction name="a" type="1"/> <junction name="b" type="1"/> <I name="m" value="2"/>
+          <I name="X" value="3, 1; 1, 2" f0="0; 1"/> <R name="R" value="1"/>)x",
+              "E>a a>m a>X b>X b>R"),
+          {{.format = Format::Json, .numbers = true}})
+          .text);
+  const auto plain = [](const nlohmann::ordered_json& formula) {
+    return std::regex_replace(formula.get<std::string>(), std::regex(R"(X, ?2)"), "X2");
+  };
+  expect_formula(plain(found["dependent"]["momentum(X)"]), "5*momentum(m)/4 + momentum(X2)/2");
+  expect_formula(plain(found["rates"]["momentum(X, 2)"]), "momentum(m)/4 - momentum(X2)/2");
+  expect_formula(found["initial"]["momentum(X)"], "1");
+  expect_formula(found["initial"]["momentum(X, 2)"], "2");
+}
+
+TEST(StateEquations, GiveASwitchWithHysteresisAStateOfItsOwn) {
+  const auto found = states_of(bond_graph(R"x(<Sf name="F" value="1"/> <junction name="a" type="0"/>
+      <C name="C" value="1"/> <R name="S" closed="effort(C) > 2" opens="1 > effort(C)" closed0="1"/>)x",
+                                          "F>a a>C a>S"));
+  EXPECT_THAT(found["rates"]["displacement(C)"].get<std::string>(), mentions("if(closed(S)"));
+  EXPECT_THAT(found["switches"]["closed(S)"].get<std::string>(),
+              mentions("displacement(C)", "0, closed(S)"));
+  expect_formula(found["initial"]["closed(S)"], "1");
+}
+
 TEST(StateEquations, KeepTheFirstOfTwoDependentStores) {
   const auto found = states_of(motor_and_rack());
   EXPECT_EQ(found["states"].dump(),

@@ -27,8 +27,8 @@ std::map<std::string, OwnSignal> own_signals(const Network& network) {
   Seating seating = network.graph->seating;
   const BondGraph& graph = seating.file.graph;
   std::ranges::stable_partition(seating.seats, [&](const Seat& seat) {
-    return graph.vertices[seat.vertex].kind == Kind::C ||
-           graph.vertices[seat.vertex].kind == Kind::I;
+    const Vertex& vertex = graph.vertices[seat.vertex];
+    return (vertex.kind == Kind::C || vertex.kind == Kind::I) && !vertex.field;
   });
   std::map<std::string, OwnSignal> signals;
   for (const Seat& seat : seating.seats) {

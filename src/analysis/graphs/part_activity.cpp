@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/analyses.hpp"
+#include "analysis/load.hpp"
 #include "model/bondgraph/graph_names.hpp"
 
 namespace galvo::analysis {
@@ -13,6 +14,9 @@ namespace {
 /// The runs are made at these tolerances, until two agree.
 constexpr std::array activity_tolerances = {1e-7, 1e-9, 1e-11};
 constexpr double activity_error = 1e-4;
+/// One that does not settle, and is below this share of the model's energy, is the error of the
+/// run.
+constexpr double vanishing_activity = 1e-7;
 /// An activity below this share of the largest is only held to that share's error.
 constexpr double negligible_activity = 1e-3;
 
@@ -79,6 +83,35 @@ std::size_t first_difference(const std::vector<double>& coarse, const std::vecto
   return k;
 }
 
+/// The most that the model stores in a run, or that the weight of a body takes or gives.
+double energy_scale(const Network& model, const ActivityOptions& options) {
+  LoadOptions loading = model.options;
+  loading.probes = {{"energy 0", "stored()"}};
+  for (PartId part = 0; part < model.part_count(); ++part) {
+    for (const char* axis : {"x", "y", "z"}) {
+      const auto gravity = model.type(part).is(Behaviour::Body)
+                               ? model.constant(part, std::string("g") + axis)
+                               : std::nullopt;
+      if (!gravity) continue;
+      loading.probes.emplace_back(fmt::format("energy {}", loading.probes.size()),
+                                  fmt::format("{} N * {}({})", *gravity * model.value(part, "mass"),
+                                              axis, model.part_names[part]));
+    }
+  }
+  Network gauged;
+  reload(model, loading, gauged);
+  const Table table = analysis::simulate(gauged, {.stop = options.stop,
+                                                  .points = 101,
+                                                  .start = options.start,
+                                                  .progress = options.progress})
+                          .table;
+  double scale = 0;
+  for (const Assignment& probe : loading.probes) {
+    for (const double value : table[probe.name]) scale = std::max(scale, std::abs(value));
+  }
+  return scale;
+}
+
 void add_ranking(const std::vector<Metered>& parts, const std::vector<double>& activities,
                  ActivityResult& result) {
   double whole = 0;
@@ -136,15 +169,22 @@ ActivityResult rank_by_activity(const Network& model, const ActivityOptions& opt
     result.diagnostics = run.diagnostics;
     if (first_difference(coarse, fine) == parts.size()) break;
   }
+  if (first_difference(coarse, fine) < parts.size()) {
+    // A body that swings freely only moves energy between its weight and its inertia.
+    const double noise = vanishing_activity * energy_scale(model, options);
+    for (std::size_t k = 0; k < parts.size(); ++k) {
+      if (fine[k] <= noise && std::abs(coarse[k] - fine[k]) > activity_error * fine[k])
+        coarse[k] = fine[k] = 0;
+    }
+  }
   if (const std::size_t k = first_difference(coarse, fine); k < parts.size()) {
     result.sure = false;
-    result.diagnostics.push_back(network.sources.diagnostic(
-        Severity::Warning, network.span(parts[k].part),
-        fmt::format("galvo is not sure of the activity of {}: its two "
-                    "tightest runs give {:.6g} J and {:.6g} J",
-                    quote(parts[k].name), coarse[k], fine[k]),
-        "its power may be zero but for rounding, as a body's is while it swings freely; or the "
-        "motion may be chaotic, and a shorter run sure"));
+    result.diagnostics.push_back(
+        network.sources.diagnostic(Severity::Warning, network.span(parts[k].part),
+                                   fmt::format("galvo is not sure of the activity of {}: its two "
+                                               "tightest runs give {:.6g} J and {:.6g} J",
+                                               quote(parts[k].name), coarse[k], fine[k]),
+                                   "the motion may be chaotic, and a shorter run sure"));
   }
   add_ranking(parts, fine, result);
   return result;

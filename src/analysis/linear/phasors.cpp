@@ -92,10 +92,19 @@ class ProbeForm {
            (type_of(e) == Signal::Type::Power || type_of(e) >= Signal::Type::Stored);
   }
 
-  /// Whether it reads nothing but displacements.
+  /// Whether it reads nothing but displacements. In the probe of a motion, any integral is one:
+  /// that is how a mechanism's analogue has them.
   [[nodiscard]] bool is_pose(Expr e) const {
-    return !e.has(calculus) && std::ranges::all_of(symbols_of(e, uses(Kind::Input)), [&](Expr x) {
-      return type_of(x) == Signal::Type::AcrossIntegral;
+    const bool motion = is_in(si::metre) || is_in(si::metre / si::second) ||
+                        is_in(si::metre / si::second.pow(2)) || probe_.column.unit == "rad" ||
+                        probe_.column.unit == "deg";
+    const auto is_plain = [&](Expr x) { return !motion || x.op() != Op::Integral; };
+    return std::ranges::all_of(nodes_of({e}, is_plain), [&](Expr x) {
+      if (x.op() == Op::Der || x.op() == Op::Integral) return !is_plain(x);
+      if (!x.is(Kind::Input)) return true;
+      return type_of(x) == Signal::Type::AcrossIntegral ||
+             (motion &&
+              (type_of(x) == Signal::Type::ThroughIntegral || type_of(x) == Signal::Type::Linkage));
     });
   }
 

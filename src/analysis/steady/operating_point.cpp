@@ -17,6 +17,19 @@
 namespace galvo {
 namespace {
 
+std::string describe_store(const Network& network, const Store& store) {
+  if (network.graph) {
+    const bool field = network.type(store.part).is(Behaviour::Energy);
+    const NodeId node = network.port(store.part, store.port).first;
+    const auto own =
+        field ? network.graph->of_port(network.node_names[node], 0, store.quantity)
+              : network.graph->of_port(network.part_names[store.part], store.port, store.quantity);
+    if (own) return own->meaning;
+  }
+  return fmt::format("the {} of {}", quantity(store.domain, store.quantity).name,
+                     network.describe(store.part));
+}
+
 /// Below this share of its like, a force or a distance is rounding.
 constexpr double negligible = 1e-9;
 /// The share of a steady speed by which two searches may differ.
@@ -52,8 +65,7 @@ void require_bounded(const System& system, const std::vector<double>& drift) {
   Span where;
   for (const Store& store : dae.stores) {
     if (value_of(store.variable, drift) == 0) continue;
-    stores.push_back(fmt::format("the {} of {}", quantity(store.domain, store.quantity).name,
-                                 network.describe(store.part)));
+    stores.push_back(describe_store(network, store));
     if (where.start == 0) where = network.span(store.part);
   }
   const std::string message = fmt::format(

@@ -203,9 +203,12 @@ class Simplifier {
   /// Turns each bond on the main path that points back, unless something beyond it forbids that.
   void point_from_source() {
     const auto& elements = generalised_.elements;
-    const auto source = std::ranges::find_if(
-        elements, [](const Element& each) { return each.is_source() && each.role.empty(); });
-    if (source == elements.end()) return;
+    const auto source = std::ranges::find_if(elements, &Element::is_source);
+    // A linkage's bonds point from its coordinates to its bodies, whatever pushes those.
+    if (source == elements.end() || std::ranges::any_of(elements, [&](const Element& each) {
+          return each.law == Law::Transformer && !each.role.empty() && each.value.has(changing);
+        }))
+      return;
     auto at = static_cast<std::size_t>(source - elements.begin());
     for (const std::size_t bond : bonds::main_path(graph_, at)) {
       const std::size_t next = graph_.bonds[bond].other(at);

@@ -163,7 +163,7 @@ class LawWriter {
       if (const Sym first = content ? substitute(content, known) : Sym();
           first && !first.has(variables))
         std::tie(given, value) = std::pair{store.symbol, first};
-      if (!value.is(0)) laws_.initial.emplace_back(given, value);
+      if (!value.is(0) || given != store.symbol) laws_.initial.emplace_back(given, value);
     }
   }
 

@@ -85,6 +85,7 @@ BondDiagram::BondDiagram(const bonds::FlatGraph& flat, Report& report, const Dra
     if (shown.back() < labels.size()) continue;
     graph.vertices.push_back({inside ? bonds::Kind::One : vertex.kind});
     is_instance.push_back(inside);
+    names.push_back(picture::shortened(inside ? around->first : vertex.name, 20));
     labels.push_back(
         inside
             ? picture::shortened(around->second, 20) + ": " + picture::shortened(around->first, 20)
@@ -111,7 +112,34 @@ BondDiagram::BondDiagram(const bonds::FlatGraph& flat, Report& report, const Dra
       if (shown[read.vertex] != shown[k]) signals.emplace(shown[read.vertex], shown[k]);
     }
   }
-  cells = place_on_grid(graph);
+  for (const auto& [from, to] : signals) {
+    if (graph.vertices[to].kind == bonds::Kind::TF && graph.vertices[to].bonds.size() == 2)
+      links.insert(to);
+  }
+  if (links.size() < 2) links.clear();
+  cells = place_on_grid(graph, links);
+}
+
+bool BondDiagram::draws_whole_signals() const {
+  constexpr std::size_t most_arcs = 3;  // more would hide the bonds
+  return signals.size() <= most_arcs && links.empty();
+}
+
+std::string BondDiagram::signal_label(std::size_t vertex) const {
+  std::string label;
+  for (const auto& [from, to] : signals) {
+    if (to == vertex && !draws_whole_signals()) label += (label.empty() ? "" : ", ") + names[from];
+  }
+  return label;
+}
+
+std::string BondDiagram::junction_label(std::size_t vertex) const {
+  const auto first = signals.lower_bound({vertex, 0});
+  const bool read = first != signals.end() && first->first == vertex;
+  return read && !draws_whole_signals() && graph.vertices[vertex].is_junction() &&
+                 !is_instance[vertex]
+             ? names[vertex]
+             : "";
 }
 
 bool BondDiagram::has(Mark mark) const { return std::ranges::count(looks, mark, &Look::mark) > 0; }

@@ -44,17 +44,29 @@ struct BondDiagram {
   BondDiagram(const bonds::FlatGraph& flat, Report& report, const DrawOptions& options);
 
   [[nodiscard]] bool has(Mark mark) const;
+  /// If there are too many signals to draw whole: the names of those that a vertex reads, which
+  /// stand at a short arrow. Otherwise it is empty.
+  [[nodiscard]] std::string signal_label(std::size_t vertex) const;
+  /// The name of a junction, if such a label holds it.
+  [[nodiscard]] std::string junction_label(std::size_t vertex) const;
+  [[nodiscard]] bool draws_whole_signals() const;
 
   bonds::BondGraph graph;
   std::vector<std::string> labels;
+  std::vector<std::string> names;
   std::vector<bool> is_instance;
+  /// The modulated transformers of a linkage. They stand in a column, and their bonds meet their
+  /// sides.
+  std::set<std::size_t> links;
   std::vector<Look> looks;                                ///< Of the bonds.
   std::set<std::pair<std::size_t, std::size_t>> signals;  ///< From one vertex to another.
   std::vector<Point> cells;
 };
 
 /// The longest chain from the first source runs from left to right, and the rest gather round it.
-[[nodiscard]] std::vector<Point> place_on_grid(const bonds::BondGraph& graph);
+/// With `links`, those stand in a column instead, between what drives them and what they move.
+[[nodiscard]] std::vector<Point> place_on_grid(const bonds::BondGraph& graph,
+                                               const std::set<std::size_t>& links);
 
 [[nodiscard]] Picture bond_picture(const BondDiagram& diagram);
 [[nodiscard]] std::string bond_dot(const BondDiagram& diagram, const std::string& title);

@@ -22,7 +22,8 @@ class Placer {
  public:
   explicit Placer(const BondGraph& graph) : graph_(graph), cells_(graph.vertices.size()) {}
 
-  std::vector<Point> run() {
+  std::vector<Point> run(const std::set<std::size_t>& links) {
+    if (!links.empty()) place_linkage({links.begin(), links.end()});
     for (const bool sources : {true, false}) {
       for (std::size_t k = 0; k < cells_.size(); ++k) {
         if (!cells_[k] && (!sources || graph_.vertices[k].kind <= bonds::Kind::Sf)) place_piece(k);
@@ -37,28 +38,120 @@ class Placer {
  private:
   [[nodiscard]] bool is_leaf(std::size_t k) const { return graph_.vertices[k].bonds.size() == 1; }
 
-  /// All that hangs together with `first` goes below what is there already.
-  void place_piece(std::size_t first) {
-    std::vector<std::size_t> order = {first};
-    std::set<std::size_t> reached = {first};
+  /// The vertex at the tail of a two-port's bond in, or at the head of its bond out.
+  [[nodiscard]] std::size_t beside(std::size_t link, bool driving) const {
+    const auto& own = graph_.vertices[link].bonds;
+    return graph_.bonds[own[(graph_.bonds[own[0]].to == link) == driving ? 0 : 1]].other(link);
+  }
+
+  /// The mean of what `value` gives for the links that have `vertex` on that side.
+  template <class Value>
+  [[nodiscard]] double mean_over(const std::vector<std::size_t>& links, std::size_t vertex,
+                                 bool driving, const Value& value) const {
+    double sum = 0;
+    double count = 0;
+    for (const std::size_t link : links) {
+      if (beside(link, driving) != vertex) continue;
+      sum += value(link);
+      ++count;
+    }
+    return sum / count;
+  }
+
+  /// The links that move one thing stand together, in the order of what drives them. The rest then
+  /// settle outward.
+  void place_linkage(std::vector<std::size_t> links) {
+    const auto driver = [&](std::size_t link) { return static_cast<double>(beside(link, true)); };
+    std::map<std::size_t, std::tuple<double, std::size_t, double>> keys;
+    for (const std::size_t link : links)
+      keys[link] = {mean_over(links, beside(link, false), false, driver), beside(link, false),
+                    driver(link)};
+    std::ranges::stable_sort(links, {}, [&](std::size_t link) { return keys.at(link); });
+    for (std::size_t k = 0; k < links.size(); ++k)
+      cells_[links[k]] = Point{0, static_cast<double>(k)};
+    std::vector<std::size_t> order;
+    for (const bool driving : {true, false}) {
+      for (const std::size_t link : links) {
+        const std::size_t end = beside(link, driving);
+        if (cells_[end]) continue;
+        Point cell{!driving           ? 1.0
+                   : links.size() > 4 ? -2.0
+                                      : -1.0,
+                   mean_over(links, end, driving,
+                             [&](std::size_t each) { return cells_[each].value_or(Point{}).y; })};
+        while (!is_free(cell)) cell.y += 0.5;
+        cells_[order.emplace_back(end)] = cell;
+      }
+    }
+    const auto fixed = static_cast<std::ptrdiff_t>(order.size());
+    std::set<std::size_t> reached(order.begin(), order.end());
+    reached.insert(links.begin(), links.end());
+    gather(order, reached);
+    order.erase(order.begin(), order.begin() + fixed);
+    for (const std::size_t k : order) place_outward(k);
+    std::erase_if(order, [&](std::size_t k) { return cells_[k].has_value(); });
+    settle_all(order);
+  }
+
+  /// Puts what carries a chain on in line with its one neighbour so far, away from the links.
+  void place_outward(std::size_t vertex) {
+    std::vector<Point> near;
+    for (const std::size_t bond : graph_.vertices[vertex].bonds) {
+      if (const auto& cell = cells_[graph_.bonds[bond].other(vertex)]) near.push_back(*cell);
+    }
+    if (is_leaf(vertex) || near.size() != 1) return;
+    const Point cell = near[0] + Point{near[0].x < 0 ? -1.0 : 1.0, 0};
+    if (is_free(cell)) cells_[vertex] = cell;
+  }
+
+  [[nodiscard]] bool is_free(Point cell) const {
+    return std::ranges::none_of(
+        cells_, [&](const auto& other) { return other && (*other - cell).length() < 1; });
+  }
+
+  /// Adds to `order` all that hangs together with it, from near to far, and the leaves last.
+  void gather(std::vector<std::size_t>& order, std::set<std::size_t>& reached) const {
+    const auto given = static_cast<std::ptrdiff_t>(order.size());
     for (std::size_t k = 0; k < order.size(); ++k) {
       for (const std::size_t bond : graph_.vertices[order[k]].bonds) {
         const std::size_t next = graph_.bonds[bond].other(order[k]);
         if (reached.insert(next).second) order.push_back(next);
       }
     }
-    std::ranges::stable_partition(order, [&](std::size_t k) { return !is_leaf(k) || k == first; });
+    std::stable_partition(order.begin() + given, order.end(),
+                          [&](std::size_t k) { return !is_leaf(k); });
+  }
+
+  void settle_all(const std::vector<std::size_t>& order) {
+    for (int pass = 0; pass < 3; ++pass) {
+      for (const std::size_t k : order) settle(k);
+    }
+  }
+
+  /// All that hangs together with `first` goes below what is there already.
+  void place_piece(std::size_t first) {
+    std::vector<std::size_t> order = {first};
+    std::set<std::size_t> reached = {first};
+    gather(order, reached);
     std::vector<std::size_t> spine = {first};
     for (const std::size_t bond : main_path(graph_, first))
       spine.push_back(graph_.bonds[bond].other(spine.back()));
     double row = 0;
     for (const auto& cell : cells_) row = std::max(row, cell ? cell->y + 3 : 0);
-    for (std::size_t k = 0; k < spine.size(); ++k)
-      cells_[spine[k]] = Point{static_cast<double>(k), row};
-    std::erase_if(order, [&](std::size_t k) { return cells_[k].has_value(); });
-    for (int pass = 0; pass < 3; ++pass) {
-      for (const std::size_t k : order) settle(k);
+    // A long chain turns back at the end of each row.
+    const std::size_t width =
+        spine.size() <= longest_row
+            ? longest_row
+            : std::max<std::size_t>(
+                  12, std::lround(std::sqrt(3.0 * static_cast<double>(spine.size()))));
+    for (std::size_t k = 0; k < spine.size(); ++k) {
+      const std::size_t line = k / width;
+      cells_[spine[k]] =
+          Point{static_cast<double>(line % 2 == 0 ? k % width : width - 1 - k % width),
+                row + 4 * static_cast<double>(line)};
     }
+    std::erase_if(order, [&](std::size_t k) { return cells_[k].has_value(); });
+    settle_all(order);
   }
 
   /// Moves a vertex to the best free cell near its neighbours.
@@ -76,7 +169,8 @@ class Placer {
          ++reach) {
       for (int y = -reach; y <= reach; ++y) {
         for (int x = -reach; x <= reach; x += std::abs(y) == reach ? 1 : 2 * reach) {
-          const Point cell{std::round(centre.x) + x, std::round(centre.y) + y};
+          const Point cell{std::round(centre.x) + x,
+                           (near.size() == 1 ? centre.y : std::round(centre.y)) + y};
           if (const double now = cost(vertex, cell, near, least); now < least)
             std::tie(least, best) = std::pair(now, cell);
         }
@@ -100,7 +194,7 @@ class Placer {
     for (std::size_t k = 0; k < cells_.size() && sum < enough; ++k) {
       const auto& taken = cells_[k];
       if (!taken) continue;
-      if (*taken == cell) return INFINITY;
+      if ((*taken - cell).length() < 1) return INFINITY;
       for (const Point other : near)
         sum += other != *taken && passes(cell, other, *taken) ? blocked : 0;
     }
@@ -114,6 +208,7 @@ class Placer {
     return sum;
   }
 
+  static constexpr std::size_t longest_row = 16;
   static constexpr double blocked = 1e4;  // the cost of a bond through a vertex
 
   const BondGraph& graph_;
@@ -122,6 +217,8 @@ class Placer {
 
 }  // namespace
 
-std::vector<Point> place_on_grid(const BondGraph& graph) { return Placer(graph).run(); }
+std::vector<Point> place_on_grid(const BondGraph& graph, const std::set<std::size_t>& links) {
+  return Placer(graph).run(links);
+}
 
 }  // namespace galvo::drawing

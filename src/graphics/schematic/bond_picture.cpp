@@ -49,8 +49,16 @@ double clearance(const Box& box, Point along) {
 void draw_bond(const BondDiagram& diagram, std::size_t k, const std::vector<Box>& boxes,
                Picture& picture) {
   const BondDiagram::Look& look = diagram.looks[k];
-  const Box& from = boxes[diagram.graph.bonds[k].from];
-  const Box& to = boxes[diagram.graph.bonds[k].to];
+  const auto [first, second] = diagram.graph.bonds[k];
+  const auto end_box = [&](std::size_t own, std::size_t other) {
+    if (!diagram.links.contains(own)) return boxes[own];
+    const Point middle = boxes[own].centre();
+    const double x =
+        boxes[other].centre().x < middle.x ? boxes[own].left - 2 : boxes[own].right + 2;
+    return Box{x, middle.y, x, middle.y};
+  };
+  const Box from = end_box(first, second);
+  const Box to = end_box(second, first);
   const Point along = (to.centre() - from.centre()).direction();
   const Point side = barb_side(along);
   const Point shift = 20 * side_step(diagram.graph, k) * side;
@@ -89,6 +97,63 @@ void draw_signal(const Box& from, const Box& to, Picture& picture) {
   picture.arrow(best[best.size() - 3], best.back(), pen);
 }
 
+/// A short arrow from the names of what is read, on the first side that is clear.
+void draw_short_signal(const std::string& label, const Box& to, Picture& picture) {
+  constexpr double length = 16;
+  const auto placed = [&](Point side) {
+    const Point head =
+        to.centre() + Point{side.x * (to.width() / 2 + 2), side.y * (to.height() / 2 + 2)};
+    const Point tail = head + length * side.direction();
+    const Anchor anchor = side.x == 0 ? Anchor::Middle : side.x > 0 ? Anchor::Start : Anchor::End;
+    return std::tuple{tail, head,
+                      Text{tail + Point{3 * side.x, 8 * side.y}, label, anchor, 11, colours::blue}};
+  };
+  constexpr std::array<Point, 8> sides = {
+      {{0, -1}, {0, 1}, {1, 0}, {-1, 0}, {1, -1}, {-1, -1}, {1, 1}, {-1, 1}}};
+  const auto* const clear = std::ranges::find_if(sides, [&](Point side) {
+    const auto [tail, head, words] = placed(side);
+    return picture.is_clear(words.bounds()) &&
+           picture.is_clear(Box{tail.x, tail.y, tail.x, tail.y}.grown(5));
+  });
+  const auto [tail, head, words] = placed(clear == sides.end() ? sides[0] : *clear);
+  picture.arrow(tail, head, {colours::blue, 1});
+  picture.text(words);
+}
+
+void draw_signals(const BondDiagram& diagram, const std::vector<Box>& boxes, Picture& picture) {
+  if (diagram.draws_whole_signals()) {
+    for (const auto& [from, to] : diagram.signals) draw_signal(boxes[from], boxes[to], picture);
+  }
+  for (std::size_t k = 0; k < boxes.size(); ++k) {
+    if (const std::string label = diagram.signal_label(k); !label.empty())
+      draw_short_signal(label, boxes[k], picture);
+    if (const std::string name = diagram.junction_label(k); !name.empty())
+      picture.text_near({boxes[k].centre(), name, Anchor::Middle, 11, colours::blue}, 14);
+  }
+}
+
+std::string signals_in_tikz(const BondDiagram& diagram) {
+  std::string out;
+  if (diagram.draws_whole_signals()) {
+    for (const auto& [from, to] : diagram.signals)
+      out += fmt::format("  \\draw[-Latex, thin, blue] (v{}) to[bend left] (v{});\n", from, to);
+  }
+  const auto latex = [](const std::string& text) {
+    return render::escape(text, render::Script::Latex);
+  };
+  for (std::size_t k = 0; k < diagram.cells.size(); ++k) {
+    if (const std::string label = diagram.signal_label(k); !label.empty())
+      out += fmt::format(
+          "  \\draw[Latex-, thin, blue] (v{}.north) -- ++(0, 3mm) node[above, inner sep=1pt, "
+          "font=\\scriptsize] {{{}}};\n",
+          k, latex(label));
+    if (const std::string name = diagram.junction_label(k); !name.empty())
+      out += fmt::format("  \\node[above left, blue, font=\\scriptsize] at (v{}.north) {{{}}};\n",
+                         k, latex(name));
+  }
+  return out;
+}
+
 }  // namespace
 
 Picture bond_picture(const BondDiagram& diagram) {
@@ -110,7 +175,7 @@ Picture bond_picture(const BondDiagram& diagram) {
     picture.text(words);
   }
   for (std::size_t k = 0; k < graph.bonds.size(); ++k) draw_bond(diagram, k, boxes, picture);
-  for (const auto& [from, to] : diagram.signals) draw_signal(boxes[from], boxes[to], picture);
+  draw_signals(diagram, boxes, picture);
   const char* const legend =
       diagram.has(BondMark::Conflict)     ? "The thick bonds are in causal conflict."
       : diagram.has(BondMark::Derivative) ? "A thick bond is in derivative causality."
@@ -141,17 +206,20 @@ std::string bond_tikz(const BondDiagram& diagram) {
   for (std::size_t k = 0; k < diagram.graph.bonds.size(); ++k) {
     const BondDiagram::Look& look = diagram.looks[k];
     const auto [from, to] = diagram.graph.bonds[k];
+    const auto end = [&](std::size_t own, std::size_t other) {
+      const char* const side = diagram.cells[other].x < diagram.cells[own].x ? ".west" : ".east";
+      return fmt::format("{}{}", own, diagram.links.contains(own) ? side : "");
+    };
     const double bend = (from < to ? 30 : -30) * side_step(diagram.graph, k);
     out += fmt::format(
         "  \\draw[{}{}] (v{}) {}{} (v{});\n",
         look.stroke_at_head ? "-{barb[] stroke[]}" : "{stroke}-{barb}",
-        std::array{"", ", derivative", ", conflict"}.at(static_cast<std::size_t>(look.mark)), from,
-        bend == 0 ? "--" : fmt::format("to[bend left={}]", bend),
-        look.number.empty() ? "" : " node[auto, font=\\scriptsize] {" + look.number + "}", to);
+        std::array{"", ", derivative", ", conflict"}.at(static_cast<std::size_t>(look.mark)),
+        end(from, to), bend == 0 ? "--" : fmt::format("to[bend left={}]", bend),
+        look.number.empty() ? "" : " node[auto, font=\\scriptsize] {" + look.number + "}",
+        end(to, from));
   }
-  for (const auto& [from, to] : diagram.signals)
-    out += fmt::format("  \\draw[-Latex, thin, blue] (v{}) to[bend left] (v{});\n", from, to);
-  return out + "\\end{tikzpicture}\n";
+  return out + signals_in_tikz(diagram) + "\\end{tikzpicture}\n";
 }
 
 }  // namespace galvo::drawing

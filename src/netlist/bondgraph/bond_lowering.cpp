@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "netlist/bondgraph/element_parts.hpp"
+#include "netlist/bondgraph/element_rules.hpp"
 #include "netlist/bondgraph/field_parts.hpp"
 
 namespace galvo::bonds {
@@ -31,6 +32,7 @@ class Lowerer {
       guarded([&] { copy_attributes(element); });
     }
     add_probes();
+    check_settings();
     for (Assignment& about : options_.about)
       guarded([&] { about = signals_.displaced_node(about); });
     out_.netlist.close(0);
@@ -80,6 +82,28 @@ class Lowerer {
     if (!vertex.field) return add_element_part(placed_, k, for_study_, signals_, out_);
     if (vertex.kind == Kind::R) return add_loss_field(placed_, k, signals_, out_);
     add_store_field(placed_, k, out_);
+  }
+
+  /// What is left of the settings goes to the netlist, whose parts have other attributes.
+  void check_settings() {
+    for (const Assignment& set : options_.set) {
+      const std::string_view name = trim(set.name);
+      const std::size_t dot = name.rfind('.');
+      if (dot == std::string_view::npos || placed_.is_parameter(name)) continue;
+      const auto vertex = std::ranges::find(graph_.vertices, name.substr(0, dot), &Vertex::name);
+      if (vertex == graph_.vertices.end()) continue;
+      const auto& keys =
+          std::ranges::find(element_rules(), tags.at(static_cast<std::size_t>(vertex->kind)),
+                            &ElementRule::tag)
+              ->keys;
+      const std::string key = to_lower(name.substr(dot + 1));
+      std::vector<std::string> known;
+      for (const auto& each : std::span(keys).subspan(1)) known.push_back(quote(each.name));
+      if (std::ranges::count(known, quote(key)) > 0) continue;
+      report_.error(placed_.span(static_cast<std::size_t>(vertex - graph_.vertices.begin())),
+                    describe(*vertex) + " has no attribute " + quote(key) + " to set",
+                    "its attributes are " + join_words(known));
+    }
   }
 
   void add_loop_transformers() {
