@@ -23,6 +23,7 @@
 #include "galvo/picture.hpp"
 #include "galvo/progress.hpp"
 #include "galvo/quantity.hpp"
+#include "galvo/run.hpp"
 #include "galvo/seek.hpp"
 #include "galvo/simulate.hpp"
 #include "galvo/simulator.hpp"

@@ -11,12 +11,19 @@
 #include "model/pitfalls.hpp"
 #include "model/pose.hpp"
 #include "netlist/bondgraph/bond_lowering.hpp"
+#include "netlist/foreign.hpp"
 #include "netlist/spice/reader.hpp"
 #include "netlist/xml/xml_reader.hpp"
 
 namespace galvo {
 
 Netlist read_netlist(Excerpt text, Sources& sources, Report& report) {
+  try {
+    refuse_foreign(text);
+  } catch (const ParseError& mistake) {
+    report.error(mistake);
+    report.throw_if_failed();
+  }
   if (spice::is_deck(text.text)) return spice::read_deck(text, sources, report);
   return read_xml(text, sources, report);
 }

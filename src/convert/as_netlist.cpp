@@ -115,7 +115,8 @@ class Rewriting {
     const auto tag = netlist_.tag(element);
     if (tag == "param" || tag == "table") return 0;
     if (tag == "subcircuit") return 1;
-    const bool run = tag == "transient" || tag == "ac" || tag == "vary";
+    const bool run =
+        tag == "transient" || tag == "ac" || tag == "vary" || tag == "analysis" || tag == "measure";
     return run || (tag == "probe" && !inner_probes_) ? 3 : 2;
   }
 
@@ -127,7 +128,8 @@ class Rewriting {
       const Location where = netlist_.span(element).start;
       for (Id inner = element + 1; inner < netlist_.end(element); ++inner)
         inner_probes_ = inner_probes_ || netlist_.tag(inner) == "probe";
-      const bool unused = tag == "include" || (tag == "probe" && !options_.probes.empty()) ||
+      const bool is_output = tag == "probe" || tag == "analysis" || tag == "measure";
+      const bool unused = tag == "include" || (is_output && !options_.probes.empty()) ||
                           (tag == "transient" && where != network_.transient.where.start);
       const Excerpt name = netlist_.find(element, "name").value_or(Excerpt{});
       const bool again = rank(element) < 2 && name.original == 0 && where != 0 &&

@@ -94,7 +94,8 @@ class Reader {
   void name_attributes() {
     reading_.terms.reserve(network_.parts.size());
     for (PartId part = 0; part < network_.part_count(); ++part) {
-      if (!network_.type(part).terminals.empty() || network_.type(part).ports.size() > 2) {
+      if (!network_.type(part).is(Behaviour::Transistor) &&
+          (!network_.type(part).terminals.empty() || network_.type(part).ports.size() > 2)) {
         generalised_.refuse(part, "has inner nodes or shared terminals, so it has no counterpart",
                             "write it as controlled sources and parts with one or two ports");
       }
@@ -184,6 +185,8 @@ class Reader {
 
   /// That of a part that is copied is still its own, whatever it stores.
   Sym loss(PartId part) {
+    if (const auto own = reading_.losses.find(part); own != reading_.losses.end())
+      return own->second;
     Sym sum = algebra_.zero;
     for (const Element& element :
          std::ranges::equal_range(generalised_.elements, part, {}, &Element::part)) {
@@ -209,6 +212,7 @@ class Reader {
     if ((type.wiring == Wiring::Named && !is_intact(part)) || type.wiring == Wiring::Derived ||
         type.is(Behaviour::Branch))
       return;
+    if (type.is(Behaviour::Transistor)) return read_transistor(reading_, part);
     Element element = reading_.begin(part);
     if (is_intact(part)) {
       element.original.emplace();

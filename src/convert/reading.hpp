@@ -34,6 +34,7 @@ struct Reading {
   std::array<Sym, 3> surplus{generalised.algebra.zero, generalised.algebra.zero,
                              generalised.algebra.zero};
   std::map<PartId, Sym> energies;  ///< Of the parts whose pieces do not store just that.
+  std::map<PartId, Sym> losses;    ///< The same for the power that they lose.
   /// The variables in which each law of one port is read, before they give way to the dummy.
   symbolic::PartTerms::Port blank{generalised.signal_symbol(), generalised.signal_symbol()};
 };
@@ -58,6 +59,8 @@ void read_mechanism(Reading& reading);
 
 /// Adds the energies and the branches that they read.
 void read_energies(Reading& reading);
+
+void read_transistor(Reading& reading, PartId part);
 
 /// Adds a part with one port, whose law follows from its energies.
 void read_one_port(Reading& reading, PartId part, Element element);

@@ -167,6 +167,14 @@ class Derivation {
   [[nodiscard]] Expr displacement(std::uint32_t z) const {
     return pool_.symbol(Kind::Displacement, z);
   }
+  /// The sum of the flows, or of the contents, that are transported on a coordinate.
+  [[nodiscard]] Expr transported(std::uint32_t z, Expr Transport::* term) const {
+    Expr sum = zero_;
+    for (const Transport& each : energies_.transports) {
+      if (across_coordinate(each.port) == z) sum += each.*term;
+    }
+    return sum;
+  }
   [[nodiscard]] Expr multiplier() const { return rate(element_.multiplier()); }
 
   /// The direction in which the constraint pushes.
@@ -203,7 +211,8 @@ class Derivation {
     const bool in_charge = element_.coordinates[through_coordinate(port)].active;
     const std::uint32_t z = in_charge ? through_coordinate(port) : across_coordinate(port);
     if (live(kinetic_, rate(z))) return in_charge ? Tie::Inductive : Tie::Capacitive;
-    if (live(dissipation_, rate(z))) return Tie::Resistive;
+    if (live(transported(z, &Transport::content), rate(z))) return Tie::Capacitive;
+    if (live(dissipation_ + transported(z, &Transport::flow), rate(z))) return Tie::Resistive;
     if (live(coupling_, rate(z)) || live(coupling_, displacement(z))) return Tie::Coupled;
     if (live(kinetic_, displacement(z)) || (has_relation() && in_charge)) return Tie::Coupled;
     if (live(potential_, displacement(z))) return in_charge ? Tie::Capacitive : Tie::Inductive;
@@ -247,10 +256,11 @@ class Derivation {
 
   void derive_equation(std::uint32_t z, Expr joints) {
     ElementEquations::Coordinate& coordinate = element_.coordinates[z];
-    Expr momentum = partial(kinetic_, rate(z));
+    Expr momentum = partial(kinetic_, rate(z)) + transported(z, &Transport::content);
     Expr rest = total_rate(partial(joints, rate(z))) -
                 partial(kinetic_ - potential_ + coupling_ + joints, displacement(z)) +
-                partial(dissipation_, rate(z)) + multiplier() * normal(z);
+                partial(dissipation_, rate(z)) + multiplier() * normal(z) +
+                transported(z, &Transport::flow);
     for (const auto& [on, force] : energies_.forces) {
       if (on == displacement(z)) rest -= force;
     }
@@ -285,6 +295,9 @@ class Derivation {
       lost += rate(z) * partial(dissipation_, rate(z));
       supplied -= multiplier() * normal(z) * rate(z);
     }
+    for (const auto& [port, flow, content] : energies_.transports)
+      lost +=
+          rate(across_coordinate(port)) * (content.is(0) ? flow : flow + apply(Op::Der, content));
     for (const auto& [on, force] : energies_.forces) supplied += force * rate(on.index());
     if (has_relation()) {
       const std::size_t port = signature_.ports.size() - 1;

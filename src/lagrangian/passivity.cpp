@@ -6,7 +6,8 @@ namespace galvo {
 namespace {
 
 bool has_passive_laws(const Network& network, const Signature& signature) {
-  if (signature.type->wiring == Wiring::Derived) return false;
+  if (signature.type->wiring == Wiring::Derived || signature.type->is(Behaviour::Transistor))
+    return false;
   for (std::size_t k = 0; k < signature.shapes.size(); ++k) {
     const Role role = signature.type->attributes[k].role;
     const bool constant =

@@ -213,7 +213,7 @@ class Inspector {
       const auto [a, b] = network_.port(branch.part, branch.port);
       ++degrees[a];
       ++degrees[b];
-      if (a == b) {
+      if (a == b && network_.type(branch.part).terminals.empty()) {
         report_.warning(network_.span(branch.part),
                         fmt::format("{} has both ends on node {}", network_.describe(branch.part),
                                     node_name(a)),

@@ -78,8 +78,8 @@ class AttributeBinder {
   /// Between two nodes, and in an amplitude, a temperature is a difference.
   void check_celsius(const AttributeSpec& spec, const Typed& value, Excerpt text) const {
     if (!value.celsius || value.level == Level::Unknown) return;
-    const bool difference =
-        spec.name == "ac" || (!input_ && network_.port(part_, 0).second != ground);
+    const bool difference = spec.name == "ac" || (!input_ && spec.measure.kelvin == 0 &&
+                                                  network_.port(part_, 0).second != ground);
     if (value.level == (difference ? Level::Difference : Level::Absolute)) return;
     throw ParseError{text.span(),
                      difference
@@ -198,6 +198,7 @@ class AttributeBinder {
         only_gives_numbers(spec) ? context_.current(formula) : context_.fixed(formula);
     check_range(spec, value, text);
     if (spec.name == "phase") check_phase(value, text);
+    if (spec.measure.kelvin == 1 && spec.measure.across == 0) check_warmth(value, text);
     if (spec.role == Role::Position) set_position(value, text);
     if (spec.role == Role::Speed) network_.speeds[network_.port(part_, 0).first] = value.value();
     if (spec.role == Role::Value && !spec.signed_value && value.is_constant() &&
@@ -227,6 +228,17 @@ class AttributeBinder {
         fmt::format("the phase {0} reads two ways: as {1:g} degrees, and as {1:g} radians",
                     quote(text.text), angle),
         fmt::format("write '{0:g} deg' or '{0:g} rad'", angle)};
+  }
+
+  /// SPICE and datasheets give a semiconductor's temperature in °C.
+  void check_warmth(Expr value, Excerpt text) {
+    constexpr double hottest_in_celsius = 200;
+    if (!value.is_constant() || value.value() > hottest_in_celsius) return;
+    if (value.value() > 0 && !scope_.is_bare_number(text)) return;
+    throw ParseError{text.span(),
+                     fmt::format("a temperature with no unit is in kelvin, so this is {:g} °C",
+                                 value.value() - celsius_zero),
+                     "write its unit, as in '27 degC' or '77 K'"};
   }
 
   void keep_formulas(Attributes values) {

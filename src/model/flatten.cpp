@@ -12,6 +12,7 @@
 #include "model/outline.hpp"
 #include "model/part_store.hpp"
 #include "model/probes.hpp"
+#include "model/requests.hpp"
 #include "model/runs.hpp"
 #include "model/schema.hpp"
 #include "model/signals.hpp"
@@ -152,6 +153,8 @@ void fill_network(Context& context, const LoadOptions& options, const Revision* 
       read_noise_temperature(element, scope, layout);
     } else if (tag == "vary") {
       read_vary(element, scope);
+    } else if (tag == "analysis" || tag == "measure" || tag == "tolerance") {
+      read_request(element, scope);
     } else if (const auto value = netlist.find(element, "value");
                tag == "probe" && value && keeps_probes) {
       probes.add(netlist.find(element, "name"), *value, netlist.find(element, "unit"), scope);

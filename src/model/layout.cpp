@@ -96,7 +96,8 @@ class Placer {
     const std::size_t wanted =
         type.terminals.empty() ? 2 * type.ports.size() : terminals_of(type).size();
     if (nodes.size() + 1 == wanted) {
-      nodes.insert(type.wiring == Wiring::Driving ? nodes.begin() : nodes.end(), "0");
+      const std::string_view last = type.ties_last_terminal ? nodes.back() : "0";
+      nodes.insert(type.wiring == Wiring::Driving ? nodes.begin() : nodes.end(), last);
     }
     if (nodes.size() == wanted) return nodes;
     const auto pattern = terminals_of(type);
@@ -107,11 +108,25 @@ class Placer {
         fmt::format("write nodes=\"{}\", with no space inside a name", fmt::join(pattern, " "))};
   }
 
+  /// Whether the netlist or an option gives a part one of these attributes.
+  [[nodiscard]] bool has_any(Netlist::Id element, const std::string& part,
+                             std::string_view attributes) const {
+    return std::ranges::any_of(split_list(attributes), [&](std::string_view attribute) {
+      const auto sets = [&](const Override& set) {
+        return equal_ignoring_case(set.name.text, fmt::format("{}.{}", part, attribute));
+      };
+      return netlist_.find(element, attribute) || std::ranges::any_of(context_.overrides, sets);
+    });
+  }
+
   /// The two nodes of each port. An inner node is named after its part, as in "Q1#base".
   std::vector<NodeId> join_ports(const ComponentType& type, const std::vector<NodeId>& listed,
                                  Netlist::Id element, const std::string& part, Scope& scope) {
     std::vector<NodeId> nodes;
-    for (const PortEnd& end : port_ends(type)) {
+    const auto is_needed = [&](std::size_t k) {
+      return has_any(element, part, type.ports[k].needs);
+    };
+    for (const PortEnd& end : port_ends(type, is_needed)) {
       NodeId id = end.is == PortEnd::Is::Listed ? listed[end.place] : ground;
       if (end.is == PortEnd::Is::Inner) id = node(fmt::format("{}#{}", part, end.name));
       if (const auto given = netlist_.find(element, end.name);

@@ -128,6 +128,8 @@ class ElementCache;
 struct Outline;
 class GraphNames;
 
+struct Requests;
+
 /// A flat model in SI: no subcircuits, parameters or units are left.
 struct Network {
   Sources sources;
@@ -166,6 +168,7 @@ struct Network {
   AcSettings ac;
   NoiseSettings noise;
   std::vector<Variation> variations;
+  std::shared_ptr<Requests> requests;  ///< Its other analyses and its measures; null if none.
   std::vector<Blank> blanks;
   std::shared_ptr<Outline> outline;  ///< Null in a study, and past `limits::outlined_parts`.
   std::shared_ptr<const Formulas> formulas;  ///< Null if the model has more parts than this:

@@ -6,6 +6,7 @@
 
 #include "expr/rewrite.hpp"
 #include "model/signals.hpp"
+#include "model/terminal_nodes.hpp"
 #include "model/value_tape.hpp"
 
 namespace galvo {
@@ -52,6 +53,19 @@ void PartStore::finish() {
       store_derived(part, attributes);
     } else {
       store(part, attributes);
+    }
+  }
+  start_inner_nodes();
+}
+
+/// The charges behind a series resistance start from the voltage of its terminal.
+void PartStore::start_inner_nodes() {
+  Network& network = context_.network;
+  for (PartId part = 0; part < network.part_count() && !network.speeds.empty(); ++part) {
+    if (!network.type(part).is(Behaviour::Transistor)) continue;
+    for (const auto& [inner, terminal] : inner_nodes(network, part)) {
+      if (network.speeds.contains(terminal))
+        network.speeds.emplace(inner, network.speeds.at(terminal));
     }
   }
 }

@@ -21,6 +21,7 @@ class PartStore {
 
  private:
   void store(PartId part, const Attributes& attributes, const std::vector<PortUse>& ports = {});
+  void start_inner_nodes();
   void store_derived(PartId part, Attributes attributes);
   void link(Netlist::Id element, PartId part, Scope& scope);
   void store_linked_values(PartId part);

@@ -98,13 +98,17 @@ void read_transient(Netlist::Id element, Scope& scope) {
   network.transient = settings;
 }
 
+std::vector<double> read_frequencies(Netlist::Id element, Scope& scope) {
+  return read_series(element, scope, si::hertz, true);
+}
+
 void read_ac(Netlist::Id element, Scope& scope) {
   const auto& names = ac_column_names;
   AcSettings& settings = scope.context().network.ac;
   if (!settings.frequencies.empty())
     throw ParseError{scope.context().netlist.span(element), "the netlist already has one",
                      "remove one of them"};
-  settings.frequencies = read_series(element, scope, si::hertz, true);
+  settings.frequencies = read_frequencies(element, scope);
   const auto columns = scope.context().netlist.find(element, "columns");
   if (!columns || split_list(columns->text).empty()) return;
   settings.columns.clear();

@@ -66,7 +66,20 @@ Rules make_rules() {
                                    {"to", "its end"},
                                    {"points", "how many values it has"},
                                    {"spacing", "'linear' or 'log'"}};
-  rules["ac"].keys = rules["vary"].keys = series;
+  rules["ac"].keys = rules["vary"].keys = rules["analysis"].keys = series;
+  rules["analysis"].keys.insert(rules["analysis"].keys.end(),
+                                {{"kind", "op, dc, tran, ac, noise, tf, pz, sens or four", true},
+                                 {"outputs", "its probes, with ';' between them"},
+                                 {"input", "the source that drives it"},
+                                 {"load", "the source at its output"},
+                                 {"set", "NAME=VALUE, for this analysis alone"},
+                                 {"of", "the values that a sensitivity is to"},
+                                 {"roots", "'poles', 'zeros' or 'both'"},
+                                 {"harmonics", "how many to give"},
+                                 {"periods", "how many of the last to take"}});
+  rules["measure"].keys = {
+      name, {"value", "the measure", true}, {"for", "'tran', 'ac', 'dc' or 'op'"}};
+  rules["tolerance"].keys = {name, {"value", "its spread, as in 5% or 5%:normal", true}};
   rules["ac"].keys.push_back({"columns", "what to give of each response"});
   rules["vary"].keys.insert(rules["vary"].keys.end(), {name, {"for", "'all' or 'steady'"}});
   for (const auto& type : catalogue()) {

@@ -6,6 +6,7 @@
 
 #include "model/bondgraph/graph_names.hpp"
 #include "model/geometry.hpp"
+#include "physics/terminals.hpp"
 
 namespace galvo {
 namespace {
@@ -276,9 +277,41 @@ Typed SignalNames::of_part(const Syntax& signal, std::string_view word) {
     const auto chosen = static_cast<std::uint32_t>(port(signal, id, any_domain));
     return input({Signal::Type::Power, id, signal.operands.size() == 1 ? absent : chosen}, power);
   }
+  if (word == "i" && type.is(Behaviour::Transistor)) return of_terminal(signal, id);
   const std::size_t k = port(signal, id, word == "a" ? mechanical : domains_with_signal(word));
   return of_port(
       id, k, variable_read_by(word, layout_.domain(network(), id, k)).value_or(Variable::Across));
+}
+
+/// The current into a terminal is the sum over the ports that end on it.
+Typed SignalNames::of_terminal(const Syntax& signal, PartId part) {
+  const ComponentType& type = *layout_.types[part];
+  const auto names = terminals_of(type);
+  const std::string word = signal.operands.size() == 1 ? "1" : to_lower(signal.operands[1].word);
+  std::size_t place = 0;
+  while (place < names.size() && word != names[place] && word != std::to_string(place + 1)) ++place;
+  if (place == names.size()) {
+    throw ParseError{
+        signal.span(),
+        fmt::format("{} {} has no such terminal", type.tag, quote(network().part_names[part])),
+        "its terminals are " + join_words({names.begin(), names.end()})};
+  }
+  const auto has_ends = [&](std::size_t k) {
+    return network().port(part, k).first != network().port(part, k).second;
+  };
+  const auto all = port_ends(type);
+  const auto ends = port_ends(
+      type, [&](std::size_t k) { return has_ends(k) || all[2 * k + 1].is != PortEnd::Is::Inner; });
+  const Quantity current = quantity(layout_.domain(network(), part, 0), Variable::Through);
+  last_unit_ = current.unit;
+  Typed sum{scope_.context().scratch.constant(0), current.dimension, Basis::Natural};
+  for (std::size_t k = 0; k < ends.size(); ++k) {
+    if (ends[k].is != PortEnd::Is::Listed || ends[k].place != place || ends[k] == ends[k ^ 1U])
+      continue;
+    const Expr through = of_port(part, k / 2, Variable::Through).value;
+    sum.value += k % 2 == 0 ? through : -through;
+  }
+  return sum;
 }
 
 Typed SignalNames::of_body(const Syntax& signal, PartId body, std::string_view axis) {

@@ -57,6 +57,7 @@ class SignalNames : public Names {
   Typed of_port(PartId part, std::size_t port, Variable variable);
   Typed of_nodes(const Syntax& signal, std::string_view word);
   Typed of_part(const Syntax& signal, std::string_view word);
+  Typed of_terminal(const Syntax& signal, PartId part);
   Typed of_body(const Syntax& signal, PartId body, std::string_view axis);
   Typed total(const Syntax& signal, std::string_view word);
 

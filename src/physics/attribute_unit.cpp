@@ -3,8 +3,8 @@
 namespace galvo {
 
 std::string attribute_unit(const PortDimension& measure, Domain first, Domain second) {
-  const auto [across, through, time, second_across, per_root] = measure;
-  if (per_root) return unit_name(measure.in(first, second));
+  const auto [across, through, time, second_across, per_root, kelvin, metre] = measure;
+  if (per_root || kelvin != 0 || metre != 0) return unit_name(measure.in(first, second));
   const auto unit = [](Domain domain, Variable variable) {
     return std::string(quantity(domain, variable).unit);
   };

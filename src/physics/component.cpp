@@ -11,7 +11,8 @@ namespace galvo {
 Dimension PortDimension::in(Domain first, Domain second) const {
   return quantity(first, Variable::Across).dimension.pow(across - (per_root_across ? 0.5 : 0)) *
          quantity(first, Variable::Through).dimension.pow(through) * si::second.pow(time) *
-         quantity(second, Variable::Across).dimension.pow(second_across);
+         quantity(second, Variable::Across).dimension.pow(second_across) * si::kelvin.pow(kelvin) *
+         si::metre.pow(metre);
 }
 
 Expr Symbols::law(std::string_view attribute, Expr argument) const {

@@ -21,6 +21,8 @@ namespace galvo {
 struct Port {
   std::string_view nodes;  ///< The names of the two. See terminals.hpp.
   Domains fits = electrical;
+  /// If set, the port is there only in a part that has one of these attributes.
+  std::string_view needs;
 };
 
 /// A dimension, as powers of those of a part's ports, so that it follows their domains.
@@ -30,6 +32,8 @@ struct PortDimension {
   int time = 0;
   int second_across = 0;
   bool per_root_across = false;  ///< Whether it is also divided by the root of the across variable.
+  int kelvin = 0;                ///< This and the next are the same in every domain.
+  int metre = 0;
 
   [[nodiscard]] Dimension in(Domain first, Domain second) const;
 };
@@ -87,6 +91,14 @@ struct AttributeSpec {
   bool is_second_node = false;
 };
 
+/// A law of one port that has neither an energy nor a Rayleigh function, as when it depends on
+/// another port but not the other way round. All the power that it takes counts as lost.
+struct Transport {
+  std::size_t port = 0;
+  Expr flow;     ///< It adds to the port's through variable...
+  Expr content;  ///< ...and so does the rate of this. Either may be zero.
+};
+
 /// A part's terms of the Lagrangian L = kinetic - potential + coupling, and what acts beside it.
 /// An empty term is zero.
 struct Energies {
@@ -96,6 +108,7 @@ struct Energies {
   Expr dissipation;  ///< Rayleigh's function D.
   /// Generalised forces Q, each on a displacement.
   std::vector<std::pair<Expr, Expr>> forces;
+  std::vector<Transport> transports;
   /// An expression in displacements, or one that is linear in rates, that a multiplier holds at
   /// zero.
   Expr constraint;
@@ -233,6 +246,7 @@ enum class Behaviour : std::uint8_t {
   VaryingAcrossStore,   ///< The same.
   Piezo,                ///< A gyrator with a store on each side.
   Junction,             ///< A loss by an exponential law, with a charge and a leak beside it.
+  Transistor,           ///< Losses and charges on ports that share their terminals.
   CompliantStop,        ///< A store and a loss that act past a limit.
   Amplifier,
   Hold,       ///< It fixes a variable while any steady state is found.
@@ -252,6 +266,12 @@ enum class Glyph : std::uint8_t {
   VariableCapacitor,
   Inductor,
   Diode,
+  Npn,
+  Pnp,
+  NJfet,
+  PJfet,
+  Nmos,
+  Pmos,
   Switch,
   Crystal,
   Spring,
@@ -285,6 +305,8 @@ struct ComponentType {
   std::vector<Port> ports;
   /// The nodes that `nodes` lists, in order. Empty if they are just those of the ports.
   std::string_view terminals;
+  /// Whether the last of those, if it is left out, is the one before it, and not ground.
+  bool ties_last_terminal = false;
   /// Nodes that an attribute of the same name gives, as in heat="case". See model/heat_ports.hpp.
   std::string_view side_terminals;
   Wiring wiring = Wiring::Pairs;
@@ -309,7 +331,7 @@ struct ComponentType {
   [[nodiscard]] bool has_power() const { return (ports.front().fits & power_domains) != 0; }
   /// Whether nonlinear laws of its own both store energy and lose it.
   [[nodiscard]] bool stores_and_loses() const {
-    return is(Behaviour::Junction) || is(Behaviour::CompliantStop);
+    return is(Behaviour::Junction) || is(Behaviour::Transistor) || is(Behaviour::CompliantStop);
   }
   /// What an attribute is if it is left out.
   [[nodiscard]] double usual(std::string_view attribute) const;

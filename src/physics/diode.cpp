@@ -2,7 +2,7 @@
 
 #include "expr/derivative.hpp"
 #include "expr/rewrite.hpp"
-#include "physics/types.hpp"
+#include "physics/semiconductor.hpp"
 
 namespace galvo::components {
 namespace {
@@ -80,19 +80,9 @@ class Junction {
     return growth(s_.value_or("ibv", usual_ibv), -s_["bv"] / scale, -(v_ + s_["bv"]) / scale);
   }
 
-  /// The capacitance is cjo (1 - v/vj)^-m up to fc vj, and goes straight on from there.
   [[nodiscard]] Expr depletion() const {
     if (!s_.has("cjo")) return s_.number(0);
-    const Expr knee = s_.value_or("fc", 0.5);
-    const Expr below = s_.smooth_min(v_ / potential_, knee);
-    const Expr above = v_ / potential_ - below;
-    const Expr power = 1 - grading_;
-    const Expr curved =
-        select(power, (1 - apply(Op::Pow, 1 - below, power)) / select(power, power, s_.number(1)),
-               -apply(Op::Log, 1 - below));
-    const Expr straight =
-        apply(Op::Pow, 1 - knee, -grading_) * (above + grading_ / (1 - knee) * square(above) / 2);
-    return s_["cjo"] * potential_ * (curved + straight);
+    return Depletion{s_["cjo"], potential_, grading_, s_.value_or("fc", 0.5)}.charge(s_, v_);
   }
 
   const Symbols& s_;

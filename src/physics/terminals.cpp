@@ -15,7 +15,8 @@ std::vector<std::string_view> terminals_of(const ComponentType& type) {
   return names;
 }
 
-std::vector<PortEnd> port_ends(const ComponentType& type) {
+std::vector<PortEnd> port_ends(const ComponentType& type,
+                               const std::function<bool(std::size_t)>& is_needed) {
   using enum PortEnd::Is;
   const auto listed = terminals_of(type);
   const auto sides = split_list(type.side_terminals);
@@ -27,6 +28,15 @@ std::vector<PortEnd> port_ends(const ComponentType& type) {
       if (place == listed.end()) end.is = std::ranges::count(sides, name) > 0 ? Side : Inner;
       ends.push_back(name == "0" ? PortEnd{} : end);
     }
+  }
+  for (std::size_t k = 0; is_needed && k < type.ports.size(); ++k) {
+    if (type.ports[k].needs.empty() || is_needed(k)) continue;
+    const PortEnd first = ends[2 * k];
+    const PortEnd second = std::exchange(ends[2 * k + 1], first);
+    // An inner node belongs to the first port that names it.
+    const bool owned = second.is == Inner && std::find(ends.begin(), ends.begin() + 2 * k,
+                                                       second) == ends.begin() + 2 * k;
+    if (owned) std::ranges::replace(ends, second, first);
   }
   return ends;
 }

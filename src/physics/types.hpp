@@ -17,6 +17,14 @@ ComponentType damper(std::string_view tag, Domains fits);
 ComponentType diode();
 ComponentType ideal_diode();
 
+// bipolar.cpp, jfet.cpp, mosfet.cpp and vdmos.cpp
+/// Whether electrons or holes carry the current.
+enum class Polarity : std::uint8_t { N, P };
+ComponentType bipolar(std::string_view tag, Polarity polarity, bool lateral);
+ComponentType jfet(std::string_view tag, Polarity polarity);
+ComponentType mosfet(std::string_view tag, Polarity polarity);
+ComponentType vdmos(std::string_view tag, Polarity polarity);
+
 // stores.cpp
 ComponentType capacitor();
 /// The attributes are `value`, the law of the content, the law of the level, and any initial

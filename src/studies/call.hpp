@@ -21,6 +21,11 @@ enum class MeasureKind : std::uint8_t {
   Rms,
   At,
   When,
+  Rising,
+  Falling,
+  Crossing,
+  Area,
+  Slope,
   Overshoot,
   Rise,
   Settling,
@@ -32,6 +37,11 @@ enum class MeasureKind : std::uint8_t {
   Damping,
   Frequency,
 };
+
+/// Whether it finds where a signal has a level.
+[[nodiscard]] constexpr bool seeks_level(MeasureKind kind) {
+  return kind >= MeasureKind::When && kind <= MeasureKind::Crossing;
+}
 
 enum class Analysis : std::uint8_t { Transient, Ac, Steady, Modes, Noise };
 
@@ -46,6 +56,7 @@ struct Call {
   std::optional<double> to;
   Excerpt argument;         ///< A place, a level, a band or a drop; may be empty.
   double number = 0;        ///< Its value, or the usual one.
+  long count = 1;           ///< Which crossing; -1 is the last.
   std::string unit;         ///< Of the result.
   bool difference = false;  ///< Whether that is a difference, if it is a temperature.
   bool referred = false;    ///< Whether it is of noise that is referred to the input.

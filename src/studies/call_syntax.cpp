@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numbers>
 
 #include "expr/binder.hpp"
@@ -31,6 +32,11 @@ constexpr std::array functions = {
     Function{"rms", MeasureKind::Rms},
     Function{"at", MeasureKind::At, {}, Takes::Place},
     Function{"when", MeasureKind::When, {}, Takes::Level},
+    Function{"rising", MeasureKind::Rising, {}, Takes::Level},
+    Function{"falling", MeasureKind::Falling, {}, Takes::Level},
+    Function{"crossing", MeasureKind::Crossing, {}, Takes::Level},
+    Function{"area", MeasureKind::Area},
+    Function{"slope", MeasureKind::Slope, {}, Takes::Place},
     Function{"final", MeasureKind::Final, Analysis::Transient},
     Function{"overshoot", MeasureKind::Overshoot, Analysis::Transient},
     Function{"rise", MeasureKind::Rise, Analysis::Transient},
@@ -109,6 +115,14 @@ void read_window(Excerpt text, Call& call) {
   }
   throw ParseError{text.span(), "a window goes from a lower place to a higher one",
                    "write FROM:TO, or leave one of them out"};
+}
+
+long read_count(Excerpt text) {
+  constexpr double most = 1e9;
+  const double count = constant_in(text, "1");
+  if (count != 0 && count == std::round(count) && std::abs(count) < most) return std::lround(count);
+  throw ParseError{text.span(), "the count of a crossing is a whole number",
+                   "write 1 for the first, or -1 for the last"};
 }
 
 void read_argument(Takes takes, Call& call) {
@@ -217,6 +231,10 @@ Call read_call(Excerpt text, Analysis usual, Excerpt& signal) {
     read_window(arguments.back(), call);
     arguments.pop_back();
   }
+  if (arguments.size() == 3 && seeks_level(call.kind) && call.kind != MeasureKind::When) {
+    call.count = read_count(arguments.back());
+    arguments.pop_back();
+  }
   if (arguments.size() > (function.takes == Takes::Nothing ? 1 : 2))
     throw misused("has too many arguments");
   if (arguments.size() == 2) call.argument = arguments.back();
@@ -233,9 +251,16 @@ std::string result_unit(const Call& call, const std::string& unit) {
     case MeasureKind::Overshoot: return "%";
     case MeasureKind::Damping: return "";
     case MeasureKind::Frequency: return "Hz";
+    case MeasureKind::Area:
+    case MeasureKind::Slope:
+      if (unit.empty() || call.analysis != Analysis::Transient) return "";
+      return unit + (call.kind == MeasureKind::Area ? "*s" : "/s");
     case MeasureKind::ArgMax:
     case MeasureKind::ArgMin:
     case MeasureKind::When:
+    case MeasureKind::Rising:
+    case MeasureKind::Falling:
+    case MeasureKind::Crossing:
     case MeasureKind::Rise:
     case MeasureKind::Settling:
     case MeasureKind::Period:

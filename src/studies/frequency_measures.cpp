@@ -17,6 +17,9 @@ constexpr std::size_t degree = 12;
 /// response, as beside a crystal's resonance, and no halving would lessen that.
 constexpr double rounding_slack = 300;
 
+/// A slope is that of the polynomial that follows the response this far to each side.
+constexpr double slope_band = 1e-3;
+
 bool reads_most(MeasureKind kind) {
   return kind == MeasureKind::Max || kind == MeasureKind::ArgMax || kind == MeasureKind::Swing ||
          kind == MeasureKind::Bandwidth;
@@ -67,6 +70,8 @@ double FrequencyMeasures::turn(const Call& call, const FrequencyPoint& from,
 
 FrequencyMeasures::Band FrequencyMeasures::band_of(const Call& call) {
   if (call.kind == MeasureKind::At) return {call.number, call.number};
+  if (call.kind == MeasureKind::Slope)
+    return {call.number * (1 - slope_band), call.number * (1 + slope_band)};
   double to = call.to.value_or(options_.to.value_or(0));  // 0 if the band is open above
   double from = call.from.value_or(options_.from.value_or(0));
   // A cutoff is measured from the level at an end of the whole spectrum, unless it has a window.
@@ -197,7 +202,8 @@ std::string FrequencyMeasures::obstacle(const Call& call, const Band& band,
   const auto still_moving = [&](double end, double inside) {
     return std::abs(value_at(end) - value_at(inside)) > 1e-3 * all.peak();
   };
-  const bool averaged = (call.kind == MeasureKind::Mean || call.kind == MeasureKind::Rms) &&
+  const bool averaged = (call.kind == MeasureKind::Mean || call.kind == MeasureKind::Rms ||
+                         call.kind == MeasureKind::Area) &&
                         call.view != AcColumn::Decibels;
   if (const bool low = all.first >= all.last;
       call.kind == MeasureKind::Cutoff && !call.from && !call.to) {

@@ -188,8 +188,7 @@ void MeasurePlan::resolve(const Network& network) {
     }
     if (call.is_spectral() || call.kind == MeasureKind::Swing) call.difference = true;
     call.unit = result_unit(call, unit);
-    if (call.kind == MeasureKind::When)
-      call.number = value_in(call.argument, unit, call.difference);
+    if (seeks_level(call.kind)) call.number = value_in(call.argument, unit, call.difference);
   }
   for (Entry& entry : entries_) {
     if (entry.lone) entry.column.unit = calls_[entry.first_call].unit;

@@ -161,7 +161,9 @@ class Measurer {
   }
 
   Reading read_in_time(const Call& call, const PiecewisePolynomial& track) {
-    const double latest = call.kind == MeasureKind::At ? call.number : call.to.value_or(0);
+    const double latest = call.kind == MeasureKind::At || call.kind == MeasureKind::Slope
+                              ? call.number
+                              : call.to.value_or(0);
     if (latest > track.to() * (1 + 1e-14) || call.from >= track.to()) {
       throw InputError(fmt::format("{} reaches past the end of the run, at {}", call.text.text,
                                    format_quantity(track.to(), "s")),

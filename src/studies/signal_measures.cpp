@@ -27,6 +27,53 @@ std::optional<double> crossing(const Window& window, double level, bool last = f
   return place;
 }
 
+/// A crossing counts once the track has gone on to the other side by more than `blur`, so neither a
+/// touch nor rounding about the level is one. A track that starts on the level has not crossed it.
+Reading counted_crossing(const Call& call, const Window& window, double blur) {
+  std::vector<double> places;
+  int side = 0;
+  double latest = window.from;
+  const auto side_of = [&](double value) {
+    return std::abs(value - call.number) <= blur ? 0 : value > call.number ? 1 : -1;
+  };
+  window.for_each_arc([&](const Arc& arc) {
+    if (side == 0) side = side_of(arc.first);
+    if (passes(arc, call.number)) latest = arc.crossing(call.number);
+    const int now = side_of(arc.last);
+    if (now == 0) return;
+    const bool wanted =
+        call.kind == MeasureKind::Crossing || (call.kind == MeasureKind::Rising) == (now > 0);
+    if (now == -side && wanted) places.push_back(latest);
+    side = now;
+  });
+  if (std::abs(call.count) > std::ssize(places))
+    return Reading::none(fmt::format("it has {} such crossings of that value", places.size()));
+  const double place = places[static_cast<std::size_t>(
+      call.count > 0 ? call.count - 1 : std::ssize(places) + call.count)];
+  return {place, place};
+}
+
+/// By the recurrence for the derivatives of Chebyshev's polynomials. At a corner, it is the slope
+/// just after.
+Reading slope_at(const PiecewisePolynomial& track, double place, double least_scale) {
+  double slope = 0;
+  bool found = false;
+  const double near = 1e-9 * (track.to() - track.from());
+  const double from = std::min(place, track.to() - near);
+  track.for_each_arc(from, from + near, [&](const Arc& arc) {
+    const auto& [start, end, rough, series] = *arc.piece;
+    if (found || !(arc.to > arc.from)) return;
+    found = true;
+    const double x = (2 * place - start - end) / (end - start);
+    std::array<double, 2> second_kind = {0, 1};
+    for (std::size_t k = 1; k < series.size(); ++k) {
+      slope += 2 / (end - start) * static_cast<double>(k) * series[k] * second_kind[1];
+      second_kind = {second_kind[1], 2 * x * second_kind[1] - second_kind[0]};
+    }
+  });
+  return {slope, std::max(std::abs(slope), least_scale)};
+}
+
 /// Of the track or of its square, by eight-point Gauss-Legendre quadrature.
 double average(const Window& window, bool squared) {
   constexpr std::array<std::pair<double, double>, 4> nodes = {
@@ -194,9 +241,11 @@ Reading read_measure(const Call& call, const Window& window, const Survey& all) 
     case MeasureKind::ArgMax: return place_of(window, all.most, 1, blur);
     case MeasureKind::ArgMin: return place_of(window, all.least, -1, blur);
     case MeasureKind::Final: return level(all.last);
-    case MeasureKind::Mean: {
+    case MeasureKind::Mean:
+    case MeasureKind::Area: {
       const double mean = mean_of(window);
-      return std::isfinite(mean) ? level(mean)
+      const double length = call.kind == MeasureKind::Area ? window.to - window.from : 1;
+      return std::isfinite(mean) ? Reading{mean * length, level(mean).scale * length}
                                  : Reading::none(
                                        "it holds the square of an impulse, which has no finite "
                                        "area; give the jump a resistance, or use an end-stop");
@@ -213,6 +262,11 @@ Reading read_measure(const Call& call, const Window& window, const Survey& all) 
       return Reading::none(fmt::format("it never has that value: it stays from {:.6g} to {:.6g}",
                                        all.least.value, all.most.value));
     }
+    case MeasureKind::Rising:
+    case MeasureKind::Falling:
+    case MeasureKind::Crossing: return counted_crossing(call, window, blur);
+    case MeasureKind::Slope:
+      return slope_at(window.track, call.number, range / (window.to - window.from));
     case MeasureKind::Period: return read_period(window, all);
     case MeasureKind::Bandwidth:
     case MeasureKind::Cutoff: return read_band(call, window, all);

@@ -8,6 +8,7 @@
 #include "base/limits.hpp"
 #include "base/spool.hpp"
 #include "studies/outcome.hpp"
+#include "studies/own_measures.hpp"
 #include "studies/parallel.hpp"
 #include "studies/requirement.hpp"
 #include "studies/studies.hpp"
@@ -23,9 +24,13 @@ std::vector<Requirement> read_requirements(const SweepOptions& options, MeasureP
   return requirements;
 }
 
-/// With nothing else to measure, a sweep gives the steady values of the probes.
+/// With nothing else to measure, a sweep gives the netlist's measures, or else the steady values of
+/// the probes.
 SweepOptions with_measures(const Network& model, SweepOptions options) {
   if (!options.measuring.measures.empty() || !options.requirements.empty()) return options;
+  if (!std::ranges::any_of(model.variations, &Variation::steady))
+    options.measuring.measures = fixed_measures(model);
+  if (!options.measuring.measures.empty()) return options;
   const bool steady =
       options.vary.empty() && std::ranges::any_of(model.variations, &Variation::steady);
   if (!steady && (model.transient.stop || !model.ac.frequencies.empty())) return options;
@@ -49,8 +54,11 @@ class Sweeper {
     for (const Assignment& given : options.vary)
       axes_.push_back(read_axis(family_, given, result_.diagnostics));
     if (axes_.empty()) add_own_axes(model);
-    spreads_ = read_tolerances(family_, options.tolerances);
-    samples_ = spreads_.empty() ? 1 : options.samples;
+    const bool own = options.vary.empty() && options.tolerances.empty();
+    spreads_ = read_tolerances(family_, own ? requests_of(model).tolerances : options.tolerances);
+    draws_by_step_ = own && !std::ranges::all_of(model.variations, &Variation::steady);
+    samples_ = spreads_.empty() || draws_by_step_ ? 1 : options.samples;
+    if (samples_ > 1) chain_ = 1;
     make_columns();
     count_points();
     std::vector<Assignment> typical;
@@ -161,7 +169,8 @@ class Sweeper {
       dials[values[j].name];
     }
     for (const Spread& spread : spreads_)
-      dials[spread.dial] = spread.draw(options_.seed, point % samples_);
+      dials[spread.dial] =
+          spread.draw(options_.seed, draws_by_step_ ? point / chain_ : point % samples_);
     Outcome outcome = take_measures(plan_, family_, values, dials, go_on, previous);
 
     auto cell = cells.begin();
@@ -261,6 +270,7 @@ class Sweeper {
   std::vector<Axis> axes_;
   std::vector<Spread> spreads_;
   std::size_t samples_ = 1;
+  bool draws_by_step_ = false;  // whether each step of the netlist's own takes one fresh draw
   std::size_t points_ = 0;
   /// Along a last axis that is only for steady values, each point goes on from the one before, so
   /// that hysteresis shows. This is the number of points in such a chain.

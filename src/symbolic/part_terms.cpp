@@ -20,6 +20,9 @@ bool has_angles(Sym e) {
 /// Restates the non-smooth laws as a textbook has them, with no states.
 Energies without_states(Energies energies, const Symbols& s) {
   if (energies.relation == s.current(s.ports() - 1)) energies.relation = {};  // an open circuit
+  for (const auto& [port, flow, content] : energies.transports)
+    energies.forces.emplace_back(s.flux(port),
+                                 -(content.is(0) ? flow : flow + apply(Op::Der, content)));
   if (const auto& relay = energies.hysteresis) {
     energies.dissipation =
         substitute(energies.dissipation, uses(Kind::Mode), [&](Expr) { return relay->set; });

@@ -238,12 +238,12 @@ TEST(SpiceRuns, AZeroFromAParameterGetsItsDefaultAndNodesStartLossyCapacitors) {
 
 TEST(SpiceRefusals, NameThePartAndTheLine) {
   for (const auto& [card, word] : std::vector<std::pair<std::string, std::string>>{
-           {"Q1 out b 0 npn", "transistor"},
+           {"Q1 out b 0 q\n.model q npn level=4", "VBIC"},
            {"T1 out 0 b 0 Z0=50", "line"},
            {"D1 out 0 1N4001", "1N4001"},
            {"X1 out lost", "lost"},
            {"R2 out 0 1k bend=2", "bend"},
-           {"C1 out 0 {1 + v(out)}", "Q="},
+           {"L1 out 0 Hc=16 Bs=0.4 Br=0.1", "Flux="},
            {"E1 b 0 LAPLACE {v(out)} {1/s}", "LAPLACE"},
            {"R2 out 0 {k}", "'k'"},
            {"D1 out 0 d\n+ rough=1\n.model d d", "rough"},

@@ -53,6 +53,10 @@ Specimen specimen(const ComponentType& type, const AttributeSpec* law) {
       elements += fmt::format(R"x(<inductor name="L{0}" nodes="{0} 0" value="0.5"/>)x", node);
     nodes += type.wiring == Wiring::Linking ? "L" + node + " " : node + " 0 ";
   }
+  if (type.is(Behaviour::Transistor)) {
+    elements += bench(Domain::Electrical, "n1", 3);
+    nodes = "n0 n1 0";
+  }
   if (type.tag == "op-amp") nodes = "0 n0 n1 0";  // for negative feedback
   elements += fmt::format(R"x(<{} name="X" {}="{}")x", type.tag,
                           type.wiring == Wiring::Linking ? "inductors" : "nodes", nodes);

@@ -55,7 +55,7 @@ def report(galvo: Path, names: list[str], error: float, folder: Path) -> None:
 
 
 def main() -> None:
-    known = ["switching", *WORKLOADS, "scale"]
+    known = [*switching.DECKS, *WORKLOADS, "scale"]
     parser = argparse.ArgumentParser(prog="tools/benchmark", description=__doc__)
     parser.add_argument("--galvo", type=Path, required=True, help="the program to time")
     parser.add_argument("--error", type=float, default=1e-3, help="that tuned runs must meet")
@@ -65,8 +65,9 @@ def main() -> None:
     if unknown := set(names) - set(known):
         parser.error(f"there is no workload {unknown.pop()}; there are {', '.join(known)}")
     with tempfile.TemporaryDirectory() as folder:
-        if "switching" in names:
-            switching.report(options.galvo, Path(folder))
+        for name, decks in switching.DECKS.items():
+            if name in names:
+                switching.report(options.galvo, decks, Path(folder))
         if races := [name for name in names if name in WORKLOADS]:
             report(options.galvo, races, options.error, Path(folder))
         if "scale" in names:

@@ -1,4 +1,4 @@
-"""Converters and rectifiers, as decks that both programs run with no options."""
+"""Converters, rectifiers and transistor stages, as decks that both programs run with no options."""
 
 import statistics
 from pathlib import Path
@@ -6,7 +6,10 @@ from pathlib import Path
 from . import process
 from .race import NGSPICE
 
-DECKS = Path(__file__).parent / "decks"
+DECKS = {
+    "switching": Path(__file__).parent / "decks",
+    "transistors": Path(__file__).parent / "transistors",
+}
 
 
 def best_seconds(*command: str | Path) -> float:
@@ -15,10 +18,10 @@ def best_seconds(*command: str | Path) -> float:
     return min(cost.seconds for cost in costs) if costs[0].status == 0 else float("inf")
 
 
-def report(galvo: Path, folder: Path) -> None:
+def report(galvo: Path, decks: Path, folder: Path) -> None:
     print("| Deck | ngspice | galvo | Ratio |\n|---|--:|--:|--:|")
     ratios = []
-    for deck in sorted(DECKS.glob("*.cir")):
+    for deck in sorted(decks.glob("*.cir")):
         theirs = best_seconds(NGSPICE, "-n", "-b", "-r", folder / "out.raw", deck)
         ours = best_seconds(galvo, "simulate", deck, "-o", folder / "out.csv")
         ratios.append(theirs / ours)

@@ -63,12 +63,13 @@ void note_references(const AcResult& result) {
 Status run_ac(const Arguments& arguments) {
   MeasureOptions measuring = measure_options(arguments);
   measuring.in_frequency = true;
-  const bool measured = !arguments.measures.empty();
+  bool measured = !arguments.measures.empty();
   AcOptions options{measuring.input, measuring.impedance};
   if (!measured || to_file(arguments)) options.frequencies = frequencies(arguments);
   for (const auto& name : arguments.columns) options.columns.push_back(column(name));
   if (!arguments.vary.empty()) return run_overlay(arguments, options);
   const Model model = open_model(arguments, {".csv", ".txt", ".svg", ".png", ".pdf"});
+  measured = is_measured(model, arguments, true);
   if (!measured || to_file(arguments)) {
     const AcResult result = with_progress(options.progress, [&] { return ac(model, options); });
     if (!measured) print(result.diagnostics);

@@ -110,6 +110,7 @@ int run_program(int argc, char** argv, const Cluster& cluster);
 
 Status run_check(const Arguments& arguments);
 Status run_simulate(const Arguments& arguments);
+Status run_all(const Arguments& arguments);
 Status run_steady(const Arguments& arguments);
 Status run_ac(const Arguments& arguments);
 Status run_noise(const Arguments& arguments);
@@ -132,6 +133,10 @@ Status run_schema(const Arguments& arguments);
 
 /// Takes the measures of `simulate` or `ac`, and writes them to standard output.
 Status run_measures(const Model& model, MeasureOptions options, Arguments arguments);
+
+/// Whether `simulate` or `ac` is to take measures: those given, or else the file's own, unless its
+/// probes are replaced.
+[[nodiscard]] bool is_measured(const Model& model, const Arguments& arguments, bool in_frequency);
 
 [[nodiscard]] TransientOptions transient_options(const Arguments& arguments);
 [[nodiscard]] MeasureOptions measure_options(const Arguments& arguments);

@@ -46,6 +46,7 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
   galvo check netlists/line.xml --set N=100 -o structure.json)");
     add_simulate();
     add_steady();
+    add_run_all();
     add_ac();
     add_noise();
     add_modes();
@@ -174,6 +175,13 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
     named(sub, "--formulation", arguments_.formulation, known, summary);
   }
 
+  void add_run_all() {
+    CLI::App& sub = add("run", "Every analysis and measure that the file itself asks for", run_all,
+                        R"(  galvo run netlists/relay-driver.cir
+  galvo run netlists/relay-driver.cir -o results.json)");
+    text(sub, "--seed", arguments_.seed, "N", "Chooses the random values of each step (1)");
+  }
+
   void add_steady() {
     add("steady", "The operating point, or static equilibrium", run_steady,
         R"(  galvo steady netlists/darsonval.xml --set Is=25uA
@@ -256,7 +264,8 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
 
 Measures, of a probe or a signal P. A last argument FROM:TO is a window.
   in time:       max min swing argmax argmin mean rms final overshoot rise period (P),
-                 settling(P, 2%), at(P, TIME), when(P, LEVEL)
+                 settling(P, 2%), at slope (P, TIME), when(P, LEVEL), area(P),
+                 rising falling crossing (P, LEVEL, COUNT)
   in frequency:  peak bandwidth cutoff (P), and max, at and the like
                  of mag db phase re im delay (P), as in min(db(P), 10:950)
   of noise:      rms, at, max and the like of noise(P), input_noise(P) or noise(P, PART);

@@ -38,9 +38,16 @@ MeasureOptions measure_options(const Arguments& arguments) {
   return options;
 }
 
+bool is_measured(const Model& model, const Arguments& arguments, bool in_frequency) {
+  const bool own_outputs = arguments.probes.empty() && !arguments.impedance &&
+                           arguments.output != "-" && !arguments.step;
+  return !arguments.measures.empty() || (own_outputs && has_own_measures(model, in_frequency));
+}
+
 Status run_measures(const Model& model, MeasureOptions options, Arguments arguments) {
-  const MeasureResult result =
-      with_progress(options.progress, [&] { return measure(model, options); });
+  const MeasureResult result = with_progress(options.progress, [&] {
+    return options.measures.empty() ? take_own_measures(model, options) : measure(model, options);
+  });
   if (to_file(arguments)) arguments.output.clear();
   return report(result, arguments);
 }

@@ -83,7 +83,7 @@ Status run_simulate(const Arguments& arguments) {
     if (to) options.stop = to;
   }
   if (!arguments.vary.empty()) return run_overlay(arguments, options);
-  const bool measured = !arguments.measures.empty();
+  bool measured = !arguments.measures.empty();
   if (measured && (options.step || has_fixed_step(options.method))) {
     throw InputError("measures need a continuous solution, which Euler's methods do not give",
                      "leave out --method and --step");
@@ -92,6 +92,7 @@ Status run_simulate(const Arguments& arguments) {
     throw InputError("measures are the same in every formulation", "leave out --formulation");
   const Model model = open_model(arguments, {".csv", ".txt", ".svg", ".png", ".pdf"},
                                  !measured || to_file(arguments));
+  measured = is_measured(model, arguments, false);
   const Status status =
       measured ? run_measures(model, measure_options(arguments), arguments) : Done;
   if (measured && !to_file(arguments)) return status;

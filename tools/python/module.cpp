@@ -151,6 +151,7 @@ void define_analyses(py::module_& core) {
   define(core, "ac", ac);
   define(core, "noise", noise);
   define(core, "noise_budget", noise_budget);
+  define(core, "run", run);
   define(core, "modes", modes);
   define(core, "state_space", state_space);
   define(core, "measure", measure);

@@ -229,6 +229,8 @@ void read(const py::dict& given, MeasureOptions& options) {
   take(given, "method", options.method);
 }
 
+void read(const py::dict& given, RunOptions& options) { take(given, "seed", options.seed); }
+
 void read(const py::dict& given, SweepOptions& options) {
   read(given, options.measuring);
   take(given, "vary", options.vary);

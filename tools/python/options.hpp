@@ -16,6 +16,7 @@ void read(const pybind11::dict& given, LoadOptions& options);
 void read(const pybind11::dict& given, TransientOptions& options);
 void read(const pybind11::dict& given, SimulatorOptions& options);
 void read(const pybind11::dict& given, SteadyOptions& options);
+void read(const pybind11::dict& given, RunOptions& options);
 void read(const pybind11::dict& given, AcOptions& options);
 void read(const pybind11::dict& given, NoiseOptions& options);
 void read(const pybind11::dict& given, NoiseBudgetOptions& options);

@@ -175,6 +175,13 @@ py::object wrap(const NoiseBudget& result) {
   return make("NoiseBudget", probes, result.sure, wrap(result.diagnostics), point_of(result.point));
 }
 
+py::object wrap(const RunResult& result) {
+  py::dict tables;
+  for (const auto& [name, table] : result.tables)
+    tables[py::str(name)] = tabulated("Table", MeasureResult{table, result.sure});
+  return make("RunResult", tables, result.sure, wrap(result.diagnostics));
+}
+
 py::object wrap(const SweepResult& result) {
   return tabulated("SweepResult", result, vector(result.yields), result.varied, result.grid,
                    each_of(result.limits, [](const MeasureLimit& each) {

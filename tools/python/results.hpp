@@ -19,6 +19,7 @@ namespace galvo::python {
 [[nodiscard]] pybind11::object wrap(const ModeResult& result);
 [[nodiscard]] pybind11::object wrap(const StateSpace& result);
 [[nodiscard]] pybind11::object wrap(const MeasureResult& result);
+[[nodiscard]] pybind11::object wrap(const RunResult& result);
 [[nodiscard]] pybind11::object wrap(const SweepResult& result);
 [[nodiscard]] pybind11::object wrap(const FitResult& result);
 [[nodiscard]] pybind11::object wrap(const KinematicsResult& result);

@@ -13,6 +13,7 @@
 #include "convert/spice/displacements.hpp"
 #include "convert/spice/drives.hpp"
 #include "convert/spice/operating_point.hpp"
+#include "convert/spice/transistors.hpp"
 #include "convert/spice/waveform.hpp"
 #include "expr/derivative.hpp"
 #include "expr/ramp.hpp"
@@ -70,6 +71,7 @@ class Exporter {
 
   Exported run() {
     name_nodes();
+    TransistorCards transistors(network_, laws_, formulas_, nodes_);
     find_laws();
     const std::vector<PortLaw> port_laws(ports_.begin(), ports_.end());
     formulas_.guesses = outside_.empty() && !is_linear(port_laws);
@@ -80,6 +82,7 @@ class Exporter {
     keep_conserved(find_conserved(network_, port_laws, inductors_));
     for (NodeId node = 1; formulas_.guesses && node < nodes_.size(); ++node)
       formulas_.guessed.emplace_back(nodes_[node], laws_.input({Signal::Type::Across, node}));
+    transistors.write(sheet_, parts_, models_, result_.diagnostics);
     formulas_.find_rests();
     add_ammeters();
     for (const NodeId node : network_.references) {
@@ -307,6 +310,7 @@ class Exporter {
   void write_port(const Port& port) {
     const auto [part, index] = port.branch;
     const ComponentType& type = network_.type(part);
+    if (type.is(Behaviour::Transistor)) return;
     std::string stem(network_.part_names[part]);
     if (index > 0) stem += fmt::format("_{}", index + 1);
     const auto [a, b] = network_.port(part, index);

@@ -4,6 +4,7 @@
 
 #include "graphics/schematic/grid_plan.hpp"
 #include "graphics/schematic/stage.hpp"
+#include "graphics/schematic/transistors.hpp"
 
 namespace galvo::drawing {
 namespace {
@@ -252,16 +253,22 @@ class Grid : public StageLayout {
     const Lead& lead = sheet_.leads[k];
     const Box box{x, y(stroke.top) - 18, x + box_width(stroke), y(stroke.bottom) + 18};
     sheet_.begin(k, Purpose::Symbol);
-    sheet_.picture.rectangle(box, {.fill = colours::faint});
+    const bool transistor = lead.type->is(Behaviour::Transistor);
+    if (!transistor) sheet_.picture.rectangle(box, {.fill = colours::faint});
+    std::vector<Point> ends;
     for (std::size_t j = 0; j < lead.pins.size(); ++j) {
       const std::size_t pin = stroke.item->pins[j];
       const bool left = is_on_left(pin, stroke);
       const Point at{left ? box.left : box.right, y(layout_.buses[pin].row)};
       buses[pin].include(at);
-      sheet_.terminal(lead.pins[j].node, at);
+      sheet_.terminal(lead.pins[j].node, ends.emplace_back(at));
+      if (transistor) continue;
       sheet_.picture.text({at + Point{left ? 5.0 : -5.0, 0}, lead.pins[j].name,
                            left ? Anchor::Start : Anchor::End, 11});
     }
+    if (transistor)
+      add_transistor(sheet_.picture, lead.type->glyph, box.left, box.right,
+                     {ends[0], ends[1], ends[2]});
     sheet_.begin(k, Purpose::Other);
     sheet_.write_above(lead.label, {box.centre().x, box.top - 3});
     sheet_.picture.meaning = {};

@@ -10,6 +10,7 @@
 
 #include "graphics/schematic/abridgement.hpp"
 #include "graphics/schematic/labels.hpp"
+#include "graphics/schematic/transistors.hpp"
 
 namespace galvo::drawing {
 namespace {
@@ -88,6 +89,8 @@ class Cutter {
     if (type.wiring == Wiring::Derived || type.is(Behaviour::StartHold) ||
         (type.is(Behaviour::Hold) && network_.constant(part, "voltage")))
       return caption(name, std::string(type.tag));
+    if (type.is(Behaviour::Transistor))
+      return add_lead(transistor_lead(network_, part, shown_.shown_as));
     if (type.is(Behaviour::Amplifier)) {
       const auto [out, reference] = network_.port(part, 1);
       if (reference == ground && out != ground) {

@@ -28,8 +28,9 @@ std::size_t comment_start(std::string_view line) {
     if (c == '"') quoted = !quoted;
     if (quoted || (c != ';' && c != '$' && c != '/')) continue;
     const bool apart = k == 0 || line[k - 1] == ' ' || line[k - 1] == ',';
-    // PSpice has nodes such as $N_0001 and $G_VCC.
-    const bool node = k + 2 < line.size() && is_ascii_letter(line[k + 1]) && line[k + 2] == '_';
+    // PSpice has nodes such as $N_0001 and $G_VCC, and marks what it has encrypted so too.
+    const bool node = (k + 2 < line.size() && is_ascii_letter(line[k + 1]) && line[k + 2] == '_') ||
+                      line.substr(k).starts_with("$CDNENC");
     if (c == ';' || (apart && (c == '$' ? !node : line.substr(k).starts_with("//")))) return k;
   }
   return line.size();

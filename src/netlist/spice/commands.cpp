@@ -5,29 +5,23 @@
 #include <algorithm>
 #include <cmath>
 
+#include "netlist/spice/analyses.hpp"
 #include "netlist/spice/numbers.hpp"
-#include "netlist/spice/outputs.hpp"
+#include "netlist/spice/requests.hpp"
 
 namespace galvo::spice {
 namespace {
-
-/// How many whole steps fit, with a margin for rounding.
-Term whole(const Term& steps) { return call("floor", {steps + 1e-6}); }
-
-Term as_list(const std::vector<Term>& values) {
-  std::string list;
-  for (const Term& value : values)
-    list += fmt::format("{}{}", list.empty() ? "" : ", ", value.text);
-  return Term::atom(list);
-}
 
 class Commands {
  public:
   explicit Commands(Writer& writer)
       : writer_(writer),
         conditions_(writer.shared.conditions),
-        outputs_(writer),
-        left_(writer.block.commands) {}
+        requests_(writer),
+        left_(writer.block.commands) {
+    std::ranges::copy_if(writer.block.script, std::back_inserter(left_),
+                         [](Excerpt line) { return is_one_of(first_word(line), "tran ac dc op"); });
+  }
 
   void write_conditions() {
     read_all({".temp", &Commands::temperature});
@@ -43,17 +37,24 @@ class Commands {
     if (writer_.is_top()) {
       read_all({".step", &Commands::step});
       write_conditions();
-      read_all({".tran", &Commands::transient});
-      read_all({".print .plot .probe .probe64 .save", &Commands::output});
-      read_all({".ac", &Commands::frequencies});
-      read_all({".dc", &Commands::bias_sweep});
-      read_all({".op", &Commands::operating_point});
+      requests_.read_outputs();
+      read_all({".tran tran", &Commands::transient});
+      read_all({".ac ac", &Commands::frequencies});
+      read_all({".dc dc", &Commands::bias_sweep});
+      read_all({".op op", &Commands::operating_point});
+      requests_.finish();
+      std::erase_if(left_, DeckRequests::reads);
     }
-    read_all({".ic", &Commands::initial_values});
+    read_all({".ic .dcvolt", &Commands::initial_values});
     read_all({".nodeset", &Commands::guesses});
     write_initial_voltages();
     for (const Excerpt card : left_) {
       const Excerpt keyword = first_word(card);
+      if (DeckRequests::reads(card)) {
+        writer_.report().note(keyword.span(),
+                              "in a subcircuit, " + to_lower(keyword.text) + " is skipped");
+        continue;
+      }
       writer_.report().error(keyword.span(),
                              fmt::format("{} is not supported{}", quote(keyword.text),
                                          writer_.is_top() ? "" : " in a subcircuit"),
@@ -82,15 +83,11 @@ class Commands {
       card.word();
       (this->*kind.read)(card);
     } catch (const ParseError& mistake) {
-      writer_.report().error(mistake);
+      // A line of .control may need variables that only running it would set.
+      if (keyword_.text.starts_with('.')) writer_.report().error(mistake);
+      if (!keyword_.text.starts_with('.')) requests_.leave_out(keyword_, mistake);
     }
     return true;
-  }
-
-  std::vector<Term> read_values(Cursor& card) {
-    std::vector<Term> values;
-    while (is_value(card.peek())) values.push_back(writer_.constant(card.word()));
-    return values;
   }
 
   [[nodiscard]] ParseError malformed(std::string_view form) const {
@@ -98,19 +95,30 @@ class Commands {
             fmt::format("write {} {}, with each formula in braces", to_lower(keyword_.text), form)};
   }
 
-  /// A netlist has one run of each kind.
-  bool is_repeated(std::string_view kind) {
-    if (writer_.shared.said.insert(kind).second) return false;
-    writer_.report().warning(keyword_.span(), fmt::format("only the first {} is used", kind),
-                             "remove the one that is not wanted");
-    return true;
+  /// A netlist has one run of each kind, so a parameter chooses among several.
+  void write_run(std::string_view kind, const std::vector<Element>& settings) {
+    const auto is_same = [&](Excerpt card) {
+      return is_one_of(first_word(card), fmt::format(".{0} {0}", kind));
+    };
+    const bool several = std::ranges::count_if(writer_.block.commands, is_same) +
+                             std::ranges::count_if(writer_.block.script, is_same) >
+                         1;
+    const int number = ++runs_[kind];
+    const Term which = several ? writer_.declare(fmt::format("which_{}", kind), 1) : 1;
+    writer_.write_if(relate(which, "==", number), [&] {
+      for (const Element& element : settings) writer_.write(element);
+    });
+    requests_.add(kind, keyword_, number > 1 ? fmt::format("{}={}", which.text, number) : "");
   }
 
   void transient(Cursor& card) {
-    if (is_repeated(".tran")) return;
-    std::vector<Term> values = read_values(card);
+    // Its step, its stop time and UIC go into the parts, so there can be only one.
+    if (++runs_["tran"] > 1)
+      return requests_.leave_out(
+          keyword_, {{}, "only the first is used", "remove the one that is not wanted"});
+    std::vector<Term> values = read_constants(card, writer_);
     while (!card.done()) {
-      if (card.take("uic") || card.take("skipbp")) {
+      if (card.take("uic") || card.take("skipbp") || card.take("noop")) {
         conditions_.from_rest = true;
       } else if (card.take("startup")) {
         conditions_.ramped = true;
@@ -122,40 +130,24 @@ class Commands {
     if (values.size() == 1) values.insert(values.begin(), 0);
     const Term from = values.size() > 2 ? values[2] : 0;
     conditions_.stop = values[1];
+    conditions_.first_row = from;
+    requests_.add("tran", keyword_);
     Element element("transient", keyword_.span());
     element.set("stop", values[1]);
     if (!from.is(0)) element.set("from", from);
     if (!values[0].is(0)) {
       conditions_.step = values[0];
-      element.set("points", clamp(whole((values[1] - from) / values[0] + 0.5), 1, 1e6) + 1);
+      element.set("points", clamp(whole_steps((values[1] - from) / values[0] + 0.5), 1, 1e6) + 1);
     }
     writer_.write(element.set("start", conditions_.from_rest ? "rest" : "steady"));
   }
 
   void frequencies(Cursor& card) {
-    if (is_repeated(".ac")) return;
-    const Excerpt scale = is_value(card.peek()) ? Excerpt{"list"} : card.word();
-    const auto values = read_values(card);
     Element element("ac", keyword_.span());
-    if (is(scale, "list") && !values.empty() && card.done()) {
-      element.set("values", as_list(values));
-    } else if (values.size() != 3 || !is_one_of(scale, "lin dec oct") || !card.done()) {
+    if (!read_frequencies(card, element, writer_) || !card.done())
       throw malformed("DEC|OCT|LIN POINTS FROM TO");
-    } else {
-      const Term spans = logarithm(values[2] / values[1]) / std::log(is(scale, "dec") ? 10 : 2);
-      const Term octaves = whole(values[0] * spans) / values[0];
-      element.set("from", values[1])
-          .set("to", is(scale, "oct") ? values[1] * raised(2, octaves) : values[2]);
-      element.set("points", is(scale, "lin") ? values[0] : whole(values[0] * spans) + 1);
-      element.set("spacing", is(scale, "lin") ? "linear" : "log");
-    }
-    if (!outputs_.columns().empty()) element.set("columns", outputs_.columns());
-    writer_.write(element);
-  }
-
-  [[nodiscard]] bool has_part(Excerpt name) const {
-    return std::ranges::any_of(writer_.block.elements,
-                               [&](Excerpt card) { return is(name, first_word(card).text); });
+    if (!requests_.columns().empty()) element.set("columns", requests_.columns());
+    write_run("ac", {element});
   }
 
   /// A parameter that the deck itself calls `temp` is not the temperature.
@@ -173,26 +165,57 @@ class Commands {
 
   /// What `.step` and `.dc` vary, and over what.
   Element read_axis(Cursor& card) {
+    if (card.at_setting() && card.take("data")) {
+      Cursor column = data_column(card);
+      return read_axis(column, {"list"});
+    }
+    return read_axis(card, {"lin"});
+  }
+
+  /// The name and the values of the one column of a `.data` card.
+  Cursor data_column(Cursor& card) {
+    card.take('=');
+    const Excerpt name = card.word();
+    const auto found = writer_.shared.deck.tables.find(name.text);
+    if (found == writer_.shared.deck.tables.end())
+      throw ParseError{name.span(), "there is no table " + quote(name.text), "add its .data card"};
+    Cursor ahead(found->second);
+    ahead.word();
+    if (is_value(ahead.word())) return Cursor(found->second);
+    throw ParseError{name.span(), "a table of several columns is not supported",
+                     "step one parameter, and work the others out from it with table()"};
+  }
+
+  Element read_axis(Cursor& card, Excerpt usual_scale) {
     const auto take_scale = [&](Excerpt usual) {
       return is_one_of(card.peek(), "lin dec oct list") ? card.word() : usual;
     };
-    Excerpt scale = take_scale({"lin"});
+    Excerpt scale = take_scale(usual_scale);
     const bool is_parameter = card.take("param");
+    // LTspice writes the type of a model, and then MODEL(PARAMETER).
+    if (Cursor ahead = card;
+        !is_parameter && is_one_of(ahead.word(), "d npn pnp njf pjf nmos pmos vdmos res cap ind") &&
+        !is_value(ahead.peek()) && !is_one_of(ahead.peek(), "lin dec oct list"))
+      card.word();
     const Excerpt name = card.name("what to vary");
     scale = take_scale(scale);
-    const auto values = read_values(card);
+    const auto values = read_constants(card, writer_);
     if (is(scale, "list") ? values.empty() : values.size() != 3)
       throw malformed("SOURCE FROM TO STEP, or PARAM NAME LIST V1 V2 ...");
     Element element("vary", keyword_.span());
-    std::string target = writer_.part(name);
+    std::string target;
     const bool taken = writer_.block.parameters.contains(name.text);
     if (is(name, "temp") && !(is_parameter && taken)) {
       target = set_temperature(values[0]).text;
     } else if (is_parameter) {
       target = writer_.declare(name.text, values[0]).text;
-    } else if (taken && has_part(name)) {
-      target += ".value";
+    } else {
+      target = writer_.variable(name, values[0]);
     }
+    if (!axis_start_)
+      axis_start_ = {
+          values[0],
+          choose(relate(values[is(scale, "list") ? values.size() - 1 : 1], "<", values[0]), -1, 1)};
     element.set("name", target, name.span());
     if (is(scale, "list")) return element.set("values", as_list(values));
     if (values[2].is(0))
@@ -202,7 +225,7 @@ class Commands {
     const Term size = magnitude(values[2]);
     const Term span = is(scale, "lin") ? (values[1] - from) / size
                                        : logarithm(values[1] / from) / std::log(base) * size;
-    const Term steps = whole(magnitude(span));
+    const Term steps = whole_steps(magnitude(span));
     const Term moves = choose(relate(span, "<", 0), -steps, steps);
     element.set("from", from).set("points", (steps + 1).at(values[2].where));
     if (is(scale, "lin")) return element.set("to", from + moves * size);
@@ -216,18 +239,21 @@ class Commands {
   }
 
   void bias_sweep(Cursor& card) {
-    if (is_repeated(".dc")) return;
     conditions_.sweeps_bias = true;
+    axis_start_.reset();
     std::vector<Element> axes = {read_axis(card)};
     while (!card.done()) axes.push_back(read_axis(card));
+    if (axis_start_ && !runs_.contains("dc"))
+      requests_.measures.set_sweep(axis_start_->first, axis_start_->second);
     // The first changes fastest.
-    for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis)
-      writer_.write(axis->set("for", "steady"));
+    std::ranges::reverse(axes);
+    for (Element& axis : axes) axis.set("for", "steady");
+    write_run("dc", axes);
   }
 
   void temperature(Cursor& card) {
     card.take('=');
-    const auto values = read_values(card);
+    const auto values = read_constants(card, writer_);
     if (values.empty() || !card.done()) throw malformed("DEGREES");
     const Term name = set_temperature(values.front());
     if (values.size() > 1)
@@ -239,6 +265,10 @@ class Commands {
   void read_states(Cursor& card, Writer::Voltages& voltages, ByName<Term>& currents) {
     while (!card.done()) {
       const Excerpt kind = card.word();
+      if (Cursor ahead = card; !ahead.take('(') && is_value(card.peek())) {  // Xyce's NODE VALUE
+        voltages.insert_or_assign(writer_.node(kind), writer_.constant(card.word()));
+        continue;
+      }
       const Excerpt name = is_one_of(kind, "v i") ? card.name("a name") : Excerpt{};
       const Excerpt other = is(kind, "v") && card.take(',') ? card.name("a node") : Excerpt{};
       if (name.text.empty() || !card.take(')')) {
@@ -292,13 +322,16 @@ class Commands {
     }
   }
 
-  void output(Cursor& card) { outputs_.read(card); }
-  void operating_point(Cursor& /*card*/) {}  // `galvo steady` needs no card
+  void operating_point(Cursor& /*card*/) {
+    if (++runs_["op"] == 1) requests_.add("op", keyword_);
+  }
 
   Writer& writer_;
   Conditions& conditions_;
-  Outputs outputs_;
-  std::vector<Excerpt> left_;  // the cards that have not been read
+  DeckRequests requests_;
+  std::optional<std::pair<Term, Term>> axis_start_;  // of the first that is read, and its direction
+  std::vector<Excerpt> left_;                        // the cards that have not been read
+  std::map<std::string_view, int> runs_;             // how many of each kind have been read
   Excerpt keyword_;
 };
 

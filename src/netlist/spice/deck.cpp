@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/limits.hpp"
+#include "netlist/foreign.hpp"
 #include "netlist/named_file.hpp"
 #include "netlist/spice/numbers.hpp"
 
@@ -27,15 +28,27 @@ bool take_params(Cursor& card) {
   return true;
 }
 
+/// Takes off the braces, if all that is left is `{NAME=VALUE ...}`.
+bool unwrap_settings(Cursor& card) {
+  Cursor ahead = card;
+  const Excerpt word = ahead.word();
+  if (!word.text.starts_with('{') || !ahead.done()) return false;
+  const Cursor inside(word.sub(word.text.substr(1, word.text.size() - 2)));
+  if (!inside.at_setting()) return false;
+  card = inside;
+  return true;
+}
+
 std::vector<Excerpt> read_names(Cursor& card) {
   std::vector<Excerpt> names;
-  while (!card.done() && !take_params(card) && !card.at_setting())
+  while (!card.done() && !take_params(card) && !card.at_setting() && !unwrap_settings(card))
     names.push_back(card.name("a name"));
   return names;
 }
 
 Setting read_assignment(Cursor& card) {
   take_params(card);
+  unwrap_settings(card);
   Setting setting = card.setting();
   if (!std::ranges::all_of(setting.key.text, is_name_character) || is_value(setting.key)) {
     throw ParseError{setting.key.span(), quote(setting.key.text) + " cannot be a parameter's name",
@@ -44,6 +57,10 @@ Setting read_assignment(Cursor& card) {
   if (setting.value.text.empty()) setting.value = card.formula();  // LTspice needs no '='
   return setting;
 }
+
+Excerpt name_of(const Setting& setting) { return setting.key; }
+Excerpt name_of(const Model& model) { return model.name; }
+Excerpt name_of(const Block* block) { return block->name; }
 
 /// The first line is a title even if it looks like a card, which is a common slip.
 bool looks_like_card(Excerpt line) {
@@ -114,6 +131,8 @@ void Deck::read(Excerpt text, bool main) {
     known_files_.emplace(identity(paths.front()), &file);
   visits_.assign(main ? 0 : 1, {});
   read_cards({&file});
+  if (!branches_.empty())
+    report_.error(branches_.back()->test.span(), "this .if is never closed", "add .endif");
 }
 
 void Deck::read_cards(const Visit& visit) {
@@ -144,6 +163,13 @@ void Deck::read_cards(const Visit& visit) {
       if (!is_one_of(first_word(*card), ".endc .endaliases"))
         report_.warning(keyword.span(), "this is never closed, so nothing after it is read",
                         "add .endc");
+    } else if (is({keyword.text.substr(0, 12)}, "$cdnencstart")) {
+      card = std::find_if(card, std::prev(cards.end()), [](Excerpt each) {
+        return is({each.text.substr(0, 13)}, "$cdnencfinish");
+      });
+      open_.back()->mistakes.push_back(
+          {keyword.span(), "this part of the library is encrypted for PSpice",
+           "only PSpice can read it; ask its maker for a model that is not encrypted"});
     } else if (is(keyword, ".endl")) {
       section = {};
     } else if (is(keyword, ".lib") && split_list(card->text).size() == 2 &&
@@ -164,43 +190,18 @@ void Deck::read_cards(const Visit& visit) {
   if (!found) missing_.push_back("section " + quote(visit.section));
 }
 
-/// What comes before the first run or loop sets up the circuit, and so cannot be skipped.
-void Deck::read_control(std::span<const Excerpt> lines) {
-  note_skipped(first_word(lines.front()));
-  for (const Excerpt line : lines) {
-    Cursor cursor(line);
-    const Excerpt command = first_word(line);
-    cursor.take(command.text);
-    if (is_one_of(command, "run op tran ac dc tf pz noise sens foreach while dowhile repeat if"))
-      return;
-    if (is_one_of(command, "option options") ||
-        (is(command, "set") && is_one_of(cursor.peek(), "temp tnom gmin"))) {
-      open_.back()->options.push_back(line);
-    } else if (is_one_of(command, "alter altermod alterparam")) {
-      report_.error(command.span(), "this changes the circuit, but .control is not run",
-                    "put the value on its card, and remove this line");
-    }
-  }
-}
-
 void Deck::read_card(Excerpt card, const Visit& visit) {
   Block& block = *open_.back();
   const bool ignored = visit.library && visit.section.empty() && open_.size() == 1;
   try {
     Cursor cursor(card);
-    if (card.text.front() != '.') {
-      if (!ignored) block.elements.push_back(card);
-      if (ignored && noted_.insert(".lib").second)
-        report_.warning(card.span(), ".lib takes only definitions, so this part is left out",
-                        "to add it, use .include");
-      if (card.text.find_first_of("xX") != 0 || ignored) return;
-      cursor.name("a name");
-      const Call call = read_call(cursor);
-      block.calls.push_back(call.subcircuit);
-      for (const Setting& each : call.settings) local_parameters.insert(each.key.text);
-      return;
-    }
+    if (card.text.front() != '.') return read_part(card, ignored);
     const Excerpt keyword = cursor.word();
+    if (is_one_of(keyword, ".if .elseif .elif .else .endif")) return read_branch(keyword, cursor);
+    if (!branches_.empty() && !is_one_of(keyword, ".param .params .model .include .inc .lib")) {
+      throw ParseError{keyword.span(), quote(keyword.text) + " cannot stand in .if",
+                       "only parts, .param, .model and .include can"};
+    }
     if (is_one_of(keyword, ".probe64 .tran/op")) mark(Dialect::Pspice);
     if (is(keyword, ".backanno")) mark(Dialect::Ltspice);
     if (is_one_of(keyword, ".options .option .opti .opt")) return block.options.push_back(card);
@@ -215,6 +216,7 @@ void Deck::read_card(Excerpt card, const Visit& visit) {
       open_.pop_back();
     } else if (is(keyword, ".model")) {
       const Excerpt name = cursor.word();
+      has_bins = has_bins || name.text.ends_with(".1");
       define(block.models, name, Model{name, cursor.rest()}, visit);
     } else if (is(keyword, ".global")) {
       for (const Excerpt node : read_names(cursor)) global_nodes.insert(node.text);
@@ -223,26 +225,35 @@ void Deck::read_card(Excerpt card, const Visit& visit) {
       block.commands.push_back(card);
     } else if (is(keyword, ".title")) {
       if (visits_.size() == 1) title = cursor.rest();
-    } else if (is_one_of(keyword,
-                         ".backanno .meas .measure .width .four .fft .noise .tf .sens .pz .disto "
-                         ".net .wave .mc .wcase .watch .savebias .csparam .protect .unprotect")) {
-      if (!ignored) note_skipped(keyword);
     } else if (!is(keyword, ".end") && !ignored) {
-      has_nodeset = has_nodeset || is(keyword, ".nodeset");
-      block.commands.push_back(card);
+      read_command(card, keyword);
     }
   } catch (const ParseError& mistake) {
     block.mistakes.push_back(mistake);
   }
 }
 
-void Deck::note_skipped(Excerpt keyword) {
-  if (!noted_.insert(keyword.text).second) return;
-  report_.note(keyword.span(), to_lower(keyword.text) + " is skipped",
-               is(keyword, ".control")
-                   ? "only its options are read; ask for a run with .tran, or --stop"
-               : is_one_of(keyword, ".meas .measure") ? "take measures with --measure"
-                                                      : "");
+void Deck::read_part(Excerpt card, bool ignored) {
+  const bool stray = !is_ascii_letter(card.text.front()) &&
+                     card.text.find_first_of("0123456789{'=") == std::string_view::npos;
+  if (stray || card.text.find_first_not_of("= ") == std::string_view::npos) {
+    return report_.note(card.span(), "this line is no card, and is skipped",
+                        "start a comment with '*'");
+  }
+  if (ignored) {
+    if (noted_.insert(".lib").second)
+      report_.warning(card.span(), ".lib takes only definitions, so this part is left out",
+                      "to add it, use .include");
+    return;
+  }
+  open_.back()->elements.push_back(card);
+  place_in_branch(card);
+  if (card.text.find_first_of("xX") != 0) return;
+  Cursor cursor(card);
+  cursor.name("a name");
+  const Call call = read_call(cursor);
+  open_.back()->calls.push_back(call.subcircuit);
+  for (const Setting& each : call.settings) local_parameters.insert(each.key.text);
 }
 
 void Deck::include(Cursor card, bool library) {
@@ -270,8 +281,10 @@ void Deck::include(Cursor card, bool library) {
     report_.note(path.span(), "this is read from " + quote(file->string()));
   const File*& known = known_files_[identity(*file)];
   if (known == nullptr) {
+    const Excerpt text = add_file(*file, path.span(), sources_);
+    refuse_foreign(text);
     File& added = files_.emplace_back();
-    added.cards = split_cards(add_file(*file, path.span(), sources_), added.blanked);
+    added.cards = split_cards(text, added.blanked);
     known = &added;
   }
   if (std::ranges::any_of(visits_, [&](const Visit& each) {
@@ -293,8 +306,17 @@ void Deck::include(Cursor card, bool library) {
 template <class Value>
 void Deck::define(ByName<Value>& known, Excerpt name, Value value, const Visit& visit) {
   if (visit.library) from_libraries_.insert(name.text.data());
+  place_in_branch(name);
   const auto earlier = known.find(name.text);
-  if (earlier != known.end()) {
+  if (earlier != known.end() &&
+      (!branches_.empty() || placed_.contains(name_of(earlier->second).start))) {
+    if constexpr (std::is_same_v<Value, Model>) return earlier->second.others.push_back(value);
+    if constexpr (std::is_same_v<Value, Setting>) {
+      if (!branches_.empty() && earlier->second.key.start != name.start)
+        replaced_.emplace(name.start, earlier->second);
+      known.erase(earlier);
+    }
+  } else if (earlier != known.end()) {
     const bool yields = from_libraries_.contains(earlier->first.data());
     if (visit.library || earlier->first.data() == name.text.data()) return;
     // As in ngspice, the last value of a parameter holds, and the first of any other definition.
@@ -346,6 +368,18 @@ void Deck::read_function(Cursor& card) {
   card.take('=');
   function.body = card.formula();
   open_.back()->functions.insert_or_assign(name.text, std::move(function));
+}
+
+bool Deck::mentions(std::string_view word) const {
+  for (std::size_t k = 0, count = mentioned_.empty() ? top().elements.size() : 0; k < count; ++k) {
+    for (const auto each : split_list(top().elements[k].text)) {
+      mentioned_.insert(each);
+      // Brackets may separate the nodes, or be a part of a name.
+      const auto first = std::min(each.find_first_not_of('('), each.size());
+      mentioned_.insert(each.substr(first, each.find(')') - first));
+    }
+  }
+  return mentioned_.contains(word) || global_nodes.contains(word);
 }
 
 std::string Deck::help_for_missing(std::string_view card) const {

@@ -23,7 +23,15 @@ using NameSet = std::set<std::string_view, CaselessOrder>;
 
 struct Model {
   Excerpt name;
-  Excerpt settings;  ///< Its type, and then its parameters.
+  Excerpt settings;           ///< Its type, and then its parameters.
+  std::vector<Model> others;  ///< Of its name, in later branches of `.if`.
+};
+
+/// One of the tests that must hold, or fail, for a branch of `.if` to be taken.
+struct Condition {
+  Excerpt test;
+  bool holds = true;
+  const Condition* outer = nullptr;
 };
 
 /// The deck itself, or a `.subckt`.
@@ -37,8 +45,9 @@ struct Block {
   ByName<const Block*> subcircuits;
   std::vector<Excerpt> elements;
   std::vector<Excerpt> commands;
-  std::vector<Excerpt> options;      ///< The cards that set them.
-  std::vector<Excerpt> calls;        ///< The names of the subcircuits that it uses.
+  std::vector<Excerpt> script;   ///< The lines of `.control` that ask for an analysis or an output.
+  std::vector<Excerpt> options;  ///< The cards that set them.
+  std::vector<Excerpt> calls;    ///< The names of the subcircuits that it uses.
   std::vector<ParseError> mistakes;  ///< In its definitions; they count only if it is used.
 
   /// The definition that is seen from here, and the block that holds it. Null if there is none.
@@ -76,12 +85,25 @@ class Deck {
   /// Why a definition may be missing, and what to do.
   [[nodiscard]] std::string help_for_missing(std::string_view card) const;
 
+  /// Whether a word stands on the card of a part outside all subcircuits.
+  [[nodiscard]] bool mentions(std::string_view word) const;
+  [[nodiscard]] bool has_conditions() const { return !conditions_.empty(); }
+  /// Of a part's card, or of the name in a definition. Null outside `.if`.
+  [[nodiscard]] const Condition* condition_of(Excerpt text) const;
+  /// What a parameter is where the branch with this definition is not taken. Null if nothing.
+  [[nodiscard]] const Setting* replaced_by(const Setting& setting) const;
+
   Excerpt title;
   NameSet global_nodes;
+  ByName<Excerpt> tables;  ///< Of `.data`: the names of the columns, and then the values.
   /// Parameters that some subcircuit declares or some call gives, which may hide a global one.
   NameSet local_parameters;
   Dialect dialect = Dialect::Unknown;
   bool has_nodeset = false;
+  bool in_degrees = false;     ///< Whether `.control` sets the unit of phases so.
+  bool has_bins = false;       ///< Whether a model's name ends in `.1`.
+  bool more_grounds = false;   ///< Whether `GND!` and `GROUND` are ground, as Xyce can have it.
+  std::vector<Excerpt> unrun;  ///< The analyses that it asks for, and that galvo will not run.
 
  private:
   struct File {
@@ -97,14 +119,19 @@ class Deck {
 
   void read_cards(const Visit& visit);
   void read_card(Excerpt card, const Visit& visit);
+  void read_part(Excerpt card, bool ignored);
+  void read_command(Excerpt card, Excerpt keyword);
+  void read_branch(Excerpt keyword, Cursor card);
+  /// Puts a part's card or a definition's name under the open branch of `.if`, if there is one.
+  void place_in_branch(Excerpt text);
   void read_control(std::span<const Excerpt> lines);
+  void stop_control(Excerpt cause, std::span<const Excerpt> rest);
   void include(Cursor card, bool library);
   void open_subcircuit(Cursor card, const Visit& visit);
   void read_parameters(Cursor card, const Visit& visit);
   void read_function(Cursor& card);
   template <class Value>
   void define(ByName<Value>& known, Excerpt name, Value value, const Visit& visit);
-  void note_skipped(Excerpt keyword);
   void mark(Dialect seen) { dialect = std::max(dialect, seen); }
 
   Sources& sources_;
@@ -119,6 +146,11 @@ class Deck {
   std::set<const char*> from_libraries_;  // the names of the definitions that yield
   std::vector<std::string> missing_;
   NameSet noted_;
+  mutable NameSet mentioned_;  // filled when it is first needed
+  std::deque<Condition> conditions_;
+  std::vector<const Condition*> branches_;  // the open ones, from the outermost
+  std::map<Location, const Condition*> placed_;
+  std::map<Location, Setting> replaced_;
 };
 
 /// The file that a card names. One from another machine is also looked for beside the deck, and

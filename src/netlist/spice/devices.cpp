@@ -1,14 +1,11 @@
 // The parts that need a model: D, S and W.
 
+#include "netlist/spice/junctions.hpp"
 #include "netlist/spice/numbers.hpp"
 #include "netlist/spice/settings.hpp"
 
 namespace galvo::spice {
 namespace {
-
-constexpr double volts_per_kelvin = 1.380649e-23 / 1.602176634e-19;
-
-Term band_gap(const Term& kelvin) { return 1.16 - 7.02e-4 * kelvin * kelvin / (kelvin + 1108); }
 
 Term open_resistance(const Writer& writer) {
   return 1 / call("max", {writer.shared.conditions.gmin, 1e-30});
@@ -41,7 +38,8 @@ class Junction {
 
   /// It is `count` diodes in parallel, whose areas add up to `size`.
   void write(Branch branch, const Term& size, const Term& count, Writer& writer) {
-    const bool of_pspice = writer.from_pspice_or_ltspice();
+    // Xyce's level 2 is PSpice's diode.
+    const bool of_pspice = writer.from_pspice_or_ltspice() || model_.get("level", 1).is(2);
     writer.add_series(branch, "resistor", "RS",
                       model_.get("rs", 0) * drift("trs trs1", "trs2") / size);
     Element element = branch.element("diode");
@@ -72,7 +70,8 @@ class Junction {
     const Term sharpness = model_.get("nbv", of_pspice ? 1 : n);
     if (!given.is(0)) {
       add_breakdown(element,
-                    of_pspice ? knee * size : matched(knee * count, leakage, breakdown, sharpness),
+                    of_pspice ? knee * size
+                              : matched_knee(knee * count, leakage, breakdown, sharpness, kelvin_),
                     sharpness);
     }
     writer.write(element);
@@ -86,18 +85,6 @@ class Junction {
   }
 
  private:
-  /// ngspice takes from the current at the knee what the junction's slope at zero would carry at
-  /// that voltage, but leaves at least the saturation current.
-  [[nodiscard]] Term matched(const Term& knee, const Term& leakage, const Term& voltage,
-                             const Term& sharpness) const {
-    const Term thermal = volts_per_kelvin * kelvin_;
-    const Term reach = magnitude(voltage) / thermal - 1;
-    if ((leakage * reach / knee).number.value_or(1) < 1e-5) return knee;  // too little to tell
-    const auto left = [&](const Term& at) { return call("max", {knee - leakage * at, leakage}); };
-    // Its knee lies where the breakdown current equals the leakage, so a little below BV.
-    return left(reach - sharpness * logarithm(left(reach) / leakage));
-  }
-
   Term drift(std::string_view linear, std::string_view quadratic) {
     return 1 + model_.get(linear, 0) * rise_ + model_.get(quadratic, 0) * rise_ * rise_;
   }
@@ -105,10 +92,7 @@ class Junction {
   [[nodiscard]] Term emission(const Term& n) const { return n * (kelvin_ / (27 + 273.15)); }
 
   [[nodiscard]] Term saturation(const Term& current, const Term& n) const {
-    if (rise_.is(0)) return current;
-    const Term exponent =
-        (ratio_ - 1) * gap_ / (volts_per_kelvin * kelvin_) + power_ * logarithm(ratio_);
-    return current * call("exp", {exponent / n});
+    return saturation_at(current, {gap_, power_, n}, kelvin_, rise_);
   }
 
   void add_charge(Element& element, const Term& size, bool recombines) {
@@ -147,9 +131,35 @@ Term smooth_resistance(const Term& control, const Term& closes, const Term& open
 
 }  // namespace
 
+Term band_gap(const Term& kelvin) { return 1.16 - 7.02e-4 * kelvin * kelvin / (kelvin + 1108); }
+
+Term saturation_at(const Term& current, const Barrier& barrier, const Term& kelvin,
+                   const Term& rise) {
+  if (rise.is(0)) return current;
+  const Term ratio = kelvin / (kelvin - rise);
+  const Term exponent =
+      (ratio - 1) * barrier.gap / (volts_per_kelvin * kelvin) + barrier.power * logarithm(ratio);
+  return current * call("exp", {exponent / barrier.emission});
+}
+
+Term matched_knee(const Term& knee, const Term& leakage, const Term& voltage, const Term& sharpness,
+                  const Term& kelvin) {
+  const Term reach = magnitude(voltage) / (volts_per_kelvin * kelvin) - 1;
+  if ((leakage * reach / knee).number.value_or(1) < 1e-5) return knee;  // too little to tell
+  const auto left = [&](const Term& at) { return call("max", {knee - leakage * at, leakage}); };
+  // Its knee lies where the breakdown current equals the leakage, so a little below BV.
+  return left(reach - sharpness * logarithm(left(reach) / leakage));
+}
+
 void write_diode(Excerpt name, Cursor& card, Writer& writer) {
   const Branch branch = writer.branch(name, card);
   Settings model(card.name("its model"), "d", writer);
+  if (const Term level = model.get("level", 1); !level.is(1) && !level.is(2)) {
+    throw ParseError{
+        level.where,
+        "the diode is of level " + level.text + ", a compact model that is not supported",
+        "use a model of level 1"};
+  }
   const Term usual = model.get("area", 1);
   const Term area = is_value(card.peek()) ? writer.constant(card.word()) : usual;
   Settings own(card, writer);
@@ -165,7 +175,6 @@ void write_diode(Excerpt name, Cursor& card, Writer& writer) {
   own.finish();
   // The side wall has no size, as an instance cannot give it one.
   model.ignore("jsw isw cjp cjsw php vjsw mjsw fcs ns");
-  model.ignore_at("level", 1);
   model.ignore_at("ikr tlev tlevc tm1 tm2 cta ctp tpb tphp", 0);
   model.finish();
 }
@@ -174,8 +183,8 @@ void write_switch(Excerpt name, Cursor& card, Writer& writer) {
   const Branch branch = writer.branch(name, card);
   const bool by_voltage = name.text.find_first_of("sS") == 0;
   const Excerpt first = card.name("its control");
-  const Term control =
-      by_voltage ? writer.voltage(first, card.name("a controlling node")) : writer.current(first);
+  const Term control = by_voltage ? writer.voltage(first, card.name("a controlling node"))
+                                  : writer.current(first, "");
   Settings model(card.name("its model"), by_voltage ? "sw vswitch" : "csw iswitch", writer);
   const bool starts_closed = card.take("on");
   card.take("off");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 
 #include "base/limits.hpp"
@@ -31,6 +32,23 @@ constexpr std::array infixes = {Infix{"||", 1}, Infix{"|", 1},  Infix{"&&", 3}, 
                                 Infix{"+", 6},  Infix{"-", 6},  Infix{"**", 9}, Infix{"^", 9},
                                 Infix{"*", 7},  Infix{"/", 7},  Infix{"%", 7}};
 constexpr Infix exclusive_or{"^", 2};
+
+using ByLetter = std::map<char, std::string_view>;
+
+/// Of a transistor, as in IC(Q1) or ID(M1). The S and the B of a bipolar are not those of a FET.
+std::string_view terminal_of(Excerpt signal, Excerpt part) {
+  static const ByLetter of_bipolar = {
+      {'c', "collector"}, {'b', "base"}, {'e', "emitter"}, {'s', "substrate"}};
+  static const ByLetter of_fet = {{'d', "drain"}, {'g', "gate"}, {'s', "source"}, {'b', "bulk"}};
+  if (signal.text.size() == 1) return {};
+  const char kind = to_lower(part.text)[part.text.find_last_of(".:") + 1];
+  const ByLetter& names = kind == 'q' ? of_bipolar : of_fet;
+  const auto found = names.find(to_lower(signal.text).back());
+  if (found != names.end() && std::string_view("qjm").find(kind) != std::string_view::npos)
+    return found->second;
+  throw ParseError{signal.span(), fmt::format("{} has no {}()", quote(part.text), signal.text),
+                   "write i(PART)"};
+}
 
 /// What one formula has used, with the functions that it calls.
 struct Effort {
@@ -183,7 +201,8 @@ class Parser {
       expect(pair.back());
       return inner;
     }
-    if (const auto number = read_number(source_.sub(rest_), &names_.report()))
+    if (const auto number =
+            read_number(source_.sub(rest_), names_.in_model() ? nullptr : &names_.report()))
       return Term(number->value).at(advance(number->length).span());
     if (name_length() == 0) throw unexpected();
     const Excerpt name = advance(name_length());
@@ -205,12 +224,14 @@ class Parser {
     take(',');
     const Excerpt second = is(kind, "v") && !rest_.starts_with(')') ? inner_name() : Excerpt{};
     expect(')');
-    return (is(kind, "v") ? names_.voltage(first, second) : names_.current(first)).at(kind.span());
+    return (is(kind, "v") ? names_.voltage(first, second)
+                          : names_.current(first, terminal_of(kind, first)))
+        .at(kind.span());
   }
 
   Term called(Excerpt name) {
     const Function* const function = names_.function(name);
-    if (function == nullptr && is_one_of(name, "v i")) return signal(name);
+    if (function == nullptr && is_one_of(name, "v i ic ib ie is id ig")) return signal(name);
     std::vector<Term> arguments;
     while (!take(')')) {
       if (!arguments.empty()) expect(',');

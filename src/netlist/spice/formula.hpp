@@ -30,15 +30,20 @@ class Vocabulary {
   virtual Term parameter(Excerpt name) = 0;
   /// `second` may be empty.
   virtual Term voltage(Excerpt first, Excerpt second) = 0;
-  virtual Term current(Excerpt part) = 0;
+  /// `terminal` is empty unless the part is a transistor.
+  virtual Term current(Excerpt part, std::string_view terminal) = 0;
   /// Null if the deck defines none of that name.
   [[nodiscard]] virtual const Function* function(Excerpt name) const = 0;
   /// The integral of `rate`, which has the value `start` in every operating point.
   virtual Term held_integral(const Term& rate, const Term& start) = 0;
+  /// A new random number, which is zero outside a sweep: from -1 to 1, or else of unit variance.
+  virtual Term draw(Span where, bool normal) = 0;
   [[nodiscard]] virtual Dialect dialect() const = 0;
   [[nodiscard]] bool from_ltspice() const { return dialect() == Dialect::Ltspice; }
   /// Whether the formula is on a B card, which PSpice does not have.
   [[nodiscard]] virtual bool on_b_card() const = 0;
+  /// Whether it is a value of a model, where an `f` is no slip for farads.
+  [[nodiscard]] virtual bool in_model() const = 0;
   [[nodiscard]] virtual Report& report() const = 0;
   /// Of all the formulas that are being read, as one parameter leads to the next.
   [[nodiscard]] virtual std::size_t& depth() const = 0;

@@ -101,6 +101,7 @@ const std::map<std::string_view, Builtin>& builtins() {
       {"pwr", {2, 2}},
       {"pwrs", {2, 2, signed_power}},
       {"nint", {1, 1, nearest_integer}},
+      {"par", {1, 1, [](Terms x) { return x[0]; }}},
       {"sqr", {1, 1, [](Terms x) { return raised(x[0], 2); }}},
       {"hypot", {2, 2, [](Terms x) { return root(raised(x[0], 2) + raised(x[1], 2)); }}},
       {"asinh", {1, 1, area_sine}},
@@ -122,6 +123,31 @@ const std::map<std::string_view, Builtin>& builtins() {
       {"sdt", {1, 2}},
       {"idt", {1, 2}}};
   return all;
+}
+
+/// Nothing unless it is one of the random functions of LTspice, ngspice and Xyce.
+std::optional<Term> random_value(Excerpt name, Terms x, Vocabulary& names) {
+  if (!is_one_of(name, "mc flat gauss agauss unif aunif rand random white") &&
+      !(is(name, "limit") && x.size() == 2))
+    return std::nullopt;
+  if (is_one_of(name, "random white") || (is(name, "rand") && !x.empty()) ||
+      std::ranges::any_of(x, &Term::varies)) {
+    throw ParseError{
+        name.span(),
+        fmt::format("{}() would change at random during a run, which is not supported", name.text),
+        "for noise, use 'galvo noise', or put samples in a PWL file"};
+  }
+  const Term draw = names.draw(name.span(), is_one_of(name, "gauss agauss"));
+  if (is(name, "rand")) return (draw + 1) / 2;
+  if (x.size() == 1 && is_one_of(name, "flat gauss")) return x[0] * draw;
+  if (x.size() == 2 && is(name, "limit")) return x[0] + x[1] * call("sign", {draw});
+  const bool counts_deviations = x.size() == 3 && is_one_of(name, "gauss agauss");
+  if ((x.size() != 2 && !counts_deviations) || is(name, "flat")) {
+    throw ParseError{name.span(), fmt::format("{}() cannot take {} arguments", name.text, x.size()),
+                     "docs/spice.md lists the functions"};
+  }
+  const Term shift = x[1] * draw / (counts_deviations ? x[2] : 1);
+  return is_one_of(name, "agauss aunif") ? x[0] + shift : x[0] * (1 + shift);
 }
 
 /// The netlist language's name for a function that it has too.
@@ -154,12 +180,7 @@ Term look_up(const Term& x, std::vector<Term> points, Span where) {
 Term apply_function(Excerpt name, const std::vector<Term>& arguments, Vocabulary& names) {
   if (const auto same = same_function(name); !same.empty() && !arguments.empty())
     return call(same, arguments);
-  if (is_one_of(name, "mc flat gauss agauss unif aunif rand random white") ||
-      (is(name, "limit") && arguments.size() == 2)) {
-    throw ParseError{name.span(),
-                     fmt::format("{}() draws at random, which is not supported", name.text),
-                     "write the nominal value, and use 'galvo sweep --tolerance'"};
-  }
+  if (auto drawn = random_value(name, arguments, names)) return *drawn;
   const auto found = builtins().find(to_lower(name.text));
   if (found == builtins().end()) {
     throw ParseError{name.span(), "there is no function " + quote(name.text),

@@ -34,7 +34,9 @@ ByName<Setting> circuit_options(Writer& writer) {
     const Excerpt keyword = card.word();
     while (!card.done()) {
       const Setting setting = card.setting();
-      if (is_one_of(setting.key, "temp tnom gmin rshunt gshunt cshunt rseries gfarad thev_induc")) {
+      if (is_one_of(setting.key,
+                    "temp tnom gmin rshunt gshunt cshunt rseries gfarad thev_induc scale defl defw "
+                    "defad defas")) {
         const bool bare = setting.value.text.empty() && is_value(card.peek());
         given.insert_or_assign(setting.key.text,
                                bare ? Setting{setting.key, card.word()} : setting);
@@ -73,6 +75,11 @@ std::optional<Term> read_options(Writer& writer) {
   conditions.node_capacitance = find("cshunt").value_or(0);
   conditions.coil_resistance = find("rseries", 1e-3).value_or(0);
   conditions.leakage_rate = find("gfarad").value_or(0);
+  conditions.scale = find("scale").value_or(1);
+  conditions.channel_length = find("defl").value_or(conditions.channel_length);
+  conditions.channel_width = find("defw").value_or(conditions.channel_width);
+  conditions.drain_area = find("defad").value_or(0);
+  conditions.source_area = find("defas").value_or(0);
   const Term ideal_coils = find("thev_induc", 1).value_or(writer.from_ltspice() ? 0 : 1);
   conditions.usual_coil_resistance = choose(truth(ideal_coils), 0, 1e-3);
   return find("temp");

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "netlist/spice/cores.hpp"
 #include "netlist/spice/numbers.hpp"
 #include "netlist/spice/settings.hpp"
 
@@ -28,7 +29,7 @@ class Passive {
     while (!card.done()) {
       const Excerpt word = card.peek();
       const bool bare = !card.at_setting();
-      if (bare && !model && writer.block.find(&Block::models, word.text).first != nullptr) {
+      if (bare && !model && writer.find_model(word).first != nullptr) {
         model.emplace(card.word(), kind.value, writer);
         model_first = !given;
       } else if (bare && !given && !own_.has(kind.value) && !own_.has(kind.law)) {
@@ -37,8 +38,14 @@ class Passive {
         own_.read_one(card);
       }
     }
+    if (own_.has("hc bs br")) {
+      throw ParseError{name.span(), "Chan's law of a core is not supported",
+                       "without its hysteresis, write Flux={N*A*Bs*tanh(N*x/(Lm*H0))}; with it, "
+                       "use K and a .model of type CORE"};
+    }
     if (!model) model.emplace(writer);
     if (!given) given = own_.find(kind.value);
+    if (!given && model->has("rsh cj")) given = from_layout(*model);
     const auto usual = model->find(kind.value);
     if (!given && !usual && !own_.has(kind.law)) card.name("its value");
     const bool multiplies = (given || own_.has(kind.law)) && usual && !usual->is(1) &&
@@ -50,6 +57,9 @@ class Passive {
     value_ = ((factor.is(1) && count_.is(1) ? value : writer.own_value(name, value)) * factor)
                  .at(value.where);
     model->ignore_at("vc1 vc2 il1 il2", 0);
+    model->ignore_at("level", 1);
+    if (given) model->ignore("rsh cj cjsw defw w narrow short");
+    if (given && model->has("rsh cj")) own_.ignore("l w");
     model->finish();
   }
 
@@ -70,14 +80,17 @@ class Passive {
         !rate.is(0) && !own_.has("rpar q"))
       writer_.add_parallel(outer, "resistor", "Rpar", 1 / (rate * value_ * count_));
     writer_.add_series(branch_, "inductor", "Lser", own_.get("lser", 0) / count_);
-    Element element = store("capacitor", own_.find("q", {{"x", Term::atom("v", true)}}), "charge",
-                            count_, count_);
-    if (const auto start = own_.find("ic")) {
-      element.set("v0", *start);
-      if (is_held(*start, false))
-        writer_.write(branch_.element("hold", "IC").set("voltage", *start));
-    } else if (own_.has("rser lser")) {  // it no longer lies between those nodes
-      element.set("v0", from_nodes);
+    const auto start = own_.find("ic");
+    if (start && is_held(*start, false))
+      writer_.write(branch_.element("hold", "IC").set("voltage", *start));
+    const auto law = own_.find("q", {{"x", Term::atom("v", true)}});
+    Element element = store("capacitor", law, "charge", count_, count_);
+    if (!law && value_.varies) {
+      element =
+          varying("voltage-source", Term::atom(fmt::format("i({})", branch_.name), true) / count_,
+                  start.value_or(from_nodes));
+    } else if (start || own_.has("rser lser")) {  // with those, it no longer lies between the nodes
+      element.set("v0", start.value_or(from_nodes));
     }
     own_.ignore("v");
     own_.ignore_at("rlshunt", 0);
@@ -101,9 +114,15 @@ class Passive {
                         .set("current", guess.mapped() * writer_.copies)
                         .set("guess", 1));
     }
+    if (const auto core = writer_.wound_on.find(name.text); core != writer_.wound_on.end())
+      wind_on(*core->second);
     const auto law = own_.find("flux", {{"x", Term::atom("i", true) / count_}});
     Element element = store("inductor", law, "flux", 1, 1 / count_);
-    if (start) element.set("i0", *start * writer_.copies);
+    if (!law && value_.varies) {
+      element = varying("current-source", across() * count_, start.value_or(0) * writer_.copies);
+    } else if (start) {
+      element.set("i0", *start * writer_.copies);
+    }
     own_.finish();
     writer_.write(element);
   }
@@ -118,6 +137,23 @@ class Passive {
       mistake.message = quote(word.text) + " is not a value, a parameter or a model";
       throw;
     }
+  }
+
+  /// The value of a resistor or a capacitor on a chip, from its length and width.
+  Term from_layout(Settings& model) {
+    const Term scale = writer_.shared.conditions.scale;
+    if (!own_.has("l"))
+      throw ParseError{branch_.where, "its model needs its length",
+                       "add L=VALUE, or give its value"};
+    if (!model.get("narrow", 0).is(0) || !model.get("short", 0).is(0)) {
+      throw ParseError{branch_.where,
+                       "the dialects of SPICE differ on what NARROW and SHORT take from a part",
+                       "take them from its W and L instead"};
+    }
+    const Term length = own_.get("l", 0) * scale;
+    const Term width = own_.has("w") ? own_.get("w", 0) * scale : model.get("defw w", 1e-5);
+    if (const auto sheet = model.find("rsh")) return *sheet * length / width;
+    return model.get("cj", 0) * length * width + 2 * model.get("cjsw", 0) * (length + width);
   }
 
   Term drift(Settings& model) {
@@ -151,11 +187,34 @@ class Passive {
                               const std::string& key, const Term& law_scale,
                               const Term& scale) const {
     if (law) return branch_.element(tag).set(key, *law * value_ * law_scale);
-    if (!value_.varies) return branch_.element(tag).set("value", value_ * scale);
-    throw ParseError{value_.where,
-                     "the dialects of SPICE differ on what a value that changes means here",
-                     tag == "capacitor" ? "give the charge instead, as in Q=1u*x + 1n*x**2"
-                                        : "give the flux instead, as in Flux=1m*tanh(x)"};
+    return branch_.element(tag).set("value", value_ * scale);
+  }
+
+  [[nodiscard]] Term across() const {
+    return Term::atom(fmt::format("v({}, {})", branch_.a, branch_.b), true);
+  }
+
+  /// A value that changes is a slope: i = C dv/dt, or v = L di/dt. So the part is a source of the
+  /// integral of `inflow` over its value.
+  [[nodiscard]] Element varying(std::string_view tag, const Term& inflow, const Term& start) const {
+    if (writer_.dialect() != Dialect::Ngspice && value_.text.find("v(") == std::string::npos &&
+        value_.text.find("i(") == std::string::npos) {
+      writer_.report().warning(
+          value_.where,
+          "as in ngspice, this value multiplies the rate of the voltage or current; Xyce would "
+          "take the rate of the product",
+          "to mean the latter, write Q= or Flux= with x for the voltage or current");
+    }
+    return branch_.element(tag).set("value", start + call("integral", {inflow / value_}));
+  }
+
+  /// Takes the value as the number of turns.
+  void wind_on(Core& core) {
+    const auto [inductance, gain] = wind(core, value_, writer_);
+    core.windings.emplace_back(branch_.name, value_);
+    value_ = inductance;
+    Element induced = branch_.insert("voltage-source", "core");
+    writer_.write(induced.set("value", gain * across()));
   }
 
   /// Whether the operating point keeps an initial value, as it does in PSpice, and in LTspice if
@@ -196,7 +255,12 @@ void write_passive(Excerpt name, Cursor& card, Writer& writer) {
 void find_coupled_coils(Writer& writer) {
   for (const Excerpt card : writer.block.elements) {
     if (card.text.find_first_of("kK") != 0) continue;
-    for (const auto word : split_list(card.text)) writer.coupled_coils.insert(word);
+    const auto words = split_list(card.text);
+    writer.coupled_coils.insert(words.begin(), words.end());
+    const Excerpt last = card.sub(words.back());
+    if (writer.find_model(last).first == nullptr) continue;
+    Core& core = writer.cores.emplace_back(Core{first_word(card), last});
+    for (const auto word : words) writer.wound_on.emplace(word, &core);
   }
 }
 
@@ -207,12 +271,14 @@ void write_coupling(Excerpt name, Cursor& card, Writer& writer) {
   };
   while (is_coil(card)) coils.push_back(writer.part(card.name("an inductor")));
   if (card.at_setting() && (card.take("k") || card.take("coefficient"))) card.take('=');
-  if (coils.size() < 2 || card.done()) {
+  const bool on_core = writer.wound_on.contains(name.text);
+  if (coils.size() < (on_core ? 1 : 2) || card.done()) {
     throw ParseError{name.span(), "it needs two inductors or more, and then a coefficient",
-                     "write K1 L1 L2 0.99; a magnetic core is not supported"};
+                     "write K1 L1 L2 0.99, and then any model of a core"};
   }
-  const Term coefficient = writer.constant(card.formula());
-  card.finish("a magnetic core is not supported; give an inductor its curve with Flux=");
+  const Term coefficient = writer.constant(on_core ? card.word() : card.formula());
+  if (on_core) card.word();
+  card.finish("only the name of a .model of type CORE may follow the coefficient");
   for (std::size_t a = 0; a < coils.size(); ++a) {
     for (std::size_t b = a + 1; b < coils.size(); ++b) {
       const std::string pair = coils.size() == 2 ? "" : fmt::format(".{}_{}", a + 1, b + 1);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/limits.hpp"
+#include "base/recursion_guard.hpp"
 #include "netlist/spice/numbers.hpp"
 
 namespace galvo::spice {
@@ -13,6 +14,12 @@ Settings::Settings(Excerpt model, std::string_view types, Writer& writer)
     : writer_(writer), model_(model) {
   read_model(model, 0);
   if (is_one_of(type, types)) return;
+  if (is_one_of(type, "numd nbjt numos")) {
+    throw ParseError{
+        model.span(),
+        fmt::format("model {} is of a numerical device, which is not supported", quote(model.text)),
+        "use a compact model of level 1"};
+  }
   throw ParseError{model.span(),
                    fmt::format("model {} is of type {}, which this part cannot use",
                                quote(model.text), quote(type.text)),
@@ -20,7 +27,7 @@ Settings::Settings(Excerpt model, std::string_view types, Writer& writer)
 }
 
 void Settings::read_model(Excerpt name, std::size_t depth) {
-  const auto [model, home] = writer_.block.find(&Block::models, name.text);
+  const auto [model, home] = writer_.find_model(name);
   if (model == nullptr || depth > limits::nesting) {
     throw ParseError{name.span(), "there is no model " + quote(name.text),
                      writer_.shared.deck.help_for_missing(".model")};
@@ -55,8 +62,11 @@ void Settings::read_one(Cursor& card) {
     entries_.push_back({{{"tc2", setting.key.start}, card.word()}});
 }
 
+Excerpt Settings::owner() const { return model_.text.empty() ? writer_.part_in_hand() : model_; }
+
 bool Settings::has(std::string_view key) const {
-  return std::ranges::any_of(entries_,
+  return writer_.shared.find_varied(owner(), key) != nullptr ||
+         std::ranges::any_of(entries_,
                              [&](const Entry& entry) { return is_one_of(entry.setting.key, key); });
 }
 
@@ -71,7 +81,12 @@ std::optional<Excerpt> Settings::text(std::string_view key) {
 }
 
 std::optional<Term> Settings::find(std::string_view key, const Bindings& bound) {
-  if (!text(key)) return std::nullopt;
+  const bool written_out = text(key).has_value();
+  if (Varied* const varied = writer_.shared.find_varied(owner(), key)) {
+    varied->used = true;
+    return varied->value;
+  }
+  if (!written_out) return std::nullopt;
   const Entry& entry = *std::find_if(entries_.rbegin(), entries_.rend(), [&](const Entry& each) {
     return is_one_of(each.setting.key, key);
   });
@@ -80,6 +95,8 @@ std::optional<Term> Settings::find(std::string_view key, const Bindings& bound) 
     throw ParseError{name.span(), quote(name.text) + " has no value",
                      fmt::format("write {}=VALUE", name.text)};
   }
+  std::optional<RecursionGuard> in_model;
+  if (!model_.text.empty()) in_model.emplace(writer_.shared.open_models);
   if (!entry.global || writer_.is_top()) return translate(written, writer_, bound);
   // A subcircuit's own parameters must not hide those that such a model reads.
   Writer& top = *writer_.shared.top;

@@ -36,6 +36,8 @@ class Settings {
   Excerpt type;  ///< Of a model.
 
  private:
+  /// The name of the model, or else of the part.
+  [[nodiscard]] Excerpt owner() const;
   void read(Cursor& card);
   void read_model(Excerpt name, std::size_t depth);
 

@@ -56,6 +56,17 @@ std::vector<Term> read_values(Cursor& card, Writer& writer) {
   return values;
 }
 
+/// A table's points, which may stand in one pair of braces.
+std::vector<Term> read_table(Cursor& card, Writer& writer) {
+  Cursor ahead = card;
+  const Excerpt first = ahead.word();
+  if (!first.text.starts_with('{') || !(ahead.done() || ahead.at_setting()))
+    return read_values(card, writer);
+  card = ahead;
+  Cursor inside(first.sub(first.text.substr(1, first.text.size() - 2)));
+  return read_values(inside, writer);
+}
+
 void refuse_spectral(Excerpt word) {
   if (!is_one_of(word, "laplace freq chebyshev")) return;
   throw ParseError{word.span(), quote(word.text) + " is not supported",
@@ -63,9 +74,37 @@ void refuse_spectral(Excerpt word) {
 }
 
 Term read_control(Cursor& card, bool by_voltage, Writer& writer) {
-  if (!by_voltage) return writer.current(card.name("the controlling source"));
+  if (!by_voltage) return writer.current(card.name("the controlling source"), "");
   const Excerpt first = card.name("a controlling node");
   return writer.voltage(first, card.name("a controlling node"));
+}
+
+/// A formula. In Xyce it may also be `TABLE {x} = points`, or `POLY(n)` with signals for inputs,
+/// and all of that may stand in braces.
+Term read_formula(Cursor& card, Writer& writer) {
+  const Excerpt first = card.peek();
+  const bool braced = first.text.starts_with('{');
+  Cursor inside = braced ? Cursor(first.sub(first.text.substr(1, first.text.size() - 2))) : card;
+  Term value;
+  if (Cursor ahead = inside;
+      ahead.take("table") && !ahead.take('(') && ahead.peek().text.starts_with('{')) {
+    inside = ahead;
+    const Term input = translate(inside.word(), writer);
+    inside.take('=');
+    value = look_up(input, read_table(inside, writer), first.span());
+  } else if (inside.take("poly")) {
+    std::vector<Term> inputs;
+    const double count = writer.constant(inside.word()).number.value_or(0);
+    while (inputs.empty() || (static_cast<double>(inputs.size()) < count && !inside.done())) {
+      inputs.push_back(translate(inside.name("a signal"), writer));
+    }
+    value = polynomial(inputs, read_values(inside, writer));
+  } else {
+    return translate(card.formula(), writer);
+  }
+  if (braced) card.word();
+  if (!braced) card = inside;
+  return value;
 }
 
 Term read_response(Excerpt name, Cursor& card, Writer& writer) {
@@ -76,13 +115,13 @@ Term read_response(Excerpt name, Cursor& card, Writer& writer) {
   if (is_one_of(first, "value vol cur") || first.text.starts_with('{')) {
     if (!is_value(first)) card.word();
     card.take('=');
-    return translate(card.formula(), writer);
+    return read_formula(card, writer);
   }
   if (card.take("table")) {
     card.take('=');
     const Term input = translate(card.formula(), writer);
     card.take('=');
-    return look_up(input, read_values(card, writer), first.span());
+    return look_up(input, read_table(card, writer), first.span());
   }
   double count = 1;
   if (card.take("poly")) count = writer.constant(card.word()).number.value_or(0);
@@ -95,7 +134,7 @@ Term read_response(Excerpt name, Cursor& card, Writer& writer) {
   refuse_spectral(next);
   if (card.take("table") || card.take("tbl")) {
     card.take('=');
-    return look_up(inputs.front(), read_values(card, writer), next.span());
+    return look_up(inputs.front(), read_table(card, writer), next.span());
   }
   if (card.take("gain") || card.take("value")) card.take('=');
   if (card.done()) card.name("its gain");
@@ -164,7 +203,7 @@ void write_behavioural(Excerpt name, Cursor& card, Writer& writer) {
     throw ParseError{name.span(), "it needs a voltage, a current or a resistance",
                      "write V=FORMULA, I=FORMULA or R=FORMULA after its two nodes"};
   }
-  const Term value = translate(card.formula(), writer);
+  const Term value = read_formula(card, writer);
   Settings settings(card, writer);
   settings.ignore("ic tripdv tripdt nojacob");
   if (is(kind, "v")) writer.yield_to_guesses(branch);

@@ -93,6 +93,12 @@ class Shape {
     return {wave(Term::time()), wave(0)};
   }
 
+  Waveform amplitude_modulated() {
+    expect(5, "VA VO MF FC TD");
+    const Term angle = 2 * pi() * since(at(4));
+    return {at(0) * (at(1) + sine(or_fundamental(2) * angle)) * sine(at(3) * angle), 0};
+  }
+
  private:
   void expect(std::size_t most, std::string_view names) const {
     if (given_.size() <= most) return;
@@ -272,7 +278,7 @@ class Polyline {
 
 }  // namespace
 
-bool is_waveform(Excerpt word) { return is_one_of(word, "pulse sin sine exp sffm pwl"); }
+bool is_waveform(Excerpt word) { return is_one_of(word, "pulse sin sine exp sffm am pwl"); }
 
 bool at_argument(Cursor card) {
   if (card.done() || card.at_setting()) return false;
@@ -280,7 +286,7 @@ bool at_argument(Cursor card) {
   return is_value(word) ||
          !(is_waveform(word) ||
            is_one_of(word,
-                     "dc ac am distof1 distof2 trnoise trrandom file repeat endrepeat load tbl "
+                     "dc ac distof1 distof2 trnoise trrandom file repeat endrepeat load tbl "
                      "table step stimulus trigger portnum external"));
 }
 
@@ -291,6 +297,7 @@ Waveform read_waveform(Cursor& card, Writer& writer) {
   Shape shape(keyword, card, writer);
   if (is(keyword, "pulse")) return shape.pulse();
   if (is(keyword, "exp")) return shape.exponential();
+  if (is(keyword, "am")) return shape.amplitude_modulated();
   return is(keyword, "sffm") ? shape.modulated() : shape.sinusoid();
 }
 

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/limits.hpp"
 #include "base/recursion_guard.hpp"
+#include "netlist/spice/cores.hpp"
 
 namespace galvo::spice {
 namespace {
@@ -52,49 +54,6 @@ std::optional<Term> built_in(Excerpt name, Conditions& conditions) {
   return found == numbers.end() ? std::nullopt : std::optional<Term>(found->second);
 }
 
-[[noreturn]] void refuse(Excerpt name, Cursor& /*card*/, Writer& /*writer*/) {
-  static const std::map<char, std::string_view> kinds = {{'a', "a code model or a logic gate"},
-                                                         {'j', "a junction transistor"},
-                                                         {'m', "a MOS transistor"},
-                                                         {'o', "a lossy transmission line"},
-                                                         {'q', "a bipolar transistor"},
-                                                         {'t', "a transmission line"},
-                                                         {'u', "a logic gate or an RC line"},
-                                                         {'z', "a MESFET or an IGBT"}};
-  const auto kind = kinds.find(to_lower(name.text).front());
-  if (kind == kinds.end()) {
-    throw ParseError{
-        name.span(), "no supported element starts with this character",
-        "start a comment with '*', and a continuation with '+'; docs/spice.md lists the "
-        "elements"};
-  }
-  throw ParseError{name.span(), fmt::format("this is {}, which is not supported", kind->second),
-                   kind->second.ends_with("line")
-                       ? "stand a ladder of inductors and capacitors in for it"
-                       : "stand a switch or a controlled source in for it, or use a full SPICE"};
-}
-
-auto writer_of(char letter) {
-  switch (letter | 0x20) {
-    case 'r':
-    case 'c':
-    case 'l': return write_passive;
-    case 'k': return write_coupling;
-    case 'v':
-    case 'i': return write_source;
-    case 'e':
-    case 'f':
-    case 'g':
-    case 'h': return write_controlled;
-    case 'b': return write_behavioural;
-    case 'd': return write_diode;
-    case 's':
-    case 'w': return write_switch;
-    case 'x': return write_instance;
-    default: return refuse;
-  }
-}
-
 }  // namespace
 
 std::string Translation::spell(std::string_view parameter) {
@@ -104,6 +63,13 @@ std::string Translation::spell(std::string_view parameter) {
     for (char& c : name) c = static_cast<char>(c & ~0x20);
   }
   return is_one_of({name}, "name of nodes and or not") ? name + "_" : name;
+}
+
+Varied* Translation::find_varied(Excerpt owner, std::string_view key) {
+  const auto found = std::ranges::find_if(varied, [&](const Varied& each) {
+    return is(each.owner, owner.text) && is_one_of(each.key, key);
+  });
+  return found == varied.end() ? nullptr : &*found;
 }
 
 Element& Element::set(std::string key, const Term& value) {
@@ -134,11 +100,24 @@ Writer::Writer(Translation& translation, const Block& source, Netlist& out, bool
 }
 
 void Writer::write(const Element& element) {
+  // A part in a branch of `.if` is repeated once or not at all.
+  const bool conditional =
+      !condition_.number && element.tag != "param" && element.tag != "tolerance";
+  const Netlist::Id outer = out_.size();
+  if (conditional) {
+    const Term condition = std::exchange(condition_, 1);
+    write(Element("repeat", element.where)
+              .set("index", "if_taken")
+              .set("from", 1)
+              .set("to", choose(condition, 1, 0)));
+    condition_ = condition;
+  }
   out_.open(element.tag, element.where.start);
   for (const auto& [key, value] : element.attributes) {
     const Span place = value.where.start != 0 ? value.where : element.where;
     out_.add_attribute({key, place.start}, {value.text, place.start, place.length});
   }
+  if (conditional) out_.close(outer);
 }
 
 void Writer::write_block() {
@@ -156,7 +135,22 @@ void Writer::write_block() {
     }
   }
   find_coupled_coils(*this);
-  for (const Excerpt card : block.elements) write_part(card);
+  for (const Excerpt card : block.elements) write_conditional_part(card);
+  part_in_hand_ = {};
+  for (const Core& core : cores) {
+    try {
+      write_if(is_taken(core.name, block), [&] { write_core(core, *this); });
+    } catch (const ParseError& mistake) {
+      report().error(mistake);
+    }
+  }
+  for (const Varied& each : shared.varied) {
+    if (!is_top() || each.used || report().failed()) continue;
+    report().error(each.owner.span(),
+                   fmt::format("no part or model {} has a {} to vary", quote(each.owner.text),
+                               quote(each.key.text)),
+                   "check its spelling; for a part in a subcircuit, vary a .param that it reads");
+  }
   write_at_nodes();
   initial_currents.merge(guessed_currents);
   for (const auto& [name, value] : initial_currents) {
@@ -216,21 +210,15 @@ Term Writer::held_integral(const Term& rate, const Term& start) {
   return place->second = Term::atom(fmt::format("v({})", name), true).at(rate.where);
 }
 
-void Writer::write_part(Excerpt text) {
-  Cursor card(text);
-  Excerpt name = first_word(text);
-  try {
-    if (!card.at_setting()) name = card.name("the part's name");
-    if (name.text.empty()) refuse(text, card, *this);
-    card = Cursor(
-        text.sub(text.text.substr(static_cast<std::size_t>(name.text.end() - text.text.begin()))));
-    card.take('=');  // which is only a separator to SPICE
-    on_b_card_ = name.text.find_first_of("bB") == 0;
-    writer_of(name.text.front())(name, card, *this);
-  } catch (const ParseError& mistake) {
-    report().error(mistake.where.start != 0 ? mistake.where : name.span(),
-                   quote(name.text) + ": " + mistake.message, mistake.help);
+Term Writer::draw(Span where, bool normal) {
+  if (shared.said.insert("random").second) {
+    report().note(where, "a random function has its nominal value, except in 'galvo sweep'",
+                  "that draws each one afresh for every sample; --seed chooses the draws");
   }
+  const Term value = add_parameter(fmt::format("draw_{}", ++shared.draws), Term().at(where));
+  // The tolerance of a normal spread is three standard deviations.
+  write(Element("tolerance", where).set("name", value).set("value", normal ? "+-3:normal" : "+-1"));
+  return value.at(where);
 }
 
 Term Writer::add_parameter(std::string name, const Term& value) {
@@ -245,13 +233,41 @@ Term Writer::declare(std::string_view name, const Term& value) {
   return parameter({name});
 }
 
+std::string Writer::variable(Excerpt name, const std::optional<Term>& start) {
+  const auto mark = name.text.find_last_of(":(");
+  const Excerpt owner = name.sub(name.text.substr(0, mark));
+  const auto local = owner.text.substr(owner.text.find_last_of(":.") + 1);
+  const Excerpt key = name.sub(mark == std::string_view::npos
+                                   ? name.text.substr(0, 0)
+                                   : name.text.substr(mark + 1, name.text.find(')') - mark - 1));
+  const bool is_main = key.text.empty() || is(key, "dcv0") ||
+                       (is_one_of(key, "r c l") && is(key, local.substr(0, 1)) &&
+                        find_model(owner).first == nullptr);
+  if (is_main || name.text.find_first_of("xX") == 0) {
+    const bool hidden = block.parameters.contains(owner.text) &&
+                        std::ranges::any_of(block.elements, [&](Excerpt card) {
+                          return is(owner, first_word(card).text);
+                        });
+    return with_dots(part(is_main ? owner : name)) + (hidden ? ".value" : "");
+  }
+  if (!start)
+    throw ParseError{name.span(), "only a parameter, or the value of a part, can stand here",
+                     "make it a .param, and name that"};
+  std::string parameter = fmt::format("{}_{}", owner.text, key.text);
+  std::ranges::replace_if(parameter, [](char c) { return !is_name_character(c); }, '_');
+  if (is_digit(parameter.front())) parameter.insert(0, "model_");
+  shared.varied.push_back({owner, key, declare(parameter, *start)});
+  return shared.varied.back().value.text;
+}
+
 Term Writer::own_value(Excerpt part, const Term& value) {
   const bool free =
       std::ranges::all_of(part.text, is_name_character) && !is_one_of(part, "v i e") &&
       !shared.top->block.parameters.contains(part.text) &&
       !shared.deck.local_parameters.contains(part.text) && !values_.contains(part.text);
   const auto is_ascii = [](char c) { return static_cast<unsigned char>(c) < 0x80; };
-  if (!free || value.varies || !std::ranges::all_of(part.text, is_ascii)) return value;
+  if (!free || value.varies || !condition_.number || !std::ranges::all_of(part.text, is_ascii))
+    return value;
   return add_parameter(std::string(part.text), value).at(value.where);
 }
 
@@ -267,7 +283,7 @@ Term Writer::define(const Setting& setting) {
   Term value;
   const RecursionGuard deeper(shared.open_parameters);
   try {
-    value = translate(setting.value, *this);
+    value = conditional_value(setting);
   } catch (const ParseError&) {
     values_.erase(place);
     throw;
@@ -355,6 +371,7 @@ const Function* Writer::function(Excerpt name) const {
 }
 
 std::string Writer::node(Excerpt name) {
+  if (shared.deck.more_grounds && is_one_of(name, "gnd! ground")) return "0";
   std::string text = plain_name(name.text);
   if (is_top() && !is(name, "ground")) return text;
   const auto is_same = [&](Excerpt other) { return is(other, name.text); };
@@ -394,11 +411,14 @@ Term Writer::voltage(Excerpt first, Excerpt second) {
   return Term::atom(fmt::format("v({}{})", with_dots(node(first)), other), true);
 }
 
-Term Writer::current(Excerpt part) {
+Term Writer::current(Excerpt part, std::string_view terminal) {
   // ngspice writes `v.x1.v1` for the source V1 in X1.
   if (part.text.size() > 3 && is({part.text.substr(1, 2)}, ".x"))
     part = part.sub(part.text.substr(2));
-  return Term::atom(fmt::format("i({})", with_dots(this->part(part))), true) / copies;
+  return Term::atom(fmt::format("i({}{}{})", with_dots(this->part(part)),
+                                terminal.empty() ? "" : ", ", terminal),
+                    true) /
+         copies;
 }
 
 Branch Writer::branch(Excerpt name, Cursor& card) {

@@ -2,6 +2,8 @@
 
 // Writes the cards of a deck, or of one subcircuit, as elements of a netlist.
 
+#include <functional>
+
 #include "netlist/netlist.hpp"
 #include "netlist/spice/deck.hpp"
 
@@ -23,6 +25,7 @@ struct Definition {
 struct Conditions {
   std::optional<Term> step;
   std::optional<Term> stop;
+  Term first_row;  ///< Its time.
   bool from_rest = false;
   bool sweeps_bias = false;  ///< Whether there is a `.dc`.
   bool ramped = false;       ///< LTspice's `startup`.
@@ -36,6 +39,27 @@ struct Conditions {
   Term usual_coil_resistance;      ///< The `Rser` of one that has none, and is not coupled.
   Term leakage_rate;               ///< Each capacitor's conductance over its capacitance.
   std::optional<Term> node_guess;  ///< From `.nodeset all`.
+  Term scale = 1;                  ///< Of the lengths on a part's card.
+  // Of a MOSFET whose card has none.
+  Term channel_length = 1e-4;
+  Term channel_width = 1e-4;
+  Term drain_area;
+  Term source_area;
+};
+
+/// A setting of a part or a model that `.step` or `.dc` varies, through a parameter.
+struct Varied {
+  Excerpt owner;
+  Excerpt key;
+  Term value;
+  bool used = false;
+};
+
+/// A K card that names a model.
+struct Core {
+  Excerpt name;
+  Excerpt model;
+  std::vector<std::pair<std::string, Term>> windings;  ///< Each part, and its turns.
 };
 
 /// What all the writers of one deck share.
@@ -55,9 +79,14 @@ struct Translation {
   std::set<std::string_view> said;  ///< The topics of remarks that are made only once.
   std::size_t open_subcircuits = 0;
   std::size_t open_parameters = 0;
+  std::size_t open_models = 0;
   std::size_t depth = 0;
   std::size_t integrals = 0;
+  std::size_t draws = 0;
+  std::vector<Varied> varied;
 
+  /// Null if none of these spellings of a setting is varied.
+  [[nodiscard]] Varied* find_varied(Excerpt owner, std::string_view key);
   /// How a parameter is named in the netlist.
   [[nodiscard]] std::string spell(std::string_view parameter);
 };
@@ -99,11 +128,13 @@ class Writer : public Vocabulary {
 
   Term parameter(Excerpt name) override;
   Term voltage(Excerpt first, Excerpt second) override;
-  Term current(Excerpt part) override;
+  Term current(Excerpt part, std::string_view terminal) override;
   [[nodiscard]] const Function* function(Excerpt name) const override;
   Term held_integral(const Term& rate, const Term& start) override;
+  Term draw(Span where, bool normal) override;
   [[nodiscard]] Dialect dialect() const override { return shared.deck.dialect; }
   [[nodiscard]] bool on_b_card() const override { return on_b_card_; }
+  [[nodiscard]] bool in_model() const override { return shared.open_models > 0; }
   [[nodiscard]] Report& report() const override { return shared.report; }
   [[nodiscard]] std::size_t& depth() const override { return shared.depth; }
 
@@ -112,8 +143,18 @@ class Writer : public Vocabulary {
     return dialect() == Dialect::Pspice || from_ltspice();
   }
   [[nodiscard]] bool is_top() const { return this == shared.top; }
+  /// The name of the part that is being written, if that is outside all subcircuits.
+  [[nodiscard]] Excerpt part_in_hand() const { return is_top() ? part_in_hand_ : Excerpt{}; }
+  /// The model of that name and the block that holds it, or nulls.
+  [[nodiscard]] std::pair<const Model*, const Block*> find_model(Excerpt name) const;
+  /// Writes what `write` does only where `condition` holds.
+  void write_if(const Term& condition, const std::function<void()>& write);
   /// Adds a parameter that no card defines, unless one does.
   Term declare(std::string_view name, const Term& value);
+  /// The name that `--set` has for what a card would vary: a parameter, a part, or a setting of a
+  /// part or a model, as in `M1:W` or `MODEL(BF)`. The last needs a value to start from.
+  /// @throws ParseError
+  std::string variable(Excerpt name, const std::optional<Term>& start = {});
   /// Makes a part's value a parameter of the part's name, if it can be. That is needed where the
   /// value is only a factor in its law, so that setting or sweeping the part keeps the law.
   Term own_value(Excerpt part, const Term& value);
@@ -146,9 +187,15 @@ class Writer : public Vocabulary {
   Voltages initial_voltages{NameOrder{true}};
   Voltages guessed_voltages{NameOrder{true}};
   NameSet coupled_coils;
+  std::deque<Core> cores;
+  ByName<Core*> wound_on;  ///< By each word of the core's card.
 
  private:
   void write_part(Excerpt text);
+  void write_conditional_part(Excerpt text);
+  /// Whether the branch of `.if` that holds this text of `home` is taken.
+  Term is_taken(Excerpt text, const Block& home);
+  Term conditional_value(const Setting& setting);
   void write_at_nodes();
   Term define(const Setting& setting);
   Term global(Excerpt name);
@@ -162,6 +209,9 @@ class Writer : public Vocabulary {
   /// Those that parts are joined to, without ground. Kept only if `write_at_nodes` needs them.
   std::set<std::string, NameOrder> terminals_{NameOrder{true}};
   std::map<std::string, Term> integrals_;  // by their arguments
+  Excerpt part_in_hand_;
+  const Model* chosen_model_ = nullptr;  // among those of one name in the branches of `.if`
+  Term condition_ = 1;                   // under which the parts are being written
   bool on_b_card_ = false;
 };
 
@@ -176,6 +226,10 @@ void write_controlled(Excerpt name, Cursor& card, Writer& writer);
 void write_behavioural(Excerpt name, Cursor& card, Writer& writer);
 void write_diode(Excerpt name, Cursor& card, Writer& writer);
 void write_switch(Excerpt name, Cursor& card, Writer& writer);
+void write_bipolar(Excerpt name, Cursor& card, Writer& writer);
+void write_jfet(Excerpt name, Cursor& card, Writer& writer);
+void write_mosfet(Excerpt name, Cursor& card, Writer& writer);
+void write_gate(Excerpt name, Cursor& card, Writer& writer);
 void write_instance(Excerpt name, Cursor& card, Writer& writer);
 
 /// Writes the block's dot commands, and reports what is wrong with each.

@@ -9,6 +9,7 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "expr/number.hpp"
+#include "netlist/foreign.hpp"
 #include "netlist/library.hpp"
 #include "netlist/named_file.hpp"
 #include "netlist/spice/reader.hpp"
@@ -234,6 +235,7 @@ class Reader {
     // A file that is included twice keeps its locations, which tells its definitions from clashes.
     if (!texts_.contains(file))
       texts_.emplace(file, add_file(resolve_path(path, sources_), path.span(), sources_));
+    refuse_foreign(texts_.at(file));
     if (spice::is_deck(texts_.at(file).text) && netlist_.tag(0) == "netlist") {
       libraries_.emplace(file, texts_.at(file));
       return;

@@ -214,6 +214,10 @@ class Model:
         """The least state space from a source to the probes, about the steady state."""
         return _warned(_core.state_space(self._core, input=input, progress=progress))
 
+    def run(self, *, seed: int = 1, progress: ProgressCallback | None = None) -> results.RunResult:
+        """Every analysis and measure that the file itself asks for, at each value that it steps."""
+        return _warned(_core.run(self._core, seed=seed, progress=progress))
+
     def measure(
         self, measures: Expressions, **options: Unpack[MeasureOptions]
     ) -> results.MeasureResult:

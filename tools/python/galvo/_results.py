@@ -274,6 +274,19 @@ class SweepResult(Table):
 
 
 @dataclass(frozen=True)
+class RunResult:
+    """What a file asks for, by names such as "tran" and "tran-measures"."""
+
+    tables: dict[str, Table]
+    sure: bool
+    """False if a result is in doubt or missing; `diagnostics` says why."""
+    diagnostics: list[Diagnostic]
+
+    def __getitem__(self, name: str) -> Table:
+        return self.tables[name]
+
+
+@dataclass(frozen=True)
 class FittedValue:
     """In SI, with its standard error."""
 

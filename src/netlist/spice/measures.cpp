@@ -1,0 +1,272 @@
+// `.meas`, in the language of docs/measures.md. In the result, a parameter or an earlier measure
+// stands in braces.
+
+#include <fmt/format.h>
+
+#include <numbers>
+
+#include "netlist/spice/analyses.hpp"
+#include "netlist/spice/outputs.hpp"
+
+namespace galvo::spice {
+
+class Measures::Card {
+ public:
+  Card(Measures& all, Cursor& card, std::string analysis, Excerpt name)
+      : all_(all), writer_(all.writer_), card_(card), analysis_(std::move(analysis)), name_(name) {}
+
+  void write() {
+    const Term value = read();
+    card_.finish("docs/spice.md lists the forms of .meas");
+    for (const auto& [name, text] : helpers_) write_measure(name, text);
+    write_measure(std::string(name_.text), value);
+  }
+
+ private:
+  /// A signal, as a measure reads it.
+  struct Trace {
+    std::string text;
+    Term factor = 1;  // from its unit to the deck's
+  };
+  /// What limits a search.
+  struct Limits {
+    std::optional<Term> from;
+    std::optional<Term> to;
+    std::string_view way = "crossing";
+    Term count = 1;
+    bool counted = false;
+  };
+
+  void write_measure(const std::string& name, const Term& value) {
+    all_.analyses_.emplace(name, analysis_);
+    writer_.write(Element("measure", name_.span())
+                      .set("name", name)
+                      .set("for", analysis_)
+                      .set("value", value.text));
+  }
+
+  Term read() {
+    static const ByName<std::string_view> statistics = {
+        {"avg", "mean"},      {"rms", "rms"},       {"min", "min"},
+        {"max", "max"},       {"pp", "swing"},      {"integ", "area"},
+        {"integral", "area"}, {"min_at", "argmin"}, {"max_at", "argmax"}};
+    const Excerpt kind = card_.word();
+    card_.take('=');
+    if (is_one_of(kind, "param eqn")) return arithmetic();
+    if (is(kind, "when")) return place(event());
+    if (is(kind, "trig")) {
+      const Term start = event();
+      if (!card_.take("targ")) card_.name("TARG");
+      return direction() * (event() - start);
+    }
+    if (is_one_of(kind, "find deriv derivative")) return point(is(kind, "find"));
+    const auto found = statistics.find(kind.text);
+    if (found == statistics.end())
+      throw ParseError{kind.span(), "there is no such kind of measure",
+                       "docs/spice.md lists the forms of .meas"};
+    const Trace trace = take_trace();
+    Limits limits = read_limits();
+    if (limits.counted)
+      throw ParseError{kind.span(), "this takes a window, and no count of crossings",
+                       "give FROM and TO"};
+    if (card_.take("trig")) limits.from = helper("from", event());
+    if (card_.take("targ")) limits.to = helper("to", event());
+    const Term value =
+        Term::atom(fmt::format("{}({}{})", found->second, trace.text, window(limits)));
+    if (found->second.starts_with("arg")) return place(value);
+    return (found->second == "area" ? direction() : 1) * trace.factor * value;
+  }
+
+  /// Of the measures that it reads, which must be of one analysis.
+  Term arithmetic() {
+    const Excerpt text = card_.formula();
+    for (const auto word : words_of(text)) {
+      if (const auto earlier = all_.analyses_.find(std::string(word));
+          earlier != all_.analyses_.end())
+        analysis_ = earlier->second;
+    }
+    return number(text);
+  }
+
+  Term point(bool of_value) {
+    const Trace trace = take_trace();
+    if (analysis_ == "op" && of_value) return Term::atom(fmt::format("steady({})", trace.text));
+    const bool fixed = is(card_.peek(), "at");
+    if (!fixed && !card_.take("when")) card_.name("AT or WHEN");
+    const Term there = fixed ? event() : helper("at", event());
+    return (of_value ? 1 : direction()) * trace.factor *
+           Term::atom(fmt::format("{}({}, {})", of_value ? "at" : "slope", trace.text, there.text));
+  }
+
+  /// `AT=x`, `A=B` or `A VAL=B`, with its limits.
+  Term event() {
+    if (card_.take("at")) {
+      card_.take('=');
+      return distance(number(card_.formula()));
+    }
+    const Excerpt item = take_output(card_);
+    card_.take("val");
+    if (!card_.take('=')) card_.name("the level");
+    const Excerpt level = take_output(card_);
+    Trace trace = trace_of(item);
+    Term target;
+    if (reads_signal(level)) {
+      const Trace other = trace_of(level);
+      if (analysis_ == "ac")
+        throw ParseError{level.span(), "in frequency, the level must be a number",
+                         "measure where the ratio of the two is 1"};
+      trace.text = fmt::format("{} - ({})", trace.text, other.text);
+    } else {
+      target = number(level) / trace.factor;
+    }
+    const Limits limits = read_limits();
+    return Term::atom(fmt::format("{}({}, {}, {}{})", limits.way, trace.text, target.text,
+                                  limits.count.text, window(limits)));
+  }
+
+  Limits read_limits() {
+    static const ByName<std::string_view> ways = {
+        {"rise", "rising"}, {"fall", "falling"}, {"cross", "crossing"}};
+    Limits limits;
+    std::optional<Term> delay;
+    while (is_one_of(
+        card_.peek(),
+        "from to td rise fall cross default_val precision print goal weight minval failvalue")) {
+      const Excerpt key = card_.word();
+      card_.take('=');
+      if (const auto way = ways.find(key.text); way != ways.end()) {
+        limits.way = way->second;
+        limits.counted = true;
+        limits.count = card_.take("last") ? -1 : number(card_.formula());
+      } else if (is_one_of(key, "from to td")) {
+        (is(key, "td")   ? delay
+         : is(key, "to") ? limits.to
+                         : limits.from) = distance(number(card_.formula()));
+      } else {
+        card_.formula();  // it is about the report, or for an optimiser
+      }
+    }
+    if (delay && analysis_ == "tran")
+      limits.from = limits.from ? call("max", {*limits.from, *delay}) : *delay;
+    if (analysis_ == "dc" && limits.from && limits.to) {
+      const std::vector ends = {*limits.from, *limits.to};
+      limits.from = call("min", ends);
+      limits.to = call("max", ends);
+    }
+    return limits;
+  }
+
+  /// SPICE measures only the rows that it keeps.
+  [[nodiscard]] std::string window(const Limits& limits) {
+    const Conditions& conditions = writer_.shared.conditions;
+    std::optional<Term> from = limits.from;
+    std::optional<Term> to = limits.to;
+    if (analysis_ == "tran" && !conditions.first_row.is(0))
+      from = call("max", {from.value_or(0), braced(conditions.first_row)});
+    if (analysis_ == "tran" && to && conditions.stop)
+      to = call("min", {*to, braced(*conditions.stop)});
+    if (from) from = call("max", {*from, 0});
+    return from || to ? fmt::format(", {}:{}", from ? from->text : "", to ? to->text : "") : "";
+  }
+
+  // A measure of a sweep counts places from its start, in the way that it goes.
+  [[nodiscard]] Term direction() const {
+    return analysis_ == "dc" ? braced(all_.sweep_.second) : 1;
+  }
+  [[nodiscard]] Term origin() const { return analysis_ == "dc" ? braced(all_.sweep_.first) : 0; }
+  [[nodiscard]] Term distance(const Term& there) const { return direction() * (there - origin()); }
+  [[nodiscard]] Term place(const Term& along) const { return origin() + direction() * along; }
+
+  static Term braced(const Term& value) {
+    return value.number ? value : Term::atom("{" + value.text + "}");
+  }
+
+  /// A measure of its own, for a place that this one needs.
+  Term helper(std::string_view role, const Term& along) {
+    if (along.number) return along;
+    helpers_.emplace_back(fmt::format("{}_{}", name_.text, role), place(along));
+    return distance(Term::atom("{" + helpers_.back().first + "}"));
+  }
+
+  static std::vector<std::string_view> words_of(Excerpt text) {
+    std::vector<std::string_view> words;
+    for (const char* first = text.text.begin(); first != text.text.end();) {
+      const char* const last = std::find_if_not(first, text.text.end(), is_name_character);
+      if (last != first) words.emplace_back(first, last);
+      first = last == first ? last + 1 : last;
+    }
+    return words;
+  }
+
+  Term formula(Excerpt text) {
+    Bindings bound;
+    for (const auto word : words_of(text)) {
+      if (const auto earlier = all_.analyses_.find(std::string(word));
+          earlier != all_.analyses_.end() && earlier->second == analysis_) {
+        bound.emplace_back(word, Term::atom("{" + earlier->first + "}"));
+      } else if (writer_.block.parameters.contains(word) || is({word}, "temp")) {
+        const Term value = writer_.parameter(text.sub(word));
+        bound.emplace_back(word, value.varies ? value : braced(value));
+      }
+    }
+    return translate(text, writer_, bound);
+  }
+
+  bool reads_signal(Excerpt text) {
+    try {
+      return formula(text).varies;
+    } catch (const ParseError&) {
+      return true;  // it may be a form that only an output has
+    }
+  }
+
+  Term number(Excerpt text) {
+    Term value = formula(text);
+    if (!value.varies) return value;
+    throw ParseError{text.span(), quote(text.text) + " changes, but a number is needed here",
+                     "use numbers, parameters and earlier measures"};
+  }
+
+  Trace take_trace() { return trace_of(take_output(card_)); }
+
+  Trace trace_of(Excerpt item) {
+    const auto [value, view] = read_output(item, analysis_ == "ac", writer_);
+    if (!reads_known_names(value, writer_) || (!view.empty() && analysis_ != "ac"))
+      throw ParseError{item.span(), quote(item.text) + " is no voltage or current of this analysis",
+                       "check its spelling"};
+    if (analysis_ != "ac") return {value.text};
+    const bool radians =
+        view == "phase" && writer_.dialect() == Dialect::Ngspice && !writer_.shared.deck.in_degrees;
+    if (view == "phase" && writer_.dialect() == Dialect::Unknown &&
+        writer_.shared.said.insert("degrees").second)
+      writer_.report().warning(
+          item.span(),
+          "this phase is in degrees, as in LTspice and Xyce; ngspice would take radians",
+          "write its levels in degrees");
+    return {fmt::format("{}({})", view.empty() ? "mag" : view, value.text),
+            radians ? std::numbers::pi / 180 : 1};
+  }
+
+  Measures& all_;
+  Writer& writer_;
+  Cursor& card_;
+  std::string analysis_;
+  Excerpt name_;
+  std::vector<std::pair<std::string, Term>> helpers_;
+};
+
+void Measures::write(Cursor& card, std::string_view usual) {
+  const Excerpt first = card.peek();
+  if (is_one_of(first, "noise sp fft tf tran_cont ac_cont dc_cont noise_cont"))
+    throw ParseError{first.span(), "there are no measures of this kind of result",
+                     "measure in TRAN, AC, DC or OP"};
+  const std::string analysis =
+      is_one_of(first, "tran tr ac dc op") ? to_lower(card.word().text) : std::string(usual);
+  const Excerpt name = card.word();
+  if (analyses_.contains(std::string(name.text)))
+    throw ParseError{name.span(), "there is already a measure " + quote(name.text),
+                     "give it another name"};
+  Card(*this, card, analysis == "tr" ? "tran" : analysis, name).write();
+}
+
+}  // namespace galvo::spice
