@@ -105,7 +105,28 @@ class Runner {
     if (request_.zeros) add_roots("zeros", found.zeros.front().zeros);
   }
 
-  void noise_densities() { throw InputError("this analysis is not supported"); }
+  void noise_densities() {
+    const auto& band =
+        request_.frequencies.empty() ? network_.ac.frequencies : request_.frequencies;
+    add("noise",
+        noise(model_, {.frequencies = band, .input = request_.input, .progress = progress_}));
+    if (band.size() < 2) return;
+    const auto [from, to] = std::ranges::minmax(band);
+    std::vector<Column> columns;
+    std::vector<double> row;
+    for (const auto& input : {std::optional<std::string>(), std::optional(request_.input)}) {
+      for (const ProbeNoise& probe :
+           heard(noise_budget(model_,
+                              {.from = from, .to = to, .input = input, .progress = progress_}))
+               .probes) {
+        columns.push_back({input ? "input_noise(" + probe.column.name + ")" : probe.column.name,
+                           probe.column.unit});
+        row.push_back(probe.rms);
+      }
+    }
+    result_.tables.push_back({"noise-total", table_of(std::move(columns), row)});
+  }
+
   void sensitivities() { throw InputError("this analysis is not supported"); }
 
   /// Each coefficient is the mean of the output times a sine or a cosine, over the last periods.

@@ -42,13 +42,20 @@ class GummelPoon : public TransistorLaws {
     resist(CollectorLead, "rc");
     resist(EmitterLead, "re");
     if (const Expr resistance = modulated_base_resistance()) {
-      conduct(BaseLead, bias(BaseLead) / resistance);
+      resist_with_control(BaseLead, resistance);
     } else {
       resist(BaseLead, "rb");
     }
     add_charges();
     add_substrate();
     if (s.has("rco")) add_epitaxy();
+  }
+
+  [[nodiscard]] std::vector<NoiseSource> noise() const {
+    const Expr base = to_emitter_ + to_collector_;
+    const Expr collector = (forward_ - reverse_) * per_charge_ - to_collector_;
+    return with_leads({shot_noise(s.voltage(CollectorEmitter), collector),
+                       shot_noise(s.voltage(BaseEmitter), base), flicker(BaseEmitter, base)});
   }
 
  private:

@@ -21,6 +21,10 @@ class Jfet : public TransistorLaws {
     add_gate(GateDrain, "cgd", channel_);
   }
 
+  [[nodiscard]] std::vector<NoiseSource> noise() const {
+    return channel_noise(Channel, channel_, {GateSource, GateDrain});
+  }
+
  private:
   /// The channel carries the difference of what its two ends would let through alone.
   [[nodiscard]] Expr channel() const {

@@ -38,6 +38,10 @@ class Mosfet : public TransistorLaws {
     add_bulk(BulkDrain, s.has("isd") ? s["isd"] : value("is"), "cbd", "cbdsw");
   }
 
+  [[nodiscard]] std::vector<NoiseSource> noise() const {
+    return channel_noise(Channel, channel_, {GateSource, GateDrain});
+  }
+
  private:
   /// It rises as the bulk falls below whichever end acts as the source.
   [[nodiscard]] Expr threshold() const {

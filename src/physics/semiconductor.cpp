@@ -1,9 +1,10 @@
 #include "physics/semiconductor.hpp"
 
+#include "expr/derivative.hpp"
+
 namespace galvo::components {
 namespace {
 
-constexpr double usual_kelvin = 300.15;
 constexpr double usual_leak = 1e-12;
 
 }  // namespace
@@ -26,7 +27,7 @@ Warmth::Warmth(const Symbols& s)
       s_(s) {
   rise = s.number(0);
   if (nominal) return;
-  const Expr room = s.named("T_0", "K", s.number(usual_kelvin));
+  const Expr room = s.named("T_0", "K", s.number(room_temperature));
   kelvin = s.has("temperature") ? s["temperature"] : room;
   measured = s.has("tnom") ? s["tnom"] : room;
   rise = kelvin - measured;
@@ -60,7 +61,7 @@ Expr Warmth::potential(Expr given) const { return nominal ? given : potential_at
 
 Depletion Warmth::layer(Depletion given) const {
   if (nominal) return given;
-  const Expr room = s_.named("T_0", "K", s_.number(usual_kelvin));
+  const Expr room = s_.named("T_0", "K", s_.number(room_temperature));
   const Expr expansion = s_.named("alpha_C", "1/K", s_.number(4e-4));
   const Expr at_room = potential_at(given.potential, room);
   const auto over_room = [&](Expr at, Expr built_in) {
@@ -105,10 +106,38 @@ void TransistorLaws::conduct_with_leak(std::size_t port, Expr current) {
 void TransistorLaws::resist(std::size_t port, std::string_view attribute, Expr resistance) {
   if (!s.has(attribute)) return;
   if (!resistance) resistance = s[attribute];
-  // A small resistance's current would be lost in the difference of its node voltages.
   const bool in_current = s.prefers_through() || !s.invertible(attribute);
   energies_.dissipation += in_current ? resistance * (square(s.current(port)) / 2)
                                       : square(s.voltage(port)) / 2 / resistance;
+  lead_noise_.push_back(in_current ? johnson(s.current(port), resistance)
+                                   : johnson(s.voltage(port), 1 / resistance));
+}
+
+void TransistorLaws::resist_with_control(std::size_t port, Expr resistance) {
+  conduct(port, bias(port) / resistance);
+  lead_noise_.push_back(johnson(s.voltage(port), 1 / resistance));
+}
+
+NoiseSource TransistorLaws::johnson(Expr on, Expr loss) const {
+  if (!s.has("temperature")) return thermal_noise(on, loss);
+  return {.on = on, .density = 4 * boltzmann * warmth.kelvin * loss};
+}
+
+NoiseSource TransistorLaws::flicker(std::size_t port, Expr current) const {
+  return flicker_noise(s.voltage(port), current, s["kf"], value("af"), s.number(1));
+}
+
+std::vector<NoiseSource> TransistorLaws::with_leads(std::vector<NoiseSource> sources) const {
+  sources.insert(sources.end(), lead_noise_.begin(), lead_noise_.end());
+  return sources;
+}
+
+std::vector<NoiseSource> TransistorLaws::channel_noise(std::size_t port, Expr current,
+                                                       std::array<std::size_t, 2> gates) const {
+  const Expr transconductance =
+      partial(current, s.voltage(gates[0])) + partial(current, s.voltage(gates[1]));
+  return with_leads({johnson(s.voltage(port), 2.0 / 3 * apply(Op::Abs, transconductance)),
+                     flicker(port, current)});
 }
 
 void TransistorLaws::store(std::size_t port, Expr charge) {
@@ -137,9 +166,9 @@ ComponentType with_common_attributes(ComponentType type) {
         .measure = temperature,
         .summary = "its temperature",
         .need = Need::Optional,
-        .usual = usual_kelvin},
+        .usual = room_temperature},
        option("tnom", temperature, "the temperature at which its values hold", Positive,
-              usual_kelvin)});
+              room_temperature)});
   return type;
 }
 

@@ -3,6 +3,8 @@
 // What the laws of diodes and transistors share. The equations are SPICE's, as G. Massobrio and
 // P. Antognetti set them out in "Semiconductor Device Modeling with SPICE".
 
+#include <memory>
+
 #include "physics/types.hpp"
 
 namespace galvo::components {
@@ -74,11 +76,21 @@ class TransistorLaws {
   /// Shockley's law.
   [[nodiscard]] Expr junction(Expr saturation, Expr emission, Expr v) const;
 
+  /// Those of the series resistances, and these.
+  [[nodiscard]] std::vector<NoiseSource> with_leads(std::vector<NoiseSource> sources) const;
+  [[nodiscard]] NoiseSource johnson(Expr on, Expr loss) const;
+  [[nodiscard]] NoiseSource flicker(std::size_t port, Expr current) const;
+  /// SPICE's noise of a channel, which is that of two thirds of its transconductance.
+  [[nodiscard]] std::vector<NoiseSource> channel_noise(std::size_t port, Expr current,
+                                                       std::array<std::size_t, 2> gates) const;
+
   void conduct(std::size_t port, Expr current);
   /// The same, with the `leak` of a junction beside it.
   void conduct_with_leak(std::size_t port, Expr current);
   /// A series resistance, if the part has that attribute.
   void resist(std::size_t port, std::string_view attribute, Expr resistance = {});
+  /// A resistance that depends on other ports.
+  void resist_with_control(std::size_t port, Expr resistance);
   /// A charge that depends only on the port's own bias, which it is written in as `own`.
   void store(std::size_t port, Expr charge);
   /// A linear capacitance.
@@ -95,6 +107,7 @@ class TransistorLaws {
   Polarity polarity_;
   const ComponentType& type_;
   Energies energies_;
+  std::vector<NoiseSource> lead_noise_;
 };
 
 /// Completes a transistor's type with the attributes that all have, and with the laws of `Laws`.
@@ -102,9 +115,11 @@ class TransistorLaws {
 template <class Laws>
 [[nodiscard]] ComponentType transistor(ComponentType ports_and_attributes, Polarity polarity) {
   ComponentType type = with_common_attributes(std::move(ports_and_attributes));
-  type.energies = [polarity, plain = type](const Symbols& s) {
-    return Laws(s, polarity, plain).energies();
+  const auto plain = std::make_shared<const ComponentType>(type);
+  type.energies = [polarity, plain](const Symbols& s) {
+    return Laws(s, polarity, *plain).energies();
   };
+  type.noise = [polarity, plain](const Symbols& s) { return Laws(s, polarity, *plain).noise(); };
   return type;
 }
 

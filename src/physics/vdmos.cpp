@@ -38,6 +38,10 @@ class Vdmos : public TransistorLaws {
     store(BodyDiode, charge);
   }
 
+  [[nodiscard]] std::vector<NoiseSource> noise() const {
+    return channel_noise(Channel, channel_, {GateSource, GateDrain});
+  }
+
  private:
   /// log(1 + exp(x)), in a form that cannot overflow.
   [[nodiscard]] Expr soft_ramp(Expr x) const {
@@ -66,8 +70,8 @@ class Vdmos : public TransistorLaws {
     const Expr plain = warmth.scaled(s["rd"], s["texp0"]);
     if (!s.has("rq") || !s.has("vq") || !s.invertible("rd")) return resist(DrainLead, "rd", plain);
     const Expr v = positive(bias(Shunt));
-    conduct(DrainLead,
-            bias(DrainLead) / (plain + warmth.scaled(s["rq"], value("texp1")) * v / (v + s["vq"])));
+    resist_with_control(DrainLead,
+                        plain + warmth.scaled(s["rq"], value("texp1")) * v / (v + s["vq"]));
   }
 
   /// Its slope goes from cgdmin as an arctangent, and to cgdmax as a hyperbolic tangent.

@@ -13,14 +13,19 @@ using testing::ElementsAre;
 /// The results of a deck, by table and column.
 class Results {
  public:
-  explicit Results(const std::string& cards) : all(galvo::run(parse("title\n" + cards + "\n.end\n"))) {}
+  explicit Results(const std::string& cards)
+      : all(galvo::run(parse("title\n" + cards + "\n.end\n"))) {}
 
-  [[nodiscard]] std::vector<double> column(const std::string& table, const std::string& name) const {
+  [[nodiscard]] std::vector<double> column(const std::string& table,
+                                           const std::string& name) const {
     const auto found = std::ranges::find(all.tables, table, &NamedTable::name);
-    if (found == all.tables.end()) throw std::runtime_error("no " + table + ": " + text_of(all.diagnostics));
+    if (found == all.tables.end())
+      throw std::runtime_error("no " + table + ": " + text_of(all.diagnostics));
     return found->table[name];
   }
-  [[nodiscard]] double operator()(const std::string& table, const std::string& name) const { return column(table, name).at(0); }
+  [[nodiscard]] double operator()(const std::string& table, const std::string& name) const {
+    return column(table, name).at(0);
+  }
 
   RunResult all;
 };
@@ -28,10 +33,13 @@ class Results {
 const std::string lag_cards = "V1 a 0 DC 2 AC 1 SIN(0 1 1)\nR1 a b 1k\nR2 b 0 3k\nC1 b 0 1u\n";
 
 TEST(DeckAnalyses, EachCardGivesItsTable) {
-  const Results results(lag_cards + ".op\n.dc V1 0 4 2\n.ac lin 1 100 100\n.tf v(b) V1\n.pz a 0 b 0 vol pz\n.print dc v(b)\n.print ac vm(b)\n.print op v(b)");
+  const Results results(lag_cards +
+                        ".op\n.dc V1 0 4 2\n.ac lin 1 100 100\n.tf v(b) V1\n.pz a 0 b 0 vol "
+                        "pz\n.print dc v(b)\n.print ac vm(b)\n.print op v(b)");
   EXPECT_TRUE(results.all.sure);
   EXPECT_NEAR(results("op", "v(b)"), 1.5, 1e-12);
-  EXPECT_THAT(results.column("dc", "v(b)"), ElementsAre(0, DoubleNear(1.5, 1e-12), DoubleNear(3, 1e-12)));
+  EXPECT_THAT(results.column("dc", "v(b)"),
+              ElementsAre(0, DoubleNear(1.5, 1e-12), DoubleNear(3, 1e-12)));
   EXPECT_NEAR(results("ac", "mag(v(b))"), 0.75 / std::hypot(1, 200 * pi * 750e-6), 1e-9);
   EXPECT_NEAR(results("tf", "gain"), 0.75, 1e-12);
   EXPECT_NEAR(results("tf", "input_resistance"), 4e3, 1e-6);
@@ -46,9 +54,20 @@ TEST(DeckAnalyses, PolesOfAPortWithNoSourceDependOnHowItIsDriven) {
   EXPECT_NEAR(Results(network + "cur pol")("poles", "re"), -0.5, 1e-9);
 }
 
+TEST(DeckAnalyses, NoiseIsAtTheDecksTemperature) {
+  const Results results(
+      "V1 a 0 AC 1\nR1 a b 1k\nR2 b 0 1k noisy=0\n.temp 126.85\n.noise v(b) V1 dec 1 1 100");
+  const double density = std::sqrt(4 * 1.380649e-23 * 400 * 1e3);
+  EXPECT_NEAR(results("noise", "v(b)"), density / 2, 1e-9 * density);
+  EXPECT_NEAR(results("noise-total", "input_noise(v(b))"), density * std::sqrt(99), 1e-4 * density);
+}
+
 TEST(DeckAnalyses, FourierGivesTheHarmonicsOfTheLastPeriod) {
-  const Results results("B1 a 0 V=1 + 2*sin(2*pi*time) + 0.5*cos(6*pi*time)\n.tran 0.1 2\n.four 1 3 v(a)");
-  EXPECT_THAT(results.column("four", "mag(v(a))"), ElementsAre(DoubleNear(1, 1e-5), DoubleNear(2, 1e-5), DoubleNear(0, 1e-5), DoubleNear(0.5, 1e-5)));
+  const Results results(
+      "B1 a 0 V=1 + 2*sin(2*pi*time) + 0.5*cos(6*pi*time)\n.tran 0.1 2\n.four 1 3 v(a)");
+  EXPECT_THAT(results.column("four", "mag(v(a))"),
+              ElementsAre(DoubleNear(1, 1e-5), DoubleNear(2, 1e-5), DoubleNear(0, 1e-5),
+                          DoubleNear(0.5, 1e-5)));
   EXPECT_NEAR(results.column("four", "phase(v(a))")[3], 90, 1e-2);
   EXPECT_NEAR(results("thd", "thd(v(a))"), 25, 1e-3);
 }
@@ -68,50 +87,77 @@ V2 b 0 PWL(0 0 3 3)
 .meas tran crest MAX_AT v(a) TD=1
 .meas tran twice PARAM='2*width + level')");
   EXPECT_TRUE(results.all.sure) << text_of(results.all.diagnostics);
-  for (const auto& [name, value] : std::map<std::string, double>{{"up", 13.0 / 12}, {"down", 29.0 / 12}, {"width", 1.0 / 3}, {"there", 13.0 / 12}, {"rate", 4 * pi}, {"total", 4}, {"later", 37.0 / 24}, {"crest", 1.25}, {"twice", 5.0 / 3}})
+  for (const auto& [name, value] : std::map<std::string, double>{{"up", 13.0 / 12},
+                                                                 {"down", 29.0 / 12},
+                                                                 {"width", 1.0 / 3},
+                                                                 {"there", 13.0 / 12},
+                                                                 {"rate", 4 * pi},
+                                                                 {"total", 4},
+                                                                 {"later", 37.0 / 24},
+                                                                 {"crest", 1.25},
+                                                                 {"twice", 5.0 / 3}})
     EXPECT_NEAR(results("tran-measures", name), value, 1e-4 * value) << name;
 }
 
 TEST(DeckMeasures, InFrequencyAndAlongASweepThatGoesDown) {
-  const Results results("V1 a 0 AC 1\nR1 a b 1\nC1 b 0 1\nB1 c 0 V=v(a)*2\n.ac dec 2 1m 10\n.dc V1 2 -3 -1\n"
-                        ".meas ac corner WHEN vdb(b)=-3.0103\n.meas ac turn FIND vp(b) AT=0.159155\n"
-                        ".meas dc passes WHEN v(c)=-3 FALL=1\n.meas dc there FIND v(c) AT=-2.5\n.meas dc gain DERIV v(c) AT=0.5\n.meas dc most MAX v(c) FROM=-2 TO=1");
+  const Results results(
+      "V1 a 0 AC 1\nR1 a b 1\nC1 b 0 1\nB1 c 0 V=v(a)*2\n.ac dec 2 1m 10\n.dc V1 2 -3 -1\n"
+      ".meas ac corner WHEN vdb(b)=-3.0103\n.meas ac turn FIND vp(b) AT=0.159155\n"
+      ".meas dc passes WHEN v(c)=-3 FALL=1\n.meas dc there FIND v(c) AT=-2.5\n.meas dc gain DERIV "
+      "v(c) AT=0.5\n.meas dc most MAX v(c) FROM=-2 TO=1");
   EXPECT_NEAR(results("ac-measures", "corner"), 0.5 / pi, 1e-5);
   EXPECT_NEAR(results("ac-measures", "turn"), -45, 1e-3);
-  for (const auto& [name, value] : std::map<std::string, double>{{"passes", -1.5}, {"there", -5}, {"gain", 2}, {"most", 2}})
+  for (const auto& [name, value] :
+       std::map<std::string, double>{{"passes", -1.5}, {"there", -5}, {"gain", 2}, {"most", 2}})
     EXPECT_NEAR(results("dc-measures", name), value, 1e-9) << name;
 }
 
 TEST(DeckMeasures, OneThatFailsLeavesTheOthers) {
-  const Results results("V1 a 0 PWL(0 0 1 1)\n.tran 0.1 1\n.meas tran never WHEN v(a)=5\n.meas tran late FIND v(a) AT=7\n.meas tran odd ERR1 v(a) v(a)\n.meas tran top MAX v(a)");
+  const Results results(
+      "V1 a 0 PWL(0 0 1 1)\n.tran 0.1 1\n.meas tran never WHEN v(a)=5\n.meas tran late FIND v(a) "
+      "AT=7\n.meas tran odd ERR1 v(a) v(a)\n.meas tran top MAX v(a)");
   EXPECT_FALSE(results.all.sure);
-  EXPECT_TRUE(std::isnan(results("tran-measures", "never")) && std::isnan(results("tran-measures", "late")));
+  EXPECT_TRUE(std::isnan(results("tran-measures", "never")) &&
+              std::isnan(results("tran-measures", "late")));
   EXPECT_NEAR(results("tran-measures", "top"), 1, 1e-9);
 }
 
 TEST(DeckSteps, RepeatEveryAnalysisAndMayNameAModelsParameter) {
-  const Results results("V1 a 0 PWL(0 0 1 1)\n.param when=0.2\n.step param when list 0.2 0.6\n.tran 0.5 1\n.meas tran y FIND v(a) AT={when}");
+  const Results results(
+      "V1 a 0 PWL(0 0 1 1)\n.param when=0.2\n.step param when list 0.2 0.6\n.tran 0.5 1\n.meas "
+      "tran y FIND v(a) AT={when}");
   EXPECT_THAT(results.column("tran", "when"), ElementsAre(0.2, 0.2, 0.2, 0.6, 0.6, 0.6));
-  EXPECT_THAT(results.column("tran-measures", "y"), ElementsAre(DoubleNear(0.2, 1e-9), DoubleNear(0.6, 1e-9)));
+  EXPECT_THAT(results.column("tran-measures", "y"),
+              ElementsAre(DoubleNear(0.2, 1e-9), DoubleNear(0.6, 1e-9)));
   for (const char* axis : {"NPN q(BF)", "q:bf"}) {
-    const Results gains(std::string("V1 c 0 5\nI1 0 b 1u\nQ1 c b 0 q\n.model q NPN\n.op\n.print op ic(Q1)\n.step ") + axis + " list 50 200");
-    EXPECT_THAT(gains.column("op", "i(Q1, collector)"), ElementsAre(DoubleNear(50e-6, 1e-9), DoubleNear(200e-6, 1e-9)));
+    const Results gains(
+        std::string(
+            "V1 c 0 5\nI1 0 b 1u\nQ1 c b 0 q\n.model q NPN\n.op\n.print op ic(Q1)\n.step ") +
+        axis + " list 50 200");
+    EXPECT_THAT(gains.column("op", "i(Q1, collector)"),
+                ElementsAre(DoubleNear(50e-6, 1e-9), DoubleNear(200e-6, 1e-9)));
   }
 }
 
 TEST(DeckControl, OnlyItsAnalysesAndOutputsAreObeyed) {
-  const Results results(lag_cards + ".control\ndc V1 0 4 4\nlet z = v(b)\nplot v(b) z xlimit 0 1\ndc R2 1k 3k 2k\nalter R1 = 5\nop\n.endc");
+  const Results results(lag_cards +
+                        ".control\ndc V1 0 4 4\nlet z = v(b)\nplot v(b) z xlimit 0 1\ndc R2 1k 3k "
+                        "2k\nalter R1 = 5\nop\n.endc");
   EXPECT_THAT(results.column("dc", "v(b)"), ElementsAre(0, DoubleNear(3, 1e-12)));
-  EXPECT_THAT(results.column("dc-2", "v(b)"), ElementsAre(DoubleNear(1, 1e-12), DoubleNear(1.5, 1e-12)));
+  EXPECT_THAT(results.column("dc-2", "v(b)"),
+              ElementsAre(DoubleNear(1, 1e-12), DoubleNear(1.5, 1e-12)));
   EXPECT_EQ(results.all.tables.size(), 2);
   EXPECT_FALSE(results.all.sure);
 }
 
 TEST_F(CommandLine, RunsADecksOwnAnalysesAndNothingElseInItsScript) {
-  folder.write("deck.cir", "title\nV1 a 0 PWL(0 0 1 2)\n.control\ntran 0.5 1\nmeas tran top max v(a)\nshell touch made\nwrdata made v(a)\n.endc\n");
+  folder.write("deck.cir",
+               "title\nV1 a 0 PWL(0 0 1 2)\n.control\ntran 0.5 1\nmeas tran top max v(a)\nshell "
+               "touch made\nwrdata made v(a)\n.endc\n");
   EXPECT_EQ(shell("$G run deck.cir"), 0);
   EXPECT_THAT(out, mentions("# tran\nt,v(a)\n0,0\n", "\n\n# tran-measures\ntop\n2"));
-  EXPECT_EQ(shell("$G run deck.cir -o all.csv && $G run deck.cir -o all.json && test ! -e made"), 0);
+  EXPECT_EQ(shell("$G run deck.cir -o all.csv && $G run deck.cir -o all.json && test ! -e made"),
+            0);
   EXPECT_THAT(folder.read("all-tran-measures.csv"), testing::StartsWith("top\n2"));
   EXPECT_THAT(folder.read("all.json"), mentions("\"tran-measures\""));
   EXPECT_EQ(shell("$G simulate deck.cir"), 0);

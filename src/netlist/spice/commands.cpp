@@ -42,6 +42,8 @@ class Commands {
       read_all({".ac ac", &Commands::frequencies});
       read_all({".dc dc", &Commands::bias_sweep});
       read_all({".op op", &Commands::operating_point});
+      if (!conditions_.temperature.is(27))
+        writer_.write(Element("noise", {}).set("temperature", conditions_.temperature + 273.15));
       requests_.finish();
       std::erase_if(left_, DeckRequests::reads);
     }

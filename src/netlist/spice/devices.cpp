@@ -58,6 +58,10 @@ class Junction {
       element.set("isr", saturation(recombination, nr) * size).set("nr", emission(nr));
     if (const Term knee = model_.get("ikf ik", 0) * drift("tikf", ""); !knee.is(0))
       element.set(of_pspice ? "ikd" : "ikf", knee * size);
+    if (const Term flicker = model_.get("kf", 0); !flicker.is(0)) {
+      const Term power = model_.get("af", 1);
+      element.set("kf", flicker / raised(count, power - 1)).set("af", power);
+    }
     add_charge(element, size, !recombination.is(0));
 
     const Term given = model_.get("bv", 0);

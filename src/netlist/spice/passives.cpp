@@ -65,6 +65,12 @@ class Passive {
 
   void write_resistor() {
     writer_.write(branch_.element("resistor").set("value", value_ / count_));
+    const bool silent = own_.has("noiseless") || own_.get("noisy", 1).is(0);
+    if (silent || own_.has("temp dtemp")) {
+      writer_.write(Element("noise", branch_.where)
+                        .set("parts", branch_.name)
+                        .set("temperature", silent ? 0 : celsius_ + 273.15));
+    }
     own_.finish();
   }
 
@@ -157,7 +163,8 @@ class Passive {
   }
 
   Term drift(Settings& model) {
-    const Term rise = own_.temperature(model) - model.nominal_temperature();
+    celsius_ = own_.temperature(model);
+    const Term rise = celsius_ - model.nominal_temperature();
     const auto coefficient = [&](std::string_view key) { return own_.get(key, model.get(key, 0)); };
     const Term quadratic = 1 + coefficient("tc1 tc") * rise + coefficient("tc2") * rise * rise;
     const Term rate = coefficient("tce");
@@ -240,6 +247,7 @@ class Passive {
   Settings own_;
   Term value_;
   Term count_;
+  Term celsius_;
 };
 
 }  // namespace
