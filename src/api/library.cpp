@@ -123,7 +123,8 @@ std::string bond_graph_schema() {
              "      <xs:group ref=\"graph\" minOccurs=\"0\" maxOccurs=\"unbounded\"/>\n" +
                  declared(element_rules().at(tag).keys));
   }
-  for (const char* tag : {"instance", "include", "param", "table", "transient", "ac", "probe"})
+  for (const char* tag :
+       {"instance", "include", "param", "table", "transient", "ac", "noise", "probe"})
     members += fmt::format("      <xs:element ref=\"{}\"/>\n", tag);
   return fmt::format(R"(  <xs:element name="bondgraph" type="graph-root"/>
   <xs:group name="graph">

@@ -81,6 +81,7 @@ class Comparer {
     try {
       got = waveforms(result_, stop_ * stretch_, nullptr);
     } catch (const Error& error) {
+      refuse_triggers();
       throw SolverError(
           "the result cannot be solved as the original can: " + error.diagnostics().front().message,
           unwritten);
@@ -119,6 +120,22 @@ class Comparer {
     const Expr input = original_.read(signal);
     original_.probes.push_back(
         {.column = {std::move(name), std::string(what.unit)}, .expression = input.id()});
+  }
+
+  /// An op-amp that became a controlled source has no rule by which to jump between its rails.
+  void refuse_triggers() const {
+    if (generalised_ == nullptr) return;
+    for (const Element& element : generalised_->elements) {
+      if (!element.is_source() || element.part == absent ||
+          !original_.type(element.part).is(Behaviour::Amplifier) ||
+          !(original_.constant(element.part, "min") || original_.constant(element.part, "max")))
+        continue;
+      generalised_->refuse(
+          element.part,
+          "has no analogue that can be solved, since a servo cannot jump from one rail to the "
+          "other as a trigger does",
+          "write the trigger as a switch with 'closed' and 'opens', or convert it to a bond graph");
+    }
   }
 
   /// Probes of the original alone, which are not compared.

@@ -45,6 +45,14 @@ TEST(LimitAnalogues, AnIntegratorStopsAtItsRailInEveryDomain) {
   EXPECT_THAT(draw(ramp, {Diagram::Blocks}), mentions("A → ∞, limited", ">1/s<"));
 }
 
+TEST(LimitAnalogues, ASchmittTriggerIsNoServo) {
+  const Model trigger = model(
+      R"x(<voltage-source name="V" nodes="in 0" value="3 * sin(t)"/> <resistor name="R" nodes="p 0" value="1"/>
+      <resistor name="S" nodes="p out" value="2"/> <op-amp name="A" nodes="p in out 0" min="-2" max="2"/> <transient stop="4"/>)x");
+  EXPECT_THAT(error_of([&] { static_cast<void>(convert(trigger, {Target::Mechanical})); }),
+              mentions("op-amp 'A' has no analogue", "rail", "'opens'"));
+}
+
 TEST(LimitAnalogues, ASwitchKeepsItsHysteresis) {
   const Model relaxing = model(
       R"x(<current-source name="I" nodes="a" value="1"/> <capacitor name="C" nodes="a 0" value="1"/>
