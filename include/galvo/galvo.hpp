@@ -14,6 +14,7 @@
 #include "galvo/kinematics.hpp"
 #include "galvo/ladder.hpp"
 #include "galvo/library.hpp"
+#include "galvo/margins.hpp"
 #include "galvo/measure.hpp"
 #include "galvo/model.hpp"
 #include "galvo/modes.hpp"

@@ -30,6 +30,11 @@ struct LoadOptions {
   /// Each fixes the displacement of a coordinate or a mechanical node in the steady state, and so
   /// in every analysis that linearises. It also replaces the node's `x0`.
   std::vector<Assignment> about;
+
+  /// A named signal or a controlled source. If it is given, the model gains a test signal there,
+  /// which is its input, and its probe is `loop`: the gain round the loop, with the sign of
+  /// negative feedback. The loop stays closed, so the steady state is the model's own.
+  std::string loop;
 };
 
 /// A netlist that has been read, flattened and checked. It never changes, copies are cheap, and

@@ -12,12 +12,14 @@
 namespace galvo {
 
 struct StateSpaceOptions {
-  std::string input;  ///< A source. It may be left empty if there is only one.
+  /// A source, or several with commas between, as in "U,T". It may be left empty if there is only
+  /// one.
+  std::string input;
   ProgressCallback progress;
 };
 
 /// x' = A x + B u and y = C x + D u, in deviations from the steady state. Each matrix is a list of
-/// rows. The states and the input are in SI, and each output is in its probe's unit.
+/// rows. The states and the inputs are in SI, and each output is in its probe's unit.
 struct StateSpace {
   std::vector<std::vector<double>> a;
   std::vector<std::vector<double>> b;
@@ -31,7 +33,7 @@ struct StateSpace {
   OperatingPoint point;
 };
 
-/// The least state space from a source to the probes.
+/// The least state space from the sources to the probes.
 /// @throws InputError if a probe follows a derivative of the input, or as `modes` does.
 /// @throws SolverError if a steady state is needed and there is none.
 [[nodiscard]] StateSpace state_space(const Model& model, const StateSpaceOptions& options = {});

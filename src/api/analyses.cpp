@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/graphs/own_names.hpp"
+#include "analysis/linear/margins.hpp"
 #include "analysis/steady/formula_point.hpp"
 #include "base/limits.hpp"
 #include "base/spacing.hpp"
@@ -54,6 +55,12 @@ TransientResult simulate(const Model& model, const TransientOptions& options) {
 SteadyResult steady(const Model& model, const SteadyOptions& options) {
   return noting_sweep(in_own_names(analysis::steady(model.network(), options), model.network()),
                       model.network(), true);
+}
+Margins margins(const Model& model, const LoopOptions& options) {
+  return in_own_names(analysis::margins(model.network(), options), model.network());
+}
+RootLocus root_locus(const Model& model, const LoopOptions& options) {
+  return analysis::root_locus(model.network(), options);
 }
 AcResult ac(const Model& model, const AcOptions& options) {
   return noting_sweep(in_own_names(analysis::ac(model.network(), options), model.network()),

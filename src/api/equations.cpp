@@ -57,7 +57,8 @@ Printout state_equations(const Model& model, const StateEquationOptions& options
   Algebra& algebra = symbol_table.algebra();
   static_cast<void>(analysis::check(model.network()));
   check_amplifiers(model.network());
-  GeneralisedNetwork generalised = generalise(symbol_table, {.whole_fields = true, .limits = true});
+  GeneralisedNetwork generalised =
+      generalise(symbol_table, {.whole_fields = true, .limits = true, .in_states = true});
   for (const std::string& name : options.style.keep) static_cast<void>(symbol_table.kept(name));
   StateForm form = state_form(bond_laws(generalised, attachment_of(generalised), options.steps),
                               model.network());

@@ -37,6 +37,7 @@ Model Model::with(const LoadOptions& changes) const {
   options.set.insert(options.set.end(), changes.set.begin(), changes.set.end());
   options.about.insert(options.about.end(), changes.about.begin(), changes.about.end());
   if (!changes.probes.empty()) options.probes = changes.probes;
+  if (!changes.loop.empty()) options.loop = changes.loop;
   auto network = std::make_shared<Network>();
   reload(*network_, options, *network);
   return Model(std::move(network));

@@ -5,6 +5,7 @@
 #include "graphics/blocks/block_diagram.hpp"
 #include "graphics/canvas/tikz.hpp"
 #include "graphics/plot/figure.hpp"
+#include "graphics/plot/loops.hpp"
 #include "graphics/schematic/bond_diagram.hpp"
 #include "studies/variation.hpp"
 
@@ -88,6 +89,12 @@ std::string plot(const NoiseResult& result, const PlotOptions& options) {
 }
 std::string plot(const ModeResult& result, const PlotOptions& options) {
   return write(plotting::poles_and_zeros(result), options);
+}
+std::string plot(const Margins& result, const PlotOptions& options) {
+  return write(plotting::nyquist_figure(result), options);
+}
+std::string plot(const RootLocus& result, const PlotOptions& options) {
+  return write(plotting::locus_figure(result), options);
 }
 std::string plot(const SweepResult& result, const PlotOptions& options) {
   return write(plotting::sweep_figure(result), options);

@@ -2,6 +2,7 @@
 #include <map>
 #include <set>
 
+#include "convert/line_laws.hpp"
 #include "convert/reading.hpp"
 #include "model/coupled_coils.hpp"
 #include "symbolic/calculus.hpp"
@@ -41,6 +42,15 @@ Sym without_tables(Sym e) {
   });
 }
 
+void require_no_filter(GeneralisedNetwork& generalised) {
+  generalised.apply([](Sym e) {
+    if (!contains(e, is_filter)) return e;
+    throw InputError(
+        "a delayed() or a laplace() is no formula in the states of a bond graph",
+        "leave out --states; or for a laplace(), 'galvo statespace' gives the matrices");
+  });
+}
+
 class Reader {
  public:
   Reader(GeneralisedNetwork& generalised, const Treatment& how)
@@ -50,7 +60,9 @@ class Reader {
         how_(how),
         reading_{generalised} {
     reading_.reader = [this](std::uint32_t index) {
-      return reading_.stand_in(network_.signals[index]);
+      const Signal read = network_.signals[index];
+      const bool named = read.type == Signal::Type::Named || read.type == Signal::Type::Previous;
+      return named ? named_signal(read) : reading_.stand_in(read);
     };
   }
 
@@ -76,6 +88,7 @@ class Reader {
           generalised_.symbol_table.pool()[probe],
           [&](Expr each) { return reading_.reader(each.index()); }));
     }
+    add_named_signals();
     mark_only_source();
     add_witnesses();
     const Routes routes = find_routes();
@@ -88,6 +101,7 @@ class Reader {
     // A signal may be a formula that reads others.
     for (int depth = 0; depth < 3; ++depth) generalised_.restate(signals);
     generalised_.apply(without_tables);
+    if (how_.in_states) require_no_filter(generalised_);
   }
 
  private:
@@ -107,6 +121,35 @@ class Reader {
         if ((network_.type(part).wiring == Wiring::Linking) == linking)
           reading_.terms[part].name_attributes(reading_.reader, reading_.terms);
       }
+    }
+  }
+
+  Sym formula(std::optional<std::uint32_t> id) {
+    SymbolTable& table = generalised_.symbol_table;
+    return id ? table.convert(table.pool()[*id],
+                              [&](Expr each) { return reading_.reader(each.index()); })
+              : Sym();
+  }
+
+  Sym named_signal(const Signal& read) {
+    SymbolTable& table = generalised_.symbol_table;
+    if (!how_.in_states) return table.named_signal(read.a, read.type == Signal::Type::Previous);
+    const NamedSignal& named = network_.named[read.a];
+    if (named.written_out) return formula(table.formulas().named[read.a].value);
+    throw InputError({network_.sources.diagnostic(
+        Severity::Error, named.where,
+        "signal " + quote(named.name) + (named.is_sampled() ? " is sampled" : " reads itself") +
+            ", so it is no formula in the states of a bond graph",
+        "leave out --states, and the equations list it as it is")});
+  }
+
+  void add_named_signals() {
+    SymbolTable& table = generalised_.symbol_table;
+    for (std::uint32_t k = 0; !how_.in_states && k < network_.named.size(); ++k) {
+      const Formulas::Named& written = table.formulas().named[k];
+      generalised_.named.push_back({table.named_signal(k), formula(written.value),
+                                    formula(written.period), formula(written.offset),
+                                    formula(written.initial)});
     }
   }
 
@@ -219,6 +262,7 @@ class Reader {
       for (const AttributeSpec& spec : type.attributes)
         element.original->push_back(reading_.attribute(part, spec.name));
     }
+    if (type.is(Behaviour::Line)) return read_line(reading_, part, std::move(element), how_);
     if (read_limit(reading_, part, element, how_)) return;
     if (element.ports.size() == 2) {
       read_two_port(reading_, part, std::move(element), is_intact(part) || how_.whole_fields);

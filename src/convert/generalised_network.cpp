@@ -99,6 +99,7 @@ void GeneralisedNetwork::apply(const std::function<Sym(Sym)>& change) {
     for (auto& setting : element.settings) visit(setting.second);
     if (auto& original = element.original) std::ranges::for_each(*original, visit);
   }
+  for (NamedFormula& each : named) visit(each.value);
   std::ranges::for_each(probes, visit);
 }
 

@@ -25,6 +25,8 @@ enum class Law : std::uint8_t {
   Solenoid,     ///< A through store whose value is a law in the displacement of a second port. If
                 ///< it is not `linear`, the value is its content, in the dummy and the `mover`.
   Plate,        ///< An across store of that kind.
+  Line,         ///< `value` is across over through in a wave. Its `settings` are in line_laws.hpp.
+
   // These four have `settings` in place of a value.
   Friction,
   Stop,       ///< Its limits are on the integral `from`, since the start.
@@ -102,6 +104,15 @@ struct Element {
   [[nodiscard]] Variable to() const;
 };
 
+/// A `signal`, or with a period a `sampled`.
+struct NamedFormula {
+  Sym symbol;
+  Sym value;
+  Sym period;
+  Sym offset;
+  Sym initial;
+};
+
 /// An integral of something else, which is split into terms only if the old one could be.
 [[nodiscard]] Sym with_integrand(Sym old, Sym integrand);
 
@@ -150,6 +161,7 @@ class GeneralisedNetwork {
   std::vector<std::string> nodes;
   std::vector<Sym> positions;  ///< Of the original's nodes, at t = 0.
   std::vector<Element> elements;
+  std::vector<NamedFormula> named;
   std::vector<Sym> probes;  ///< The original's, and then one for each witness.
   /// States of the original that the check compares too, in case the probes show too little.
   std::vector<std::pair<Signal, Quantity>> witnesses;
@@ -193,6 +205,7 @@ struct Treatment {
   /// resistance.
   bool limits = false;
   bool amplifiers = true;  ///< Whether it may have op-amps. If not, they become controlled sources.
+  bool in_states = false;  ///< Whether every signal must be a formula in states and sources.
 };
 
 /// @throws InputError naming a part that has no counterpart.

@@ -125,6 +125,13 @@ SourceText::Fitted SourceText::fit_call(Sym e) {
     for (std::size_t k = 0; k < x.size(); ++k) alike(k, x.size(), table.second.dimensions.at(k));
     result = table.second.dimensions.back();
     tables_.insert(table.first);
+  } else if (function == Delayed) {
+    alike(1, x.size(), si::second);
+    result = alike(0, 2, {});
+  } else if (function == Laplace) {
+    const auto input = alike(0, x.size(), {});
+    const auto gain = alike(1, x.size(), {});
+    result = input && gain ? std::optional(*input * *gain) : std::nullopt;
   } else if (function == If) {
     alike(0, x.size(), {});
     result = alike(1, 1, {});
@@ -258,6 +265,19 @@ void SourceText::add_band() {
     add_word("columns", ac_column_names.at(static_cast<std::size_t>(column)));
 }
 
+void SourceText::add_named() {
+  for (const NamedFormula& each : generalised_.named) {
+    const Symbol symbol = each.symbol.symbol();
+    const auto dimension = dimension_of(symbol.unit);
+    auto& attributes = add(each.period ? "sampled" : "signal").attributes;
+    attributes.emplace_back("name", symbol.name.code);
+    if (each.period) attributes.emplace_back("period", formula(each.period, si::second));
+    if (each.offset) attributes.emplace_back("offset", formula(each.offset, si::second));
+    if (each.initial) attributes.emplace_back("initial", formula(each.initial, dimension));
+    attributes.emplace_back("value", formula(each.value, dimension));
+  }
+}
+
 void SourceText::add_run() {
   const Network& network = generalised_.network;
   if (const TransientSettings& run = network.transient; run.where.start != 0) {
@@ -285,6 +305,7 @@ void SourceText::add_run() {
 
 Written SourceText::finish(const char* root, const std::string& title,
                            const std::vector<std::pair<Sym, std::string>>& scales) {
+  add_named();
   const std::size_t parts = items_.size();
   add_run();
   const std::size_t shown = items_.size();
@@ -298,7 +319,12 @@ Written SourceText::finish(const char* root, const std::string& title,
   for (const std::string& name : tables_)
     add("table").attributes = generalised_.network.surfaces.at(name).attributes;
   for (const Sym each : render::symbols_behind(std::vector(used_))) {
-    const Symbol& symbol = each.symbol();
+    const Symbol symbol = each.symbol();
+    const auto is_it = [&](const NamedFormula& named) {
+      return named.symbol == each ||
+             symbol.name.code == "previous(" + named.symbol.symbol().name.code + ")";
+    };
+    if (std::ranges::any_of(generalised_.named, is_it)) continue;
     const auto scale = std::ranges::find(scales, each, &std::pair<Sym, std::string>::first);
     auto& attributes = add("param", scale == scales.end() ? "" : scale->second).attributes;
     attributes.emplace_back("name", symbol.name.code);

@@ -65,6 +65,7 @@ class SourceText {
                                     bool alone) const;
   [[nodiscard]] std::string with_unit(const symbolic::Rational& size, const std::string& unit,
                                       bool alone) const;
+  void add_named();
   void add_run();
   void add_band();
 

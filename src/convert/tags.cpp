@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "convert/analogue/rescale.hpp"
+#include "convert/line_laws.hpp"
 #include "lagrangian/start.hpp"
 #include "model/source_input.hpp"
 #include "physics/stop_tags.hpp"
@@ -57,6 +58,7 @@ std::string_view netlist_tag(const Element& element) {
     case Law::Stop: return stop_tag(element.ports[0].domain, element.from);
     case Law::Latch: return "switch";
     case Law::Amplifier: return "op-amp";
+    case Law::Line: return line_type(element.ports[0].domain).tag;
     default: return coupling_tag(element.ports[0].domain, element.ports[1].domain);
   }
 }
@@ -152,6 +154,7 @@ std::vector<Attribute> netlist_attributes(const Element& element, const Network&
   if (element.original) return original_attributes(element, *element.original, network);
   if (element.law == Law::Valve) return {};
   if (element.law >= Law::Friction) return limit_attributes(element, element.gap);
+  if (element.law == Law::Line) return line_attributes(element);
   const auto& specs = find_component(netlist_tag(element))->attributes;
   const Domain domain = element.ports[0].domain;
   std::vector<Attribute> all;

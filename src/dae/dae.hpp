@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "dae/memory.hpp"
 #include "dae/noise_terms.hpp"
 #include "dae/sparse_map.hpp"
 #include "dae/steady_terms.hpp"
@@ -58,6 +59,7 @@ struct Switch {
   /// 0 while the sources are held.
   bool strict = false;
   std::optional<std::uint32_t> part;  ///< If it is where a waveform passes a level: whose level.
+  bool strict_below_zero = false;     ///< The same as `strict`, but only for a negative argument.
 };
 
 /// A `Hysteresis`. Its mode is 1 from when one unknown rises above zero until the other does.
@@ -152,6 +154,12 @@ struct Dae {
   std::vector<Switch> switches;     ///< Of unknowns.
   std::vector<Relay> relays;
   std::vector<Complementarity> limits;
+  std::vector<Sampler> samplers;  ///< By their depths.
+  SparseMap sampling;             ///< The value that each would take, at its `row`.
+  std::vector<Delay> delays;
+  std::vector<Transfer> transfers;
+  /// The unknowns that samplers and delays read, which must be accurate at all times.
+  std::vector<std::uint32_t> remembered;
   /// The rows, which are also the currents, of resistances that may be switched to zero.
   std::vector<Combination> switched_resistances;
   /// For each source that a caller may set: a mode that is 1 once it has, before one for the value.

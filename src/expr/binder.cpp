@@ -1,4 +1,5 @@
-// Numbers, names and operators. Calls are in binder_calls.cpp, and sums in binder_temperatures.cpp.
+// Numbers, names and operators. Calls are in binder_calls.cpp and binder_signals.cpp, and sums in
+// binder_temperatures.cpp.
 
 #include "expr/binder.hpp"
 
@@ -101,7 +102,7 @@ Typed Binder::bind(const Syntax& syntax, const Place& place) {
 }
 
 UnitFit Binder::check_once(const Syntax& syntax, const Place& place) {
-  needs_gain_ = unit_unsure_ = false;
+  needs_gain_ = unit_unsure_ = in_transfer_function_ = false;
   const int calculus_depth = names_.calculus_depth;
   try {
     const bool written = bind(syntax, place).written();
@@ -141,6 +142,8 @@ Typed Binder::term(const Syntax& syntax, const Place& hint) {
     case Syntax::Form::Operator: return operation(syntax, hint);
     case Syntax::Form::Name: break;
   }
+  if (in_transfer_function_ && syntax.word == "s")
+    return {pool_.symbol(Kind::Frequency), si::hertz, Basis::Natural};
   const bool pi = syntax.word == "pi" || (syntax.word == "π" && !names_.is_parameter("π"));
   return pi ? Typed{names_.literal(pool_.constant(std::numbers::pi), "pi")} : names_.name(syntax);
 }

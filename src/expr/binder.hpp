@@ -63,6 +63,10 @@ class Names {
   /// @throws ParseError if there is no such table; `suggestion` has seen the functions.
   virtual TableFunction table(const Syntax& call, Suggestion& suggestion);
 
+  [[nodiscard]] virtual bool is_table(std::string_view /*name*/) const { return false; }
+  /// The value of a named signal just before a tick. @throws ParseError
+  virtual Typed previous(const Syntax& call);
+
   // These let a formula be kept as it was written.
   /// What stands for a number; `name` is "pi" or empty.
   virtual Expr literal(Expr number, std::string_view /*name*/) { return number; }
@@ -126,6 +130,10 @@ class Binder {
   void check_phase(const Syntax& angle);
   Typed calculus_call(const Syntax& syntax, const Place& hint);
   Typed spice_power(const Syntax& syntax);
+  Typed rounding(const Syntax& syntax, Op op);
+  Typed modulo(const Syntax& syntax, const Place& hint);
+  Typed delayed(const Syntax& syntax, const Place& hint);
+  Typed laplace(const Syntax& syntax);
   Typed pulse(const Syntax& syntax, const Place& hint);
   Typed pwl(const Syntax& syntax, const Place& hint);
   Typed table(const Syntax& syntax);
@@ -137,10 +145,11 @@ class Binder {
   Names& names_;
   Report& report_;
   LoneKs* lone_ks_;
-  bool needs_gain_ = false;           // whether dimensions have differed where none was written
-  bool differences_ = false;          // whether a number in °C is a difference here
-  const Syntax* averaged_ = nullptr;  // a sum that is divided or multiplied by a bare number
-  bool unit_unsure_ = false;          // whether a unit has been refused for having two readings
+  bool in_transfer_function_ = false;  // whether `s` is the complex frequency here
+  bool needs_gain_ = false;            // whether dimensions have differed where none was written
+  bool differences_ = false;           // whether a number in °C is a difference here
+  const Syntax* averaged_ = nullptr;   // a sum that is divided or multiplied by a bare number
+  bool unit_unsure_ = false;           // whether a unit has been refused for having two readings
 };
 
 /// Whether `name(...)` is built in, and does not give way to a table of that name.

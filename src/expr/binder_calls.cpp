@@ -22,7 +22,8 @@ struct Function {
   std::string_view arguments = "x";
   std::size_t least = 1;
   std::size_t most = 1;
-  Op op = Op::Constant;  ///< Set where one operation is all there is to it.
+  Op op = Op::Constant;    ///< Set where one operation is all there is to it.
+  bool gives_way = false;  ///< Whether a table may have its name.
 };
 
 constexpr Function pure(std::string_view name, Op op) { return {name, "x", 1, 1, op}; }
@@ -34,9 +35,13 @@ constexpr std::array other_functions = {
     Function{"atan2", "y, x", 2, 2, Op::Atan2},
     Function{"min", "a, b, ...", 2, 1000, Op::Min},
     Function{"max", "a, b, ...", 2, 1000, Op::Max},
-    Function{"floor"},
-    Function{"ceil"},
-    Function{"round"},
+    pure("floor", Op::Floor),
+    pure("ceil", Op::Ceil),
+    pure("round", Op::Round),
+    Function{"mod", "x, y", 2, 2, Op::Constant, true},
+    Function{"delayed", "x, time[, before]", 2, 3, Op::Constant, true},
+    Function{"laplace", "x, H", 2, 2, Op::Constant, true},
+    Function{"previous", "NAME", 1, 1, Op::Constant, true},
     Function{"sqrt"},
     Function{"abs"},
     Function{"sign"},
@@ -97,16 +102,6 @@ double fixed(Expr value, const Syntax& syntax) {
                    "for a varying width, compare a signal with a ramp"};
 }
 
-Expr rounded(const Syntax& call, std::string_view how, Expr value) {
-  if (!value.is_constant()) {
-    throw ParseError{call.span(), fmt::format("{}() takes only constants", how),
-                     "for a staircase or a sawtooth, use pwl() or pulse()"};
-  }
-  const double x = value.value();
-  if (how == "round") return value.pool().constant(std::round(x));
-  return value.pool().constant(how == "floor" ? std::floor(x) : std::ceil(x));
-}
-
 bool is_never_negative(Expr e) {
   switch (e.op()) {
     case Op::Constant: return e.value() >= 0;
@@ -136,12 +131,14 @@ Typed as_waveform(Typed levels, Expr value) {
 }  // namespace
 
 bool is_function(std::string_view name) {
-  return find_function(name) != nullptr || is_reserved_signal(name);
+  const Function* const function = find_function(name);
+  return (function != nullptr && !function->gives_way) || is_reserved_signal(name);
 }
 
 Typed Binder::call(const Syntax& syntax, const Place& hint) {
   const Function* const function = find_function(syntax.word);
-  if (function == nullptr) return table(syntax);
+  if (function == nullptr || (function->gives_way && names_.is_table(syntax.word)))
+    return table(syntax);
   check_count(syntax, *function);
   const auto name = function->name;
   const Syntax& first = syntax.operands.front();
@@ -160,11 +157,11 @@ Typed Binder::call(const Syntax& syntax, const Place& hint) {
   if (name == "sqrt") {
     return power(syntax, term(first, hint ? hint->pow(2) : hint), pool_.constant(0.5));
   }
-  if (name == "floor" || name == "ceil" || name == "round") {
-    const Expr argument = bind(first, si::one).value;
-    names_.note_rounded(argument, syntax.span());
-    return {rounded(syntax, name, names_.folded(argument))};
-  }
+  if (is_rounding(function->op)) return rounding(syntax, function->op);
+  if (name == "mod") return modulo(syntax, hint);
+  if (name == "delayed") return delayed(syntax, hint);
+  if (name == "laplace") return laplace(syntax);
+  if (name == "previous") return names_.previous(syntax);
   if (name == "sign") {
     const Expr x = term(first, {}).value;
     return {apply(Op::Positive, x) + apply(Op::Step, x) - 1};

@@ -57,9 +57,11 @@ double Curve::slope(std::int64_t piece) const {
 
 double Curve::value(std::int64_t piece, DoubleDouble place) const {
   if (piece == 0 && !repeats_backwards) return y.front();
-  const double start = y[point(*this, piece - 1)];
-  const double rise = slope(piece);
-  return rise == 0 ? start : start + rise * static_cast<double>(place - breakpoint(piece - 1));
+  const std::size_t first = point(*this, piece - 1);
+  const std::int64_t repeats = (piece - 1 - static_cast<std::int64_t>(first)) / std::ssize(x);
+  const double start = y[first] + rise * static_cast<double>(repeats);
+  const double rate = slope(piece);
+  return rate == 0 ? start : start + rate * static_cast<double>(place - breakpoint(piece - 1));
 }
 
 }  // namespace galvo

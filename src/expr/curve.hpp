@@ -20,6 +20,7 @@ struct Curve {
   bool repeats_backwards = false;  ///< Whether they also repeat before the first point.
   /// Set in place of the points, for a table that is smooth or has two arguments.
   std::shared_ptr<const Surface> surface;
+  double rise = 0;  ///< How much higher each repeat is than the one before.
 
   /// Sets the period, and cuts off whatever lies more than that after the first point.
   void repeat(double every);

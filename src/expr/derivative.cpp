@@ -53,9 +53,7 @@ Expr chain_rule(Expr e, Rewriter& d) {
 Expr differentiate(Expr e, Uses varying, const std::function<Expr(Expr)>& leaf) {
   Rewriter d(e.pool(), [&](Expr node) {
     if (!node.has(varying)) return node.pool().constant(0);
-    const Op op = node.op();
-    return op == Op::Symbol || op == Op::Der || op == Op::Integral ? leaf(node)
-                                                                   : chain_rule(node, d);
+    return node.op() == Op::Symbol || is_calculus(node.op()) ? leaf(node) : chain_rule(node, d);
   });
   return d(e);
 }

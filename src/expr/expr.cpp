@@ -14,6 +14,9 @@ Uses own_uses(Op op) {
     case Op::Abs:
     case Op::Step:
     case Op::Positive:
+    case Op::Floor:
+    case Op::Ceil:
+    case Op::Round:
     case Op::Min:
     case Op::Max:
     case Op::Atan2:
@@ -21,6 +24,8 @@ Uses own_uses(Op op) {
     case Op::Latch:
     case Op::CurveSlope: return switching;
     case Op::Der:
+    case Op::Laplace:
+    case Op::Delayed:
     case Op::Integral: return calculus;
     default: return 0;
   }
@@ -44,6 +49,9 @@ double compute(Op op, double a, double b, double c) {
     case Op::Abs: return std::abs(a);
     case Op::Step: return std::isnan(a) ? a : static_cast<double>(a >= 0);
     case Op::Positive: return std::isnan(a) ? a : static_cast<double>(a > 0);
+    case Op::Floor: return std::floor(a);
+    case Op::Ceil: return std::ceil(a);
+    case Op::Round: return std::round(a);
     case Op::Negative: return a < 0 ? 1 : 0;
     case Op::Add: return a + b;
     case Op::Sub: return a - b;
@@ -162,6 +170,8 @@ Expr simplify(Op op, Expr a, Expr b, Expr c) {
       return a.op() == Op::Integral ? a[0] : Expr();
     case Op::Area: return a.is(0) || b.is(0) ? pool.constant(0) : Expr();
     case Op::Integral: return a.is(0) ? b : Expr();
+    case Op::Laplace: return a.is(0) || b.is_constant() ? a * b : Expr();
+    case Op::Delayed: return b.is(0) || (a.is_constant() && c == a) ? a : Expr();
     case Op::Select:
       if (a.is_constant()) return a.is(0) ? c : b;
       return b == c ? b : Expr();
@@ -181,6 +191,7 @@ Expr Pool::make(Op op, Expr a, Expr b, Expr c) {
     if (operand) node.uses |= nodes_[operand.id()].uses;
   }
   if (op == Op::Area) node.uses = (node.uses & ~uses(Kind::Dummy)) | nodes_[b.id()].uses;
+  if (op == Op::Laplace) node.uses &= ~uses(Kind::Frequency);
   return intern(node);
 }
 

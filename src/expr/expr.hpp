@@ -28,7 +28,10 @@ enum class Op : std::uint8_t {
   Abs,
   Step,      ///< 1 if a >= 0, else 0.
   Positive,  ///< 1 if a > 0, else 0.
-  Der,       ///< The rate of a.
+  Floor,
+  Ceil,
+  Round,  ///< Halves go away from zero.
+  Der,    ///< The rate of a.
   /// 1 if a < 0, else 0. It chooses between pieces of a law that join smoothly, so it is no event.
   Negative,
   // Two operands.
@@ -45,10 +48,12 @@ enum class Op : std::uint8_t {
   CurveSlope,  ///< Its slope there.
   Area,        ///< The integral of a over the symbol `Dummy`, from 0 to b.
   Integral,    ///< b plus the integral of a over time.
-  // Three operands.
-  Select,   ///< b if a is not 0, else c.
-  Latch,    ///< 1 from when a rises above 0 until b does; it samples c when it is set.
-  Surface,  ///< A `Surface` or one of its derivatives, at b and c. See `SurfaceCode` for a.
+  Laplace,     ///< a through the transfer function b, of the symbol `Frequency`.
+               // Three operands.
+  Select,      ///< b if a is not 0, else c.
+  Latch,       ///< 1 from when a rises above 0 until b does; it samples c when it is set.
+  Surface,     ///< A `Surface` or one of its derivatives, at b and c. See `SurfaceCode` for a.
+  Delayed,     ///< a as it was b ago. Before a run from rest it was c, which may be a itself.
 };
 
 [[nodiscard]] constexpr int arity(Op op) {
@@ -56,6 +61,13 @@ enum class Op : std::uint8_t {
   if (op < Op::Add) return 1;
   return op < Op::Select ? 2 : 3;
 }
+
+/// Whether it depends on its operand at other times than now.
+[[nodiscard]] constexpr bool is_calculus(Op op) {
+  return op == Op::Der || op == Op::Integral || op == Op::Laplace || op == Op::Delayed;
+}
+
+[[nodiscard]] constexpr bool is_rounding(Op op) { return op >= Op::Floor && op <= Op::Round; }
 
 /// What a symbol stands for. Each stage replaces the symbols of the one before with its own.
 enum class Kind : std::uint8_t {
@@ -73,7 +85,8 @@ enum class Kind : std::uint8_t {
   VariableRate,
   Unknown,  ///< One unknown of the whole system, less another.
   UnknownRate,
-  Mode,  ///< A number that the solver changes only at events.
+  Mode,       ///< A number that the solver changes only at events.
+  Frequency,  ///< The s of a transfer function.
 };
 
 /// A set of kinds of symbol and classes of operation.
@@ -85,7 +98,7 @@ template <class... Kinds>
 }
 constexpr Uses any_symbol = (Uses{1} << 24U) - 1;
 constexpr Uses switching = Uses{1} << 24U;  ///< Operations with a jump or a corner.
-constexpr Uses calculus = Uses{1} << 25U;   ///< `Der` and `Integral`.
+constexpr Uses calculus = Uses{1} << 25U;   ///< `Der`, and the operations with a memory.
 constexpr Uses everything = ~Uses{0};
 
 class Pool;

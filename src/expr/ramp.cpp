@@ -16,6 +16,14 @@ std::optional<Ramp> as_ramp(Expr e) {
   return Ramp{slope.value(), offset.value()};
 }
 
+Curve staircase(Op op) {
+  return {.x = {op == Op::Round ? 0.5 : 0.0},
+          .y = {op == Op::Floor ? 0.0 : 1.0},
+          .period = 1,
+          .repeats_backwards = true,
+          .rise = 1};
+}
+
 Curve in_time(Curve curve, Ramp ramp) {
   for (DoubleDouble& x : curve.x) x = (x - ramp.offset) / ramp.slope;
   curve.period /= ramp.slope;

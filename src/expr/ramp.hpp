@@ -16,6 +16,9 @@ struct Ramp {
 /// Empty unless `e` is a straight line in time.
 [[nodiscard]] std::optional<Ramp> as_ramp(Expr e);
 
+/// The curve of `Op::Floor`, `Op::Ceil` or `Op::Round`, apart from its values on the steps.
+[[nodiscard]] Curve staircase(Op op);
+
 /// `curve`, of a ramp, as a curve in time.
 [[nodiscard]] Curve in_time(Curve curve, Ramp ramp);
 /// `e` as a curve in time, if it is a multiple of one curve of a rising ramp, plus a constant.

@@ -103,6 +103,9 @@ bool is_resolved(Op op, const Enclosure& a, const Enclosure& b, const Enclosure&
               !(width_of(b) * std::abs(std::log(greatest_size(a))) > resolved_e_folds));
     case Op::Step:
     case Op::Positive: return !(a.low < 0 && a.high > 0);
+    case Op::Floor:
+    case Op::Ceil:
+    case Op::Round: return !(compute(op, a.low) < compute(op, a.high));
     case Op::Curve:
     case Op::CurveSlope: {
       if (!std::isfinite(b.high - b.low)) return true;

@@ -62,7 +62,7 @@ Expr steady_derivative(Expr e, int order, int degree) {
   const Expr time = pool.symbol(Kind::Time);
   const Expr nudge = pool.symbol(Kind::Parameter);
   Rewriter nudged(uses(Kind::Time), [&](Expr node) -> Expr {
-    if (node.op() == Op::Der || node.op() == Op::Integral) return node;
+    if (is_calculus(node.op())) return node;
     if (node.has((any_symbol & ~uses(Kind::Time)) | calculus)) return {};
     const double own = degree_in_time(node);
     if (own > degree) return own == no_polynomial && splits(node) ? Expr() : node;
@@ -87,12 +87,16 @@ bool find_periodic(Expr e, const Curves& curves, std::vector<double>& phases) {
       const double delay = ramp ? std::max(0.0, -ramp->offset / ramp->slope) : 0;
       for (const double cycles : {0.11, 0.29, 0.53, 0.79, cycles_to_watch})
         phases.push_back(delay + cycles * 2 * std::numbers::pi / std::abs(rate.value()));
+    } else if (const auto ramp = is_rounding(op) ? as_ramp(node[0]) : std::nullopt;
+               ramp && ramp->slope > 0) {
+      found = true;
+      sample_cycle(in_time(staircase(op), *ramp), phases);
     } else if (op == Op::Curve || op == Op::CurveSlope) {
       const Curve& curve = curves[static_cast<std::size_t>(node[0].value())];
       if (curve.period == 0) continue;
       found = true;
-      if (const auto ramp = as_ramp(node[1]); ramp && ramp->slope > 0)
-        sample_cycle(in_time(curve, *ramp), phases);
+      if (const auto place = as_ramp(node[1]); place && place->slope > 0)
+        sample_cycle(in_time(curve, *place), phases);
     }
   }
   return found;

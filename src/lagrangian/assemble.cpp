@@ -9,6 +9,7 @@
 #include "lagrangian/noise_builder.hpp"
 #include "lagrangian/origin.hpp"
 #include "lagrangian/passivity.hpp"
+#include "lagrangian/signal_equations.hpp"
 #include "lagrangian/start.hpp"
 #include "lagrangian/steady_builder.hpp"
 #include "model/coupled_coils.hpp"
@@ -23,7 +24,8 @@ class Assembler {
         options_(options),
         dae_(dae),
         graph_(network),
-        elements_(network, options.formulation, options.input, options.stage, options.settable),
+        elements_(network, options.formulation, options.input, options.stage, options.settable,
+                  options.more_inputs),
         pool_(elements_.pool()),
         collapsing_(options.reduce && options.formulation == Formulation::Mixed
                         ? NodeCollapsing(network, elements_, options.input)
@@ -33,23 +35,27 @@ class Assembler {
         instances_(elements_, basis_, collapsing_, builder_),
         lowering_(builder_),
         steady_(elements_, basis_, instances_, lowering_, builder_),
+        signals_(instances_, lowering_, steady_, builder_),
         invariants_(dae.invariants, pool_, network.curves),
         redundant_constraints_(dae.redundant_constraints, pool_, network.curves),
         energy_(dae.energy, pool_, network.curves) {}
 
   void run() {
     if (options_.noise_temperature) instances_.include_noise();
-    if (options_.input != absent) {
-      dae_.input = builder_.add_unknown({.of = Unknown::Of::Part, .subject = options_.input});
-      builder_.add_equation({{dae_.input}}, builder_.value(dae_.input));
-    }
+    if (options_.input != absent) dae_.input = add_input(options_.input);
+    for (const PartId source : options_.more_inputs) add_input(source);
     stencils_.assign(elements_.count(), nullptr);
     for (PartId part = 0; part < network_.part_count(); ++part) {
       if (options_.settable && network_.type(part).is_source())
         dae_.settable.emplace(part, instances_.first_mode(part));
       if (!collapsing_.joins(part)) add_part(part);
+      signals_.add_new();
       blame(Unknown::Of::Part, part);
     }
+    add_unread_signals();
+    // The solver needs an unknown, and a model of signals alone may have none.
+    if (network_.parts.empty())
+      builder_.add_equation({{builder_.add_unknown({})}}, builder_.value(1));
     add_series(builder_.equations, false);
     steady_.add_all(options_.stage == Stage::Run);
     add_readings();
@@ -77,9 +83,30 @@ class Assembler {
     for (const auto& [flux, share] : mode_shares_)
       dae_.start[flux] += share.value * dae_.start[share.row.plus];
     lowering_.finish_start();
+    signals_.finish();
+    dae_.passive =
+        dae_.steady.amplifiers.empty() && !lowering_.has_filters() && has_passive_parts(network_);
   }
 
  private:
+  /// A signal that reads itself has modes, and may be unstable, even if no part reads it.
+  void add_unread_signals() {
+    lowering_.set_owner(Unknown::Of::Nothing, 0);
+    for (std::uint32_t k = 0; k < network_.named.size(); ++k) {
+      if (!network_.named[k].written_out && !network_.named[k].is_sampled())
+        static_cast<void>(instances_.signal({Signal::Type::Named, k}));
+    }
+    signals_.add_new();
+    blame(Unknown::Of::Nothing, 0);
+  }
+
+  std::uint32_t add_input(PartId source) {
+    const std::uint32_t unknown =
+        builder_.add_unknown({.of = Unknown::Of::Part, .subject = source});
+    builder_.add_equation({{unknown}}, builder_.value(unknown));
+    return unknown;
+  }
+
   /// Notes the owner of what has just been added, if that is the first to be nonlinear.
   void blame(Unknown::Of of, std::uint32_t subject) {
     if (dae_.first_nonlinear) return;
@@ -194,7 +221,7 @@ class Assembler {
 
   /// Adding one may ask for more.
   void add_readings() {
-    while (readings_added_ < instances_.readings().size()) {
+    for (signals_.add_new(); readings_added_ < instances_.readings().size(); signals_.add_new()) {
       const auto reading = instances_.readings()[readings_added_++];
       lowering_.set_owner(Unknown::Of::Part, reading.part);
       const std::uint32_t z = across_coordinate(reading.port);
@@ -222,6 +249,7 @@ class Assembler {
       for (const Expr mode : symbols_of(placed, uses(Kind::Mode)))
         dae_.probes_read_totals = dae_.probes_read_totals || mode.index() < total::count;
       outputs.add({{k + 1}}, lowering_.for_output(placed));
+      signals_.add_new();
       blame(Unknown::Of::Probe, k);
     }
   }
@@ -288,6 +316,7 @@ class Assembler {
   Instances instances_;
   Lowering lowering_;
   SteadyBuilder steady_;
+  SignalEquations signals_;
   MapBuilder invariants_;
   MapBuilder redundant_constraints_;
   MapBuilder energy_;
@@ -309,7 +338,6 @@ Dae assemble(const Network& network, const AssemblyOptions& options) {
             return signature.type->wiring == Wiring::Derived;
           })};
   Assembler(network, options, dae).run();
-  dae.passive = dae.steady.amplifiers.empty() && has_passive_parts(network);
   return dae;
 }
 

@@ -22,6 +22,8 @@ struct AssemblyOptions {
   bool settable = false;  ///< Whether every source is in `Dae::settable`.
   /// If set, `Dae::noise` is built, at this ambient temperature in K. Not with `reduce`.
   std::optional<double> noise_temperature;
+  /// Sources that each gain one of the unknowns after `Dae::input`. Not with `reduce`.
+  std::vector<PartId> more_inputs;
 };
 
 /// The network's Lagrangian, reduced to a DAE.

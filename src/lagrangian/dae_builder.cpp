@@ -59,10 +59,15 @@ Expr DaeBuilder::rate_of(std::uint32_t unknown) const {
 double DaeBuilder::at_start(Expr e) const {
   Rewriter fill(everything, [&](Expr node) -> Expr {
     if (node.op() == Op::Integral) return fill(node[1]);
+    if (node.op() == Op::Delayed) return fill(node[2]);
+    if (node.is(Kind::Mode)) {
+      const auto sampler = std::ranges::find(dae.samplers, node.index(), &Sampler::mode);
+      if (sampler != dae.samplers.end()) return pool.constant(sampler->initial);
+    }
     if (node.is(Kind::Unknown))
       return pool.constant(dae.start[node.index()] - dae.start[node.second_index()]);
     if (node.is(Kind::Clock)) return pool.constant(1);
-    const bool zero = node.op() == Op::Der || node.op() == Op::Latch ||
+    const bool zero = is_calculus(node.op()) || node.op() == Op::Latch ||
                       (node.op() == Op::Symbol && !node.is(Kind::Dummy));
     return zero ? pool.constant(0) : Expr();
   });

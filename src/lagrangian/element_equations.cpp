@@ -315,6 +315,10 @@ class Derivation {
     element_.dissipation = finish(dissipation_);
     element_.supplied =
         finish(supplied - pumping(coupling_)) - pumping(finish(kinetic_ - potential_));
+    if (signature_.type->is(Behaviour::Line)) {
+      element_.stored = apply(Op::Integral, -element_.supplied, zero_);
+      element_.supplied = zero_;
+    }
     if (energies_.kinetic_is_energy && frame_moves()) {
       // The above is Jacobi's integral, which leaves out what the frame's own motion gives.
       const Expr energy = finish(kinetic_ + potential_);
@@ -404,8 +408,11 @@ std::vector<Statement> statements(const Network& network, Formulation formulatio
 }
 
 Elements::Elements(const Network& network, Formulation formulation, PartId driven, Stage stage,
-                   bool settable)
+                   bool settable, std::span<const PartId> more_driven)
     : pool_(network.pool) {
+  const auto is_driven = [&](PartId part) {
+    return part == driven || std::ranges::count(more_driven, part) > 0;
+  };
   // A small resistance's current is lost in the difference of its node voltages, but exact as an
   // unknown.
   std::vector<bool> probed(network.parts.size());
@@ -429,7 +436,7 @@ Elements::Elements(const Network& network, Formulation formulation, PartId drive
   const auto stated = statements(network, formulation);
   const auto use = [&](PartId part) {
     return 16 * network.parts[part].signature + 4 * static_cast<std::uint32_t>(stated[part]) +
-           (part == driven ? 2 : 0) + (probed[part] ? 1 : 0);
+           (is_driven(part) ? 2 : 0) + (probed[part] ? 1 : 0);
   };
   std::vector<std::uint32_t> known(16 * network.signatures.size(), absent);
   std::vector<PartId> examples;  // of each form
@@ -455,7 +462,7 @@ Elements::Elements(const Network& network, Formulation formulation, PartId drive
   for (const PartId part : examples) {
     elements_.push_back(
         derive(network.signature(part), pool_,
-               {probed[part], part == driven, jolted, stated[part], stage, settable}));
+               {probed[part], is_driven(part), jolted, stated[part], stage, settable}));
   }
   if (network.derived) network.derived->keep(std::move(key), pool_, elements_);
 }

@@ -97,7 +97,8 @@ class Elements {
  public:
   /// `driven` is the source that gains an input, if any.
   explicit Elements(const Network& network, Formulation formulation = Formulation::Mixed,
-                    PartId driven = absent, Stage stage = Stage::Run, bool settable = false);
+                    PartId driven = absent, Stage stage = Stage::Run, bool settable = false,
+                    std::span<const PartId> more_driven = {});
   Elements(const Elements&) = delete;
   Elements& operator=(const Elements&) = delete;
   ~Elements() = default;

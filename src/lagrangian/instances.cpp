@@ -10,6 +10,13 @@ namespace {
 
 std::uint64_t key(std::uint32_t a, std::uint32_t b) { return std::uint64_t{a} << 32U | b; }
 
+/// The unknown that is added to a source's value.
+std::uint32_t input_of(const Dae& dae, PartId source) {
+  std::uint32_t unknown = dae.input;
+  while (dae.unknowns[unknown].subject != source) ++unknown;
+  return unknown;
+}
+
 /// Visits the variables of a form that are unknowns of the part's own, in their order.
 template <class Visit>
 void for_each_own(PartId part, const ElementEquations& element, const Signature& signature,
@@ -129,7 +136,8 @@ Expr Instances::place(PartId part, Expr e, const std::function<Expr(Expr)>& fixe
         if (symbol.is(Kind::Slot)) return pool_.constant(numbers[k]);
         if (symbol.is(Kind::Mode)) return pool_.symbol(Kind::Mode, first_mode(part) + k);
         if (symbol.is(Kind::Input)) {
-          if (k == network_.signature(part).inputs) return builder_.value(builder_.dae.input);
+          if (k == network_.signature(part).inputs)
+            return builder_.value(input_of(builder_.dae, part));
           return signal(network_.signals[network_.inputs[network_.parts[part].inputs + k]]);
         }
         if (const Expr other = fixed ? fixed(symbol) : Expr()) return other;
@@ -240,6 +248,19 @@ Expr Instances::power(PartId part, std::uint32_t port) {
   return total;
 }
 
+Expr Instances::named_signal(std::uint32_t k) {
+  Expr& value = named_values_[k];
+  if (value) return value;
+  Dae& dae = builder_.dae;
+  if (!network_.named[k].is_sampled()) {
+    named_.push_back({k, builder_.add_unknown({}), 0});
+    return value = builder_.value(named_.back().unknown);
+  }
+  named_.push_back({k, 0, static_cast<std::uint32_t>(dae.modes)});
+  dae.modes += Sampler::Modes;
+  return value = pool_.symbol(Kind::Mode, named_.back().mode + Sampler::Held);
+}
+
 Expr Instances::signal(const Signal& signal) {
   const auto [type, a, b] = signal;
   switch (type) {
@@ -257,6 +278,8 @@ Expr Instances::signal(const Signal& signal) {
     case Signal::Type::Linkage: return linkage(a, b);
     case Signal::Type::Power: return power(a, b);
     case Signal::Type::Point: throw std::logic_error("a body's place was not written out");
+    case Signal::Type::Named:
+    case Signal::Type::Previous: return named_signal(a);
     case Signal::Type::Stored:
     case Signal::Type::Loss: break;
     case Signal::Type::TotalStored: return pool_.symbol(Kind::Mode, total::stored);

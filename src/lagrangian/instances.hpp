@@ -39,6 +39,14 @@ class Instances {
     std::uint32_t unknown;
   };
   [[nodiscard]] const std::vector<Reading>& readings() const { return readings_; }
+  /// A named signal that has been read, and whose equation is still to be added.
+  struct Named {
+    std::uint32_t signal;
+    std::uint32_t unknown;  ///< 0 if it is sampled.
+    std::uint32_t mode;     ///< The first of its `Sampler`, if it is.
+  };
+  [[nodiscard]] const std::vector<Named>& named() const { return named_; }
+
   /// From now on, only probes ask for signals.
   void begin_probes() { probing_ = true; }
 
@@ -59,6 +67,7 @@ class Instances {
   Expr imposed(NodeId node);
   Expr random_force(PartId part, std::uint32_t coordinate);
   Expr random_power(PartId part);
+  Expr named_signal(std::uint32_t k);
   [[nodiscard]] Unknown meaning(PartId part, std::size_t port, Variable variable) const;
 
   const Network& network_;
@@ -73,6 +82,8 @@ class Instances {
   std::multimap<PartId, Branch> links_;                             // to the ports that link a part
   std::unordered_map<PartId, std::uint32_t> first_modes_;
   std::vector<Reading> readings_;
+  std::vector<Named> named_;
+  std::unordered_map<std::uint32_t, Expr> named_values_;
   std::unordered_map<std::uint64_t, std::uint32_t> reading_unknowns_;
   std::vector<PartId> storing_;  // the parts whose stored energy is being placed
   bool probing_ = false;

@@ -82,6 +82,12 @@ Expr with_odd_power(Expr e) {
   return {};
 }
 
+/// The rounding g for which f(x) = -g(-x).
+Op mirrored(Op f) {
+  if (f == Op::Round) return f;
+  return f == Op::Floor ? Op::Ceil : Op::Floor;
+}
+
 bool may_overflow(Expr e) {
   return std::ranges::any_of(nodes_of({e}), [](Expr node) { return node.op() == Op::Exp; });
 }
@@ -110,12 +116,17 @@ Expr Lowering::lower(Expr e, Purpose purpose, Rewriter& self) {
     case Op::Max: return self(select(apply(Op::Step, e[0] - e[1]), e[0], e[1]));
     case Op::Step:
     case Op::Positive:
+    case Op::Floor:
+    case Op::Ceil:
+    case Op::Round:
     case Op::Curve:
     case Op::CurveSlope: return lower_switch(e, purpose, self);
     case Op::Atan2: return solved && !e.has(uses(Kind::Dummy)) ? lower_angle(e, self) : Expr();
     case Op::Latch: return lower_latch(e);
     case Op::Der: return lower_rate(e, purpose, self);
     case Op::Integral: return lower_integral(e);
+    case Op::Laplace: return lower_filter(e);
+    case Op::Delayed: return lower_delay(e);
     case Op::Mul:
       // v |v| has no corner, and neither of its pieces could be followed past zero.
       for (const int side : {0, 1}) {
@@ -184,13 +195,15 @@ Expr Lowering::add_switch(Switch next, Op op, double ramp_slope) {
 Expr Lowering::lower_switch(Expr e, Purpose purpose, Rewriter& self) {
   const bool tabled = arity(e.op()) == 2;
   const Expr argument = e[tabled ? 1 : 0];
+  const bool rounds = is_rounding(e.op());
   auto ramp = as_ramp(argument);
+  if (ramp && ramp->slope < 0 && rounds) return -self(apply(mirrored(e.op()), -argument));
   // A cycle is level after its last point, not before its first, so it cannot be turned round.
   if (ramp && ramp->slope < 0 && tabled &&
       network_of(builder_.dae).curves[static_cast<std::size_t>(e[0].value())].period > 0)
     ramp.reset();
   if (ramp && ramp->slope == 0) return pool_.constant(builder_.at_start(e));
-  if (!ramp && !tabled) {
+  if (!ramp && !tabled && !rounds) {
     if (const auto waveform = as_waveform(argument, network_of(builder_.dae).curves))
       return lower_threshold(e, *waveform);
   }
@@ -201,8 +214,10 @@ Expr Lowering::lower_switch(Expr e, Purpose purpose, Rewriter& self) {
   if (raw) return apply(e.op(), self(argument));
   Switch next{.curve = tabled
                            ? network_of(builder_.dae).curves[static_cast<std::size_t>(e[0].value())]
-                           : Curve{.x = {0, 0}, .y = {0, 1}},
-              .strict = e.op() == Op::Positive};
+                       : rounds ? staircase(e.op())
+                                : Curve{.x = {0, 0}, .y = {0, 1}},
+              .strict = e.op() == Op::Positive || e.op() == Op::Ceil,
+              .strict_below_zero = e.op() == Op::Round};
   if (ramp) {
     next.curve = in_time(std::move(next.curve), *ramp);
     next.strict = next.strict == (ramp->slope > 0);

@@ -8,9 +8,11 @@
 
 namespace galvo {
 
+struct CanonicalForm;
+
 /// Turns an expression in the unknowns into one that is smooth between events and has no memory.
-/// Each jump or corner becomes a switch, and each rate or integral an unknown. Equal ones are
-/// shared.
+/// Each jump or corner becomes a switch, and each rate, integral, filter or delay has unknowns.
+/// Equal ones are shared.
 class Lowering {
  public:
   explicit Lowering(DaeBuilder& builder);
@@ -26,6 +28,11 @@ class Lowering {
 
   /// An unknown that equals `e`, for the event locator to watch.
   [[nodiscard]] std::uint32_t condition(Expr e) { return unknown_for(e, Unknown::Role::Condition); }
+  [[nodiscard]] const Unknown& owner() const { return owner_; }
+
+  /// Whether any filter has states, which no energy keeps from growing.
+  [[nodiscard]] bool has_filters() const { return has_filters_; }
+
   /// Sets the start of the unknowns that were made here, once all the others have theirs.
   void finish_start();
 
@@ -40,6 +47,12 @@ class Lowering {
   Expr lower_rate(Expr e, Purpose purpose, Rewriter& self);
   Expr lower_integral(Expr e);
   Expr lower_latch(Expr e);
+  // These are in lowering_filters.cpp.
+  Expr lower_delay(Expr e);
+  Expr lower_filter(Expr e);
+  Expr add_rational(Expr x, const CanonicalForm& form);
+  Expr add_irrational(Expr x, Expr gain);
+  [[noreturn]] void refuse(const std::string& why, std::string help) const;
   Expr rate_unknown(Expr leaf, bool watched_only);
   std::uint32_t unknown_for(Expr e, Unknown::Role role);
   Expr add_switch(Switch next, Op op, double ramp_slope);
@@ -55,6 +68,7 @@ class Lowering {
   std::unordered_map<std::uint32_t, std::uint32_t> helpers_;
   std::vector<std::pair<std::uint32_t, Expr>> definitions_;
   std::vector<Lookup> lookups_;
+  bool has_filters_ = false;
 };
 
 }  // namespace galvo

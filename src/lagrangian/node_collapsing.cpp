@@ -48,7 +48,7 @@ NodeCollapsing::NodeCollapsing(const Network& network, const Elements& elements,
   for (const auto& [type, a, b] : network.signals) {
     if (type <= Signal::Type::AcrossIntegral) {
       degrees[a] = degrees[b] = kept;
-    } else if (type < Signal::Type::TotalStored) {
+    } else if (type < Signal::Type::Named) {
       read[a] = true;
       power_read[a] = power_read[a] || type == Signal::Type::Power;
     }

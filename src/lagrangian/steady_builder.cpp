@@ -191,10 +191,12 @@ void SteadyBuilder::add_periodic(PartId part) {
     }
     rows.push_back(instances_.place(part, inertia));
   }
+  for (auto [each, end] = signals_.equal_range(part); each != end; ++each)
+    rows.push_back(each->second);
   // Waveforms stay as they are, so that they can be evaluated at any time.
   Rewriter without_memory(switching | calculus, [&](Expr node) {
     const Op op = node.op();
-    const bool remembers = op == Op::Der || op == Op::Integral || op == Op::Latch;
+    const bool remembers = is_calculus(op) || op == Op::Latch;
     return remembers ? lowering_.for_equation(node) : Expr();
   });
   for (const Expr row : rows) {

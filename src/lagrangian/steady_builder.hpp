@@ -20,6 +20,10 @@ class SteadyBuilder {
   /// Call it once every part has its equations. With `for_run`, it leaves out what only describes.
   void add_all(bool for_run);
 
+  /// The value of a named signal that a part reads, and that is an unknown. It may vary with time
+  /// as the part's own law may.
+  void note_signal(PartId part, Expr value) { signals_.emplace(part, value); }
+
   /// What was added to the equation of a part's coordinate; zero for most.
   [[nodiscard]] Expr added(PartId part, std::uint32_t coordinate) const;
 
@@ -49,6 +53,7 @@ class SteadyBuilder {
   MapBuilder controlled_;
   MapBuilder conditions_;
   std::map<Combination, std::uint32_t> carried_;
+  std::multimap<PartId, Expr> signals_;
   std::map<std::pair<PartId, std::uint32_t>, Expr> added_;
 };
 

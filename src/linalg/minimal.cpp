@@ -125,12 +125,14 @@ ExactRow drive(const StateModel& model, std::uint32_t place) {
 }
 
 /// A state that jumps with the input gives way to what is left of it without that jump.
-void absorb_derivatives(StateModel& model, Basis& meanings) {
-  std::uint32_t highest = column::input;
+void absorb_derivatives(StateModel& model, Basis& meanings, std::uint32_t input) {
+  std::uint32_t highest = input;
   for (const auto& each : model.rates) {
-    if (!each.second.empty()) highest = std::max(highest, each.second.back().column);
+    for (const Term& term : each.second) {
+      if (term.column < input + column::per_input) highest = std::max(highest, term.column);
+    }
   }
-  for (std::uint32_t place = highest; place > column::input; --place) {
+  for (std::uint32_t place = highest; place > input; --place) {
     const ExactRow lower = {{place - 1, Exact(1)}};
     for (const Term& jump : drive(model, place)) {
       add_multiple(model.rates[jump.column], -jump.factor, {{place, Exact(1)}});
@@ -145,8 +147,11 @@ void absorb_derivatives(StateModel& model, Basis& meanings) {
   }
 }
 
-void keep_excited(StateModel& model, Basis& meanings) {
-  const auto basis = proper_subspace(model, false, {drive(model, column::input)});
+void keep_excited(StateModel& model, Basis& meanings, std::size_t inputs) {
+  std::vector<ExactRow> drives;
+  drives.reserve(inputs);
+  for (std::size_t k = 0; k < inputs; ++k) drives.push_back(drive(model, column::of_input(k)));
+  const auto basis = proper_subspace(model, false, drives);
   if (!basis) return;
   std::erase_if(meanings, [&](const auto& each) {
     const std::uint32_t state = each.first;
@@ -181,11 +186,11 @@ void keep_shown(StateModel& model, Basis& meanings) {
 
 }  // namespace
 
-std::map<std::uint32_t, ExactRow> make_minimal(StateModel& model) {
+std::map<std::uint32_t, ExactRow> make_minimal(StateModel& model, std::size_t inputs) {
   Basis meanings;
   for (const auto& each : model.rates) meanings[each.first] = {{each.first, Exact(1)}};
-  absorb_derivatives(model, meanings);
-  keep_excited(model, meanings);
+  for (std::size_t k = 0; k < inputs; ++k) absorb_derivatives(model, meanings, column::of_input(k));
+  keep_excited(model, meanings, inputs);
   keep_shown(model, meanings);
   return meanings;
 }

@@ -10,9 +10,13 @@
 namespace galvo {
 
 /// The columns of linear equations. The one after a column holds its rate, so a variable has two
-/// and the input, which comes last, has one for each derivative.
+/// and each input, which come last, has one for each derivative.
 namespace column {
 constexpr std::uint32_t input = 1U << 30U;
+constexpr std::uint32_t per_input = 1U << 12U;  ///< From one input's columns to the next's.
+[[nodiscard]] constexpr std::uint32_t of_input(std::size_t k) {
+  return input + per_input * static_cast<std::uint32_t>(k);
+}
 [[nodiscard]] constexpr std::uint32_t of(std::uint32_t variable) { return 2 * variable; }
 [[nodiscard]] constexpr bool is_value(std::uint32_t place) {
   return place < input && place % 2 == 0;

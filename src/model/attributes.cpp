@@ -9,6 +9,7 @@
 #include "expr/number.hpp"
 #include "model/bondgraph/graph_names.hpp"
 #include "model/formula_store.hpp"
+#include "model/open_loop.hpp"
 #include "model/outline.hpp"
 #include "model/source_input.hpp"
 #include "physics/port_domains.hpp"
@@ -57,7 +58,16 @@ class AttributeBinder {
       context_.lone_ks.in_level = false;
     }
     check_needs(values);
-    if (context_.formulas != nullptr && !context_.report.failed()) keep_formulas(values);
+    if (context_.report.failed()) return values;
+    Attributes formulas = context_.formulas != nullptr ? bind_formulas(values) : Attributes();
+    if (opens_loop()) {
+      NamedSignals::Value law{values[law_], formulas.empty() ? Expr() : formulas[law_]};
+      context_.loop_gain =
+          inject_test(context_, network_.part_names[part_], context_.netlist.span(element_), law);
+      values[law_] = law.solved;
+      if (!formulas.empty()) formulas[law_] = law.written;
+    }
+    if (context_.formulas != nullptr) context_.formulas->add_part(part_, std::move(formulas));
     return values;
   }
 
@@ -65,6 +75,12 @@ class AttributeBinder {
   [[nodiscard]] std::string title() const {
     if (network_.graph) return network_.graph->describe(network_.part_names[part_]);
     return fmt::format("{} {}", type_.tag, quote(network_.part_names[part_]));
+  }
+
+  [[nodiscard]] bool opens_loop() const {
+    const std::string& name = network_.options.loop;
+    return !name.empty() && type_.is_source() && !context_.loop_gain &&
+           network_.order.same(name, network_.part_names[part_]);
   }
 
   Expr second_node() {
@@ -241,7 +257,7 @@ class AttributeBinder {
                      "write its unit, as in '27 degC' or '77 K'"};
   }
 
-  void keep_formulas(Attributes values) {
+  Attributes bind_formulas(Attributes values) {
     for (std::size_t k = 0; k < texts_.size(); ++k) {
       const AttributeSpec& spec = type_.attributes[k];
       const auto& text = texts_[k];
@@ -258,7 +274,7 @@ class AttributeBinder {
             scope_.bind(*text, dimension_in(spec, first_domain(), last_domain()), names).value;
       }
     }
-    context_.formulas->add_part(part_, std::move(values));
+    return values;
   }
 
   [[nodiscard]] Domain first_domain() const { return layout_.domain(network_, part_, 0); }

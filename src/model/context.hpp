@@ -15,6 +15,7 @@
 namespace galvo {
 
 class FormulaStore;
+class NamedSignals;
 class ValueTape;
 
 /// One `--set NAME=VALUE`.
@@ -34,6 +35,7 @@ struct Block {
   std::map<std::string, Netlist::Id, NameOrder> subcircuits;
   std::vector<Netlist::Id> numbered_parameters;  ///< Those with braces in their names.
   std::vector<Netlist::Id> repeats;
+  std::vector<std::string_view> signals;  ///< Those that an instance may give a value.
 };
 
 using TableFunctions = std::map<std::string, TableFunction, std::less<>>;
@@ -64,6 +66,8 @@ struct Context {
   Pool scratch;
   FormulaStore* formulas = nullptr;  ///< Null if the model is too large to print.
   ValueTape* tape = nullptr;
+  NamedSignals* named = nullptr;  ///< Null until the parts have been laid out.
+  Expr loop_gain;                 ///< Set once the loop that the options name has been found.
   /// Which of the sets of generic values stands in for parameters that have none...
   int generic_set = 0;
   std::map<std::string, double, NameOrder> generic_values{network.order};  ///< ...and those so far.

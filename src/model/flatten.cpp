@@ -9,6 +9,8 @@
 #include "model/about.hpp"
 #include "model/formula_store.hpp"
 #include "model/heat_ports.hpp"
+#include "model/named_signals.hpp"
+#include "model/open_loop.hpp"
 #include "model/outline.hpp"
 #include "model/part_store.hpp"
 #include "model/probes.hpp"
@@ -116,6 +118,7 @@ void fill_network(Context& context, const LoadOptions& options, const Revision* 
   const Netlist& netlist = context.netlist;
   Network& network = context.network;
   Report& report = context.report;
+  network.options.loop = options.loop;
   const bool revised = revision != nullptr;
   if (revised) {
     context.tape = revision->tape;
@@ -134,6 +137,8 @@ void fill_network(Context& context, const LoadOptions& options, const Revision* 
   std::optional<FormulaStore> formulas;
   if (!revised && network.parts.size() <= network.most_parts_in_symbols)
     context.formulas = &formulas.emplace(context, layout);
+  NamedSignals named(context, layout);
+  open_signal(context, options.loop);
   PartStore parts(context, layout);
   ProbeList probes(context, layout);
   auto placed = layout.placed.begin();
@@ -156,11 +161,15 @@ void fill_network(Context& context, const LoadOptions& options, const Revision* 
     } else if (tag == "analysis" || tag == "measure" || tag == "tolerance") {
       read_request(element, scope);
     } else if (const auto value = netlist.find(element, "value");
-               tag == "probe" && value && keeps_probes) {
+               tag == "probe" && value && keeps_probes && options.loop.empty()) {
       probes.add(netlist.find(element, "name"), *value, netlist.find(element, "unit"), scope);
     }
   });
 
+  if (!options.loop.empty() && !report.failed()) {
+    require_loop(context, options.loop);
+    if (keeps_probes) probes.add("loop", context.loop_gain);
+  }
   const Frame top;
   Scope scope(context, 0, nullptr, top);
   for (const auto& probe : options.probes) {
@@ -175,7 +184,7 @@ void fill_network(Context& context, const LoadOptions& options, const Revision* 
     if (!set.used && !layout.lost.contains(set.name.text))
       report_unused(set, context, layout, scope);
   }
-  if (network.parts.empty() && !report.failed()) {
+  if (network.parts.empty() && network.named.empty() && !report.failed()) {
     report.error(netlist.span(0), "the netlist has no parts",
                  "add some, such as <resistor name=\"R\" nodes=\"a 0\" value=\"1k\"/>; a "
                  "subcircuit needs an <instance>");
@@ -183,6 +192,7 @@ void fill_network(Context& context, const LoadOptions& options, const Revision* 
   if (!report.failed()) context.lone_ks.check(report);
   report.throw_if_failed();
   try {
+    named.finish(parts.bodies());
     parts.finish();
     require_own_variables(network);
     for (const auto& given : options.about)
@@ -224,8 +234,9 @@ std::set<Location> find_kelvins(const Netlist& netlist, const LoadOptions& optio
 void flatten(const Netlist& written, const LoadOptions& options, Network& network, Report& report,
              const Revision* revision, int generic_set) {
   network.order = read_order(written, report);
-  const auto heated = with_heat_sources(written);
-  const Netlist& netlist = heated ? *heated : written;
+  auto extended = with_heat_sources(written);
+  if (!options.loop.empty()) extended = with_loop_test(extended ? *extended : written);
+  const Netlist& netlist = extended ? *extended : written;
   check_schema(netlist, report);
   Context context{netlist, network, report};
   context.generic_set = generic_set;

@@ -26,7 +26,7 @@ void FormulaStore::finish() {
   for (PartId part = 0; part < network.part_count(); ++part) {
     Attributes& attributes = parts_[part];
     Formulas::Part& kept = formulas_.parts.emplace_back();
-    bodies_.complete(part, attributes);
+    bodies_.complete(part, attributes, network.type(part).wiring != Wiring::Derived);
     if (network.type(part).wiring == Wiring::Derived) {
       PortFinder finder(context_, layout_, part);
       finder.restate(attributes);

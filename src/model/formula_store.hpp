@@ -15,6 +15,7 @@ class FormulaStore {
 
   void add_part(PartId part, Attributes attributes);
   void add_probe(Expr value) { probes_.push_back(value); }
+  void add_named(const Formulas::Named& named) { formulas_.named.push_back(named); }
   void add_about(NodeId node, Expr place) { formulas_.about[node] = place.id(); }
   [[nodiscard]] Bodies& bodies() { return bodies_; }
   /// Hands the formulas to the network, whose parts and probes must be complete.

@@ -45,12 +45,22 @@ struct Formulas {
     std::vector<std::uint32_t> branches;  ///< Of such a part: the `branch` that each port reads.
   };
 
+  /// A named signal. It reads others by their names, as every part that has nodes does here.
+  struct Named {
+    std::uint32_t value = 0;
+    std::optional<std::uint32_t> period;
+    std::optional<std::uint32_t> offset;
+    std::optional<std::uint32_t> initial;
+  };
+
   Pool pool;
   std::vector<Parameter> parameters;
   std::map<std::uint32_t, Waveform> waveforms;  ///< By curve.
   std::vector<Part> parts;
+  std::vector<Named> named;
   std::vector<std::uint32_t> probes;
-  /// What floor(), ceil() and round() were taken of, and where. Only their values are kept.
+  /// What floor(), ceil() and round() were taken of, if that is constant, and where. Only their
+  /// values are kept.
   std::vector<std::pair<std::uint32_t, Span>> rounded;
   std::map<std::uint32_t, std::uint32_t> about;  ///< The place that each of those nodes is given.
 

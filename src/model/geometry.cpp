@@ -33,15 +33,17 @@ Expr Bodies::place(PartId part, std::size_t axis) {
   return found.value;
 }
 
-Expr Bodies::expand(Expr e) {
+Expr Bodies::expand(Expr e, bool keeps_names) {
   return substitute(e, uses(Kind::Input), [&](Expr input) {
     const Signal signal = context_.network.signals[input.index()];
+    if (signal.type == Signal::Type::Named && !keeps_names && signals[signal.a])
+      return expand(signals[signal.a]);
     return signal.type == Signal::Type::Point ? place(signal.a, signal.b) : input;
   });
 }
 
-void Bodies::complete(PartId part, Attributes& attributes) {
-  for (Expr& value : attributes) value = value ? expand(value) : value;
+void Bodies::complete(PartId part, Attributes& attributes, bool keeps_names) {
+  for (Expr& value : attributes) value = value ? expand(value, keeps_names) : value;
   const ComponentType& type = *layout_.types[part];
   const std::size_t target = type.find("body");
   const PartId body =
@@ -122,8 +124,7 @@ Expr PortFinder::in_ports(Expr e, bool is_angle) {
   Pool& pool = context_.scratch;
   Rewriter rewrite(uses(Kind::Input) | calculus, [&](Expr node) -> Expr {
     if (node.is(Kind::Input)) return coordinate(context_.network.signals[node.index()]);
-    if (node.op() == Op::Integral) return node;
-    if (node.op() != Op::Der) return {};
+    if (node.op() != Op::Der) return is_calculus(node.op()) ? node : Expr();
     return differentiate(rewrite(node[0]), everything, [&](Expr leaf) {
       if (leaf.is(Kind::Displacement)) return pool.symbol(Kind::Rate, leaf.index());
       if (!leaf.is(Kind::Rate))

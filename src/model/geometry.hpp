@@ -18,12 +18,14 @@ class Bodies {
   void add(PartId part, const Attributes& attributes);
   /// One of a body's `axes`, in coordinates. @throws ParseError if it depends on itself.
   [[nodiscard]] Expr place(PartId part, std::size_t axis);
-  /// `e` with each body's place written out. @throws ParseError
-  [[nodiscard]] Expr expand(Expr e);
+  /// `e` with each body's place written out, and unless it `keeps_names` each of the `signals`.
+  /// @throws ParseError
+  [[nodiscard]] Expr expand(Expr e, bool keeps_names = false);
   /// Expands a part's attributes, and gives a body or a load its place. @throws ParseError
-  void complete(PartId part, Attributes& attributes);
+  void complete(PartId part, Attributes& attributes, bool keeps_names = false);
 
   std::array<Expr, 3> gravity;
+  std::vector<Expr> signals;  ///< What each named signal is written out as; empty if it is not.
 
  private:
   struct Known {

@@ -38,7 +38,9 @@ struct Signal {
     Power,            ///< That part a absorbs: at port b, or at all if b is `absent`.
     Stored,           ///< In part a.
     Loss,             ///< The power that part a turns into heat.
-    Point,  ///< Of body a, on axis b. It is gone from expressions once the bodies are known.
+    Point,     ///< Of body a, on axis b. It is gone from expressions once the bodies are known.
+    Named,     ///< Entry a of `Network::named`.
+    Previous,  ///< The same, just before a tick.
     TotalStored,
     TotalDissipated,
     TotalSupplied,
@@ -78,6 +80,23 @@ struct Probe {
   Span where;
   double zero = 0;          ///< Of a temperature in °C: what `expression` has had taken off it.
   bool difference = false;  ///< Whether it is a difference of temperatures.
+};
+
+/// A `signal` or a `sampled`.
+struct NamedSignal {
+  std::string name;
+  Span where;
+  std::string unit;              ///< In SI; empty if it has none, or none is known.
+  std::uint32_t expression = 0;  ///< As a probe's.
+  /// Whether parts and probes have its expression in its place. They cannot if it is sampled, or
+  /// reads itself through an integral or the like.
+  bool written_out = true;
+  double period = 0;  ///< 0 unless it is sampled.
+  double offset = 0;
+  double initial = 0;
+  std::uint32_t depth = 0;  ///< At a tick, it is taken after each sampled one of a lower depth.
+
+  [[nodiscard]] bool is_sampled() const { return period > 0; }
 };
 
 /// A parameter or a source that has no value.
@@ -155,6 +174,7 @@ struct Network {
   std::vector<double> numbers;
   std::vector<std::uint32_t> inputs;  ///< Indices into `signals`.
   std::vector<Signal> signals;
+  std::vector<NamedSignal> named;
   /// For a `branch` that is stated in its flux: the parts, and their ports, that carry its current.
   std::multimap<PartId, std::pair<PartId, std::uint32_t>> shares;
   std::vector<PartId> redundant;  ///< Constraints that the others imply, in order.

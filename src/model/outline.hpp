@@ -19,11 +19,18 @@ struct Outline {
     PartId end = 0;                                          ///< ...up to this.
   };
 
+  /// A named signal as it was written, before others were put in the place of their names.
+  struct Formula {
+    std::string text;
+    std::vector<Signal> reads;
+  };
+
   std::vector<Instance> instances;
   /// For each repeat at the top of the netlist: the first part of each turn, and then the end.
   std::vector<std::vector<PartId>> repeats;
   /// The text of the attribute that defines a part, such as its `value`.
   std::map<PartId, std::string> definitions;
+  std::map<std::uint32_t, Formula> signals;  ///< By the place in `Network::named`.
 };
 
 }  // namespace galvo

@@ -37,6 +37,26 @@ void check_initial_heat(const Network& network, Report& report) {
   }
 }
 
+/// All that is known of a line is what has gone in at its ends.
+void check_line_energies(const Network& network, Report& report) {
+  const auto is_line = [](const Signature& each) { return each.type->is(Behaviour::Line); };
+  if (std::ranges::none_of(network.signatures, is_line)) return;
+  for (PartId part = 0; part < network.part_count(); ++part) {
+    if (!is_line(network.signature(part)) ||
+        network.value(part, "resistance") + network.value(part, "conductance") == 0)
+      continue;
+    if (std::ranges::none_of(network.signals, [&](const Signal& signal) {
+          return signal.type == Signal::Type::TotalStored ||
+                 signal.type == Signal::Type::TotalDissipated ||
+                 (signal.type == Signal::Type::Stored && signal.a == part);
+        }))
+      continue;
+    report.error(network.span(part),
+                 "what " + network.describe(part) + " stores cannot be told from what it has lost",
+                 "probe integral(power(PART)) for their sum, or use a ladder of sections");
+  }
+}
+
 void check_start_from_zero(const Network& network, Report& report) {
   const auto has = [&](const auto& test) {
     return std::ranges::any_of(network.signatures,
@@ -77,6 +97,7 @@ void check_start_from_zero(const Network& network, Report& report) {
 }  // namespace
 
 void check_pitfalls(const Network& network, Report& report) {
+  check_line_energies(network, report);
   if (network.transient.start != Start::Rest) return;
   check_initial_heat(network, report);
   check_start_from_zero(network, report);

@@ -84,6 +84,12 @@ void ProbeList::add(std::optional<Excerpt> name, Excerpt value, std::optional<Ex
   context_.formulas->add_probe(scope.bind(value, {}, written).value);
 }
 
+void ProbeList::add(const std::string& name, Expr value) {
+  names_.insert(name);
+  context_.network.probes.push_back({.column = {name}, .expression = value.id()});
+  if (context_.formulas != nullptr) context_.formulas->add_probe(value);
+}
+
 void ProbeList::finish(Bodies& bodies) {
   Network& network = context_.network;
   Rewriter copy(network.pool, [](Expr) { return Expr(); });
@@ -99,21 +105,29 @@ void ProbeList::finish(Bodies& bodies) {
 }
 
 void ProbeList::add_default(Signal signal, const Quantity& quantity, std::string_view subject) {
+  add_default(signal,
+              {fmt::format("{}({})", quantity.signal, subject), std::string(quantity.unit)});
+}
+
+void ProbeList::add_default(Signal signal, Column column) {
   Network& network = context_.network;
   const Expr input =
       network.pool.symbol(Kind::Input, static_cast<std::uint32_t>(network.signals.size()));
   network.signals.push_back(signal);
   if (context_.formulas != nullptr)
     context_.formulas->add_probe(context_.scratch.symbol(Kind::Input, input.index()));
-  network.probes.push_back(
-      {.column = {fmt::format("{}({})", quantity.signal, subject), std::string(quantity.unit)},
-       .expression = input.id()});
+  network.probes.push_back({.column = std::move(column), .expression = input.id()});
 }
 
 void ProbeList::add_defaults() {
   Network& network = context_.network;
   network.probes_are_default = true;
   constexpr std::uint32_t most = 12;
+  for (std::uint32_t k = 0; k < network.named.size() && network.probes.size() < most; ++k) {
+    const NamedSignal& signal = network.named[k];
+    if (signal.name.find('.') == std::string::npos)
+      add_default({Signal::Type::Named, k}, {signal.name, signal.unit});
+  }
   std::vector<NodeId> named;  // not those that a deck's reader makes inside a device
   for (NodeId node = 1; node < network.node_names.size(); ++node) {
     if (named.empty() || network.node_names[node].find('#') == std::string_view::npos)

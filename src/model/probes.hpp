@@ -16,7 +16,11 @@ class ProbeList {
   /// Completes the probes, or picks some if there are none. The parts must have been stored.
   void finish(Bodies& bodies);
 
+  /// One that no text stands for.
+  void add(const std::string& name, Expr value);
+
  private:
+  void add_default(Signal signal, Column column);
   void add_defaults();
   void add_default(Signal signal, const Quantity& quantity, std::string_view subject);
 

@@ -64,6 +64,8 @@ const Block& block_of(Context& context, Netlist::Id parent) {
       if (!inner.numbered_parameters.empty() || !inner.repeats.empty())
         block.repeats.push_back(element);
     }
+    if (const auto signal = tag == "signal" ? netlist.find(element, "name") : std::nullopt)
+      block.signals.push_back(signal->text);
     const auto name =
         tag == "param" || tag == "subcircuit" ? netlist.find(element, "name") : std::nullopt;
     if (!name) continue;
@@ -124,7 +126,13 @@ void Scope::apply_override(Parameter& parameter, std::string_view name) {
 
 bool Scope::pass(std::string_view name, Excerpt value, Scope& caller) {
   const auto place = block_.parameter_places.find(name);
-  if (place == block_.parameter_places.end()) return false;
+  if (place == block_.parameter_places.end()) {
+    const auto same = [&](std::string_view own) { return context_.network.order.same(own, name); };
+    if (std::ranges::none_of(block_.signals, same)) return false;
+    passed_signals_.emplace_back(name, value);
+    caller_ = &caller;
+    return true;
+  }
   if (Parameter& parameter = parameters_[place->second]; parameter.giver == nullptr) {
     parameter.given = value;
     parameter.giver = &caller;
@@ -354,6 +362,7 @@ std::pair<Netlist::Id, Scope*> Scope::subcircuit(Excerpt name) {
 
 void Scope::suggest_parameters(Suggestion& suggestion) const {
   for (const auto& each : block_.parameter_places) suggestion.consider(each.first);
+  for (const auto signal : block_.signals) suggestion.consider(signal);
 }
 
 void Scope::number_parameters(Scope& turn) {
@@ -500,6 +509,10 @@ Typed Scope::name(const Syntax& name) {
   }
   if (name.word == "t") return {context_.scratch.symbol(Kind::Time), si::second, Basis::Natural};
 
+  if (named_signal(name.word)) {
+    throw ParseError{name.span(), quote(name.word) + " is a signal, but a constant is needed here",
+                     "use only numbers and parameters here"};
+  }
   Suggestion suggestion(name.word);
   suggestion.consider("pi");
   for (const Scope* scope = this; scope != nullptr; scope = scope->outer_)

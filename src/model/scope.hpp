@@ -35,8 +35,17 @@ class Scope : public Names {
     index_ = name;
     turn_ = value;
   }
-  /// Gives a parameter the value that an instance passes. False if there is no such parameter.
+  /// Gives a parameter or a signal the value that an instance passes. False if there is none such.
   bool pass(std::string_view name, Excerpt value, Scope& caller);
+  /// What the instance has passed for one of its signals, and the scope that this is read in.
+  [[nodiscard]] std::optional<std::pair<Excerpt, Scope*>> passed(std::string_view signal) const;
+
+  /// The place in `Network::named` of the signal that `name` means here, if it means one.
+  [[nodiscard]] std::optional<std::uint32_t> named_signal(std::string_view name) const;
+
+  /// Whether this netlist or subcircuit itself has such a parameter.
+  [[nodiscard]] bool has_own_parameter(std::string_view name) const;
+
   /// Evaluates every parameter here, to report the mistakes in those that nothing uses.
   void check_parameters();
 
@@ -85,6 +94,9 @@ class Scope : public Names {
   /// The units of all the numbers in `text`, and of the parameters that are such a number.
   [[nodiscard]] std::vector<Unit> units_in(Excerpt text);
   TableFunction table(const Syntax& call, Suggestion& suggestion) override;
+  [[nodiscard]] bool is_table(std::string_view name) const override {
+    return context_.tables.contains(name);
+  }
 
  private:
   struct Parameter {
@@ -120,6 +132,8 @@ class Scope : public Names {
   std::string_view index_;  // empty unless this is a turn of a repeat
   long long turn_ = 0;
   std::vector<Parameter> parameters_;
+  std::vector<std::pair<std::string_view, Excerpt>> passed_signals_;
+  Scope* caller_ = nullptr;  // that those are read in
   /// Parameters such as "R{k}" belong to the block around their repeat, and are listed on demand.
   struct Numbered {
     std::map<std::string, Parameter, std::less<>> parameters;

@@ -6,6 +6,7 @@
 
 #include "model/bondgraph/graph_names.hpp"
 #include "model/geometry.hpp"
+#include "model/named_signals.hpp"
 #include "physics/terminals.hpp"
 
 namespace galvo {
@@ -151,6 +152,20 @@ std::optional<std::size_t> SignalNames::mover_port(std::string_view name) const 
   return last;
 }
 
+Typed SignalNames::named(Signal signal) {
+  last_unit_ = network().named[signal.a].unit;
+  return scope_.context().named->read(signal);
+}
+
+Typed SignalNames::previous(const Syntax& call) {
+  if (!sampled_) return Names::previous(call);
+  const Syntax& name = call.operands.front();
+  const auto k = name.form == Syntax::Form::Name ? scope_.named_signal(name.word) : std::nullopt;
+  if (k) return named({Signal::Type::Previous, *k});
+  throw ParseError{name.span(), quote(name.source.text) + " is not the name of a signal",
+                   "for the last sample of it, make it a <sampled>, and name that"};
+}
+
 Typed SignalNames::name(const Syntax& name) {
   if (const auto mover = mover_port(name.word); mover && law_) {
     if (calculus_depth > 0) return of_port(law_->first, *mover, Variable::AcrossIntegral);
@@ -173,6 +188,7 @@ Typed SignalNames::name(const Syntax& name) {
     return input({Signal::Type::AcrossIntegral, *node},
                  quantity(network().domains[*node], Variable::AcrossIntegral));
   }
+  if (const auto k = scope_.named_signal(name.word)) return named({Signal::Type::Named, *k});
   try {
     return scope_.name(name);
   } catch (ParseError& mistake) {

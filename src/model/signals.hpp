@@ -13,6 +13,9 @@ class SignalNames : public Names {
 
   /// Lets the model's energies be read, as only a probe may.
   void allow_totals() { totals_ = true; }
+  /// Lets `previous()` be read, as only a sampled signal may.
+  void allow_previous() { sampled_ = true; }
+
   /// Lets a law of `part` use the part's own variables by their bare names.
   void enter_law(PartId part, const AttributeSpec& law) { law_ = {part, &law}; }
 
@@ -24,11 +27,15 @@ class SignalNames : public Names {
 
   Typed name(const Syntax& name) override;
   Typed signal(const Syntax& signal) override;
+  Typed previous(const Syntax& call) override;
+  [[nodiscard]] bool is_table(std::string_view name) const override {
+    return scope_.is_table(name);
+  }
   [[nodiscard]] bool is_parameter(std::string_view name) const override {
     return scope_.is_parameter(name);
   }
   [[nodiscard]] bool is_variable(std::string_view name) const override {
-    return law_variable(name) || mover_port(name) || coordinate(name);
+    return law_variable(name) || mover_port(name) || coordinate(name) || scope_.named_signal(name);
   }
   [[nodiscard]] NameKind kind_of(std::string_view word) override {
     return is_variable(word) ? NameKind::Variable : scope_.kind_of(word);
@@ -60,10 +67,12 @@ class SignalNames : public Names {
   Typed of_terminal(const Syntax& signal, PartId part);
   Typed of_body(const Syntax& signal, PartId body, std::string_view axis);
   Typed total(const Syntax& signal, std::string_view word);
+  Typed named(Signal signal);
 
   Scope& scope_;
   const Layout& layout_;
   bool totals_ = false;
+  bool sampled_ = false;
   std::optional<std::pair<PartId, const AttributeSpec*>> law_;
   std::string_view last_unit_;
 };

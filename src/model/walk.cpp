@@ -213,9 +213,9 @@ class Walker {
         continue;
       Suggestion suggestion(key);
       inner.suggest_parameters(suggestion);
-      context_.report.error(attribute.key.span(),
-                            describe(netlist_, definition) + " has no parameter " + quote(key),
-                            suggestion.help("declare it with a <param> inside the subcircuit"));
+      context_.report.error(
+          attribute.key.span(), describe(netlist_, definition) + " has no parameter " + quote(key),
+          suggestion.help("declare it with a <param> or a <signal> inside the subcircuit"));
     }
   }
 

@@ -255,6 +255,7 @@ enum class Behaviour : std::uint8_t {
   Constraint,
   Energy,  ///< Terms of the Lagrangian that the user writes.
   Branch,  ///< A port that has no law but from such terms.
+  Line,    ///< Waves travel between its two ports.
   Other,
 };
 

@@ -66,6 +66,9 @@ ComponentType solenoid();
 ComponentType plate_capacitor();
 ComponentType piezo();
 
+// lines.cpp
+ComponentType line(std::string_view tag, std::string_view summary, Domains fits);
+
 // contacts.cpp
 ComponentType electrical_switch();
 ComponentType end_stop();

@@ -4,6 +4,7 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/sources.hpp"
 #include "galvo/ac.hpp"
@@ -36,6 +37,9 @@ enum class MeasureKind : std::uint8_t {
   Share,
   Damping,
   Frequency,
+  PhaseMargin,
+  GainMargin,
+  Crossover,
 };
 
 /// Whether it finds where a signal has a level.
@@ -43,7 +47,21 @@ enum class MeasureKind : std::uint8_t {
   return kind >= MeasureKind::When && kind <= MeasureKind::Crossing;
 }
 
+[[nodiscard]] constexpr bool is_margin(MeasureKind kind) {
+  return kind == MeasureKind::PhaseMargin || kind == MeasureKind::GainMargin ||
+         kind == MeasureKind::Crossover;
+}
+
 enum class Analysis : std::uint8_t { Transient, Ac, Steady, Modes, Noise };
+
+/// A number of a call that is itself a measure, or arithmetic on some.
+struct MeasuredNumber {
+  enum class Use : std::uint8_t { Argument, From, To };
+  Use use = Use::Argument;
+  Excerpt text;
+  std::size_t formula = 0;  ///< Among those that the plan keeps for such numbers.
+  double factor = 1;        ///< From the unit of that to the one that the call needs.
+};
 
 /// One use of a measure's function, such as `settling(out, 5%, 1ms:)`.
 struct Call {
@@ -54,13 +72,16 @@ struct Call {
   std::size_t signal = 0;  ///< Among those of its analysis.
   std::optional<double> from;
   std::optional<double> to;
-  Excerpt argument;         ///< A place, a level, a band or a drop; may be empty.
-  double number = 0;        ///< Its value, or the usual one.
-  long count = 1;           ///< Which crossing; -1 is the last.
-  std::string unit;         ///< Of the result.
-  bool difference = false;  ///< Whether that is a difference, if it is a temperature.
-  bool referred = false;    ///< Whether it is of noise that is referred to the input.
-  Excerpt parts;            ///< Whose noise it is of; empty for all.
+  Excerpt argument;                      ///< A place, a level, a band or a drop; may be empty.
+  double number = 0;                     ///< Its value, or the usual one.
+  long count = 1;                        ///< Which crossing; -1 is the last.
+  std::string unit;                      ///< Of the result.
+  bool difference = false;               ///< Whether that is a difference, if it is a temperature.
+  bool referred = false;                 ///< Whether it is of noise that is referred to the input.
+  Excerpt parts;                         ///< Whose noise it is of; empty for all.
+  std::vector<MeasuredNumber> measured;  ///< `MeasurePlan::completed` puts in their values.
+  /// It reads only calls of earlier rounds, and earlier calls of its own analysis in this one.
+  std::size_t round = 0;
 
   /// Whether its places are frequencies.
   [[nodiscard]] bool is_spectral() const {

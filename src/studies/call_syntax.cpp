@@ -46,6 +46,9 @@ constexpr std::array functions = {
     Function{"bandwidth", MeasureKind::Bandwidth, Analysis::Ac, Takes::Drop},
     Function{"cutoff", MeasureKind::Cutoff, Analysis::Ac, Takes::Drop},
     Function{"share", MeasureKind::Share, Analysis::Noise},
+    Function{"phase_margin", MeasureKind::PhaseMargin, Analysis::Ac},
+    Function{"gain_margin", MeasureKind::GainMargin, Analysis::Ac},
+    Function{"crossover", MeasureKind::Crossover, Analysis::Ac},
     Function{"steady", MeasureKind::Steady, Analysis::Steady},
     Function{"damping", MeasureKind::Damping, Analysis::Modes},
     Function{"frequency", MeasureKind::Frequency, Analysis::Modes},
@@ -106,11 +109,21 @@ double place_of(Excerpt text, const Call& call) {
                    "a run starts at 0 s, and a band at 0 Hz"};
 }
 
-void read_window(Excerpt text, Call& call) {
+/// Notes a number that is measured, and says whether this is one.
+bool defers(Excerpt text, MeasuredNumber::Use use, const IsMeasured& is_measured, Call& call) {
+  if (text.text.empty() || !is_measured(text)) return false;
+  call.measured.push_back({use, text});
+  return true;
+}
+
+void read_window(Excerpt text, const IsMeasured& is_measured, Call& call) {
+  using enum MeasuredNumber::Use;
   const auto ends = split_outside_brackets(text, ":");
   if (ends.size() == 2) {
-    if (!ends[0].text.empty()) call.from = place_of(ends[0], call);
-    if (!ends[1].text.empty()) call.to = place_of(ends[1], call);
+    if (!ends[0].text.empty() && !defers(ends[0], From, is_measured, call))
+      call.from = place_of(ends[0], call);
+    if (!ends[1].text.empty() && !defers(ends[1], To, is_measured, call))
+      call.to = place_of(ends[1], call);
     if (!call.to || call.from.value_or(0) < *call.to) return;
   }
   throw ParseError{text.span(), "a window goes from a lower place to a higher one",
@@ -194,7 +207,7 @@ std::vector<Excerpt> find_calls(Excerpt text, const std::vector<std::string>& na
   return calls;
 }
 
-Call read_call(Excerpt text, Analysis usual, Excerpt& signal) {
+Call read_call(Excerpt text, Analysis usual, const IsMeasured& is_measured, Excerpt& signal) {
   const Written written = call_at_start(text).value_or(Written{});
   const Function& function = *find_function(written.word);
   const auto misused = [&](const std::string& why) {
@@ -227,8 +240,8 @@ Call read_call(Excerpt text, Analysis usual, Excerpt& signal) {
   if (signal.text.empty()) throw misused("needs a probe");
   if (function.takes == Takes::Drop) call.view = AcColumn::Magnitude;
   if (arguments.size() > 1 && call.analysis != Analysis::Steady && function.takes != Takes::Place &&
-      arguments.back().text.find(':') != std::string_view::npos) {
-    read_window(arguments.back(), call);
+      split_outside_brackets(arguments.back(), ":").size() > 1) {
+    read_window(arguments.back(), is_measured, call);
     arguments.pop_back();
   }
   if (arguments.size() == 3 && seeks_level(call.kind) && call.kind != MeasureKind::When) {
@@ -241,7 +254,8 @@ Call read_call(Excerpt text, Analysis usual, Excerpt& signal) {
   if (call.argument.text.empty() &&
       (function.takes == Takes::Place || function.takes == Takes::Level))
     throw misused("needs a second argument");
-  read_argument(function.takes, call);
+  if (!defers(call.argument, MeasuredNumber::Use::Argument, is_measured, call))
+    read_argument(function.takes, call);
   return call;
 }
 
@@ -250,6 +264,9 @@ std::string result_unit(const Call& call, const std::string& unit) {
     case MeasureKind::Share:
     case MeasureKind::Overshoot: return "%";
     case MeasureKind::Damping: return "";
+    case MeasureKind::PhaseMargin: return "deg";
+    case MeasureKind::GainMargin: return "dB";
+    case MeasureKind::Crossover:
     case MeasureKind::Frequency: return "Hz";
     case MeasureKind::Area:
     case MeasureKind::Slope:

@@ -19,6 +19,9 @@ bool has_probe(const Network& network, const std::string& name) {
 /// A bare word that is no probe is far more likely misspelt than meant as a parameter.
 void check_word(const Network& model, const std::string& word) {
   const auto node = model.node_names.find(word);
+  if (std::ranges::any_of(
+          model.named, [&](const NamedSignal& each) { return model.order.same(each.name, word); }))
+    return;
   if (!is_name(word) || (node && std::ranges::count(model.coordinates, *node) > 0)) return;
   Suggestion suggestion(word);
   std::vector<std::string> names;

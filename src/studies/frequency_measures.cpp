@@ -6,12 +6,14 @@
 #include <numbers>
 #include <utility>
 
+#include "analysis/linear/margins.hpp"
 #include "galvo/quantity.hpp"
 
 namespace galvo {
 namespace {
 
-constexpr double reach = 1e4;  // beyond the poles, where a magnitude is flat to 1e-8
+constexpr double reach = 1e4;           // beyond the poles, where a magnitude is flat to 1e-8
+constexpr double reach_of_delay = 1e2;  // which turns the phase without end
 constexpr std::size_t degree = 12;
 /// How much more than usual a smooth piece may miss by. What it misses by is the rounding of the
 /// response, as beside a crystal's resonance, and no halving would lessen that.
@@ -94,7 +96,10 @@ FrequencyMeasures::Band FrequencyMeasures::band_of(const Call& call) {
   }
   const double slowest = any ? std::abs(known->front()) : 0;
   const double fastest = any ? std::abs(known->back()) : 0;
-  Band band{from, to > 0 ? to : reach * std::max(from, fastest), from == 0, to == 0};
+  Band band{
+      from,
+      to > 0 ? to : (response_.has_delay() ? reach_of_delay : reach) * std::max(from, fastest),
+      from == 0, to == 0};
   if (band.open_below) band.from = std::min(band.to, any ? slowest : band.to / reach) / reach;
   while (band.open_below && any && band.from < std::min(band.to, slowest) / 4 &&
          is_rounding(call, band.from))
@@ -234,7 +239,19 @@ std::string FrequencyMeasures::obstacle(const Call& call, const Band& band,
   return {};
 }
 
+Reading FrequencyMeasures::read_margin(const Call& call) {
+  const Margins found =
+      analysis::find_margins(response_, call.signal, call.from ? call.from : options_.from,
+                             call.to ? call.to : options_.to, progress_);
+  Reading reading{call.kind == MeasureKind::GainMargin ? found.gain.margin : found.phase.margin};
+  if (call.kind == MeasureKind::Crossover) reading.value = found.phase.frequency;
+  if (std::isnan(reading.value)) return Reading::none("the gain never crosses 1");
+  if (!found.sure) reading.problem = "the gain turns too often to be followed to the end";
+  return reading;
+}
+
 Reading FrequencyMeasures::read(const Call& call) {
+  if (is_margin(call.kind)) return read_margin(call);
   const Band band = band_of(call);
   if (band.from == band.to && !response_.at(band.from, false)) throw at_a_pole(band.from);
   const PiecewisePolynomial track = trace(call, band);

@@ -34,7 +34,8 @@ class FrequencyMeasures {
   [[nodiscard]] Band band_of(const Call& call);
   [[nodiscard]] std::vector<double> breaks(const Band& band);
   [[nodiscard]] bool is_smooth(double from, double to);
-  [[nodiscard]] FrequencyPoint sample(double frequency, bool with_slopes);
+  [[nodiscard]] Reading read_margin(const Call& call);
+  FrequencyPoint sample(double frequency, bool with_slopes);
   [[nodiscard]] PiecewisePolynomial trace(const Call& call, const Band& band);
 
   const MeasureOptions& options_;

@@ -33,7 +33,7 @@ class MeasurePlan::Values : public Names {
       : plan_(plan), entry_(entry), readings_(readings), earlier_(earlier) {}
 
   Typed name(const Syntax& name) override {
-    for (std::size_t k = entry_.first_call; k < entry_.end_call; ++k) {
+    for (const std::size_t k : entry_.calls) {
       if (plan_.calls_[k].text.start == name.source.start) return input(readings_[k].value);
     }
     for (std::size_t k = 0; k < earlier_.size(); ++k) {
@@ -125,30 +125,41 @@ void MeasurePlan::add(Excerpt name, Excerpt text) {
     return std::ranges::count(model_.probes, each, [](const Probe& p) { return p.column.name; }) >
            0;
   });
+  try {
+    entries_.push_back(read_entry(name, text, names));
+  } catch (const ParseError& mistake) {
+    throw error({text.text.substr(0, mistake.where.length), mistake.where.start}, mistake.message,
+                mistake.help);
+  }
+}
+
+MeasurePlan::Entry MeasurePlan::read_entry(Excerpt name, Excerpt text,
+                                           const std::vector<std::string>& names) {
   const bool in_frequency = options_.in_frequency.value_or(
       !options_.stop &&
       (options_.from || options_.to || !options_.input.empty() || options_.impedance));
   Analysis usual = in_frequency ? Analysis::Ac : Analysis::Transient;
   if (options_.of_noise) usual = Analysis::Noise;
-  Entry entry{{std::string(name.text)}, std::string(text.text), text.start, calls_.size()};
-  try {
-    for (const Excerpt& written : find_calls(text, names)) {
-      Excerpt signal;
-      Call& call = calls_.emplace_back(read_call(written, usual, signal));
-      if (call.analysis != Analysis::Modes) call.signal = add_signal(call.analysis, signal);
-      entry.formula.replace(written.start - text.start, written.text.size(), written.text.size(),
-                            'm');
-      entry.lone = written.text == text.text;
+  Entry entry{{std::string(name.text)}, std::string(text.text), text.start, {}, entries_.size()};
+  for (const Excerpt& written : find_calls(text, names)) {
+    Excerpt signal;
+    Call call = read_call(written, usual, [&](Excerpt each) { return is_measured(each); }, signal);
+    if (call.analysis != Analysis::Modes) call.signal = add_signal(call.analysis, signal);
+    for (MeasuredNumber& number : call.measured) {
+      numbers_.push_back(read_entry(number.text, number.text, names));
+      number.formula = numbers_.size() - 1;
+      call.round = std::max(call.round, round_after(numbers_.back(), call.analysis));
     }
-    entry.end_call = calls_.size();
-    refuse_units(parse_expression({entry.formula, entry.start}));
-    static_cast<void>(
-        evaluate(entry, std::vector<Reading>(calls_.size()), std::vector<double>(entries_.size())));
-  } catch (const ParseError& mistake) {
-    throw error({text.text.substr(0, mistake.where.length), mistake.where.start}, mistake.message,
-                mistake.help);
+    entry.calls.push_back(calls_.size());
+    calls_.push_back(std::move(call));
+    entry.formula.replace(written.start - text.start, written.text.size(), written.text.size(),
+                          'm');
+    entry.lone = written.text == text.text;
   }
-  entries_.push_back(std::move(entry));
+  refuse_units(parse_expression({entry.formula, entry.start}));
+  static_cast<void>(
+      evaluate(entry, std::vector<Reading>(calls_.size()), std::vector<double>(entries_.size())));
+  return entry;
 }
 
 std::size_t MeasurePlan::add_signal(Analysis analysis, Excerpt text) {
@@ -188,10 +199,13 @@ void MeasurePlan::resolve(const Network& network) {
     }
     if (call.is_spectral() || call.kind == MeasureKind::Swing) call.difference = true;
     call.unit = result_unit(call, unit);
-    if (seeks_level(call.kind)) call.number = value_in(call.argument, unit, call.difference);
+    fit_units(call, unit);
+    if (seeks_level(call.kind) &&
+        std::ranges::count(call.measured, MeasuredNumber::Use::Argument, &MeasuredNumber::use) == 0)
+      call.number = value_in(call.argument, unit, call.difference);
   }
   for (Entry& entry : entries_) {
-    if (entry.lone) entry.column.unit = calls_[entry.first_call].unit;
+    if (entry.lone) entry.column.unit = calls_[entry.calls.front()].unit;
   }
 }
 
@@ -213,12 +227,12 @@ double MeasurePlan::value_in(Excerpt text, const std::string& unit, bool differe
 double MeasurePlan::level(Excerpt text, std::size_t measure) const {
   const Entry& entry = entries_[measure];
   return value_in(text, entry.lone ? entry.column.unit : "?",
-                  entry.lone && calls_[entry.first_call].difference);
+                  entry.lone && calls_[entry.calls.front()].difference);
 }
 
 double MeasurePlan::evaluate(const Entry& entry, std::span<const Reading> readings,
                              std::span<const double> earlier) const {
-  if (entry.lone) return readings[entry.first_call].value;
+  if (entry.lone) return readings[entry.calls.front()].value;
   Values values(*this, entry, readings, earlier);
   Curves curves;
   Report ignored(sources_);

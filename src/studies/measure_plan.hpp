@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -42,6 +43,14 @@ class MeasurePlan {
   /// A constant in the unit of a measure. A plain number is taken to be in it already.
   [[nodiscard]] double level(Excerpt text, std::size_t measure) const;
 
+  /// How many rounds of analyses the calls need.
+  [[nodiscard]] std::size_t rounds() const;
+
+  /// What `read` gives for call `k`, once the numbers that it takes from earlier `readings` are in
+  /// it. If one of those has no value, or an unfit one, this says so.
+  [[nodiscard]] Reading completed(std::size_t k, std::span<const Reading> readings,
+                                  const std::function<Reading(const Call&)>& read) const;
+
   /// The measures, from the values of the calls.
   [[nodiscard]] std::vector<double> combine(std::span<const Reading> readings) const;
 
@@ -52,13 +61,20 @@ class MeasurePlan {
     Column column;
     std::string formula;  // with each call blanked out to a name of the same length
     Location start = 0;
-    std::size_t first_call = 0;
-    std::size_t end_call = 0;
-    bool lone = false;  // whether it is one call and nothing else
+    std::vector<std::size_t> calls;
+    std::size_t earlier = 0;  // how many measures it may name
+    bool lone = false;        // whether it is one call and nothing else
   };
   class Values;
 
   void add(Excerpt name, Excerpt text);
+  Entry read_entry(Excerpt name, Excerpt text, const std::vector<std::string>& names);
+  // These are in measured_numbers.cpp.
+  [[nodiscard]] bool is_measured(Excerpt text) const;
+  /// The entry that one which is only its name stands for.
+  [[nodiscard]] const Entry& named_by(const Entry& entry) const;
+  [[nodiscard]] std::size_t round_after(const Entry& entry, Analysis analysis) const;
+  void fit_units(Call& call, const std::string& unit) const;
   std::size_t add_signal(Analysis analysis, Excerpt text);
   [[nodiscard]] double value_in(Excerpt text, const std::string& unit, bool difference) const;
   [[nodiscard]] double evaluate(const Entry& entry, std::span<const Reading> readings,
@@ -68,6 +84,7 @@ class MeasurePlan {
   const MeasureOptions& options_;
   Sources sources_;
   std::vector<Entry> entries_;
+  std::vector<Entry> numbers_;  // the formulas of `MeasuredNumber`s
   std::vector<Call> calls_;
   std::vector<std::string> signals_;
   std::array<std::vector<std::size_t>, 5> needs_;

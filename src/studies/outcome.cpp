@@ -65,7 +65,8 @@ class Measurer {
         if (std::ranges::count(known, each.message, &Diagnostic::message) == 0)
           outcome_.diagnostics.push_back(each);
       }
-      analyse();
+      const std::vector<Probe> probes = network_->probes;
+      for (std::size_t round = 0; round < plan_.rounds(); ++round) analyse(probes, round);
     }
     outcome_.values = plan_.combine(readings_);
     std::vector<Reading> attained = readings_;
@@ -84,7 +85,12 @@ class Measurer {
       }
     }
     note(doubt_);
-    if (!std::ranges::all_of(outcome_.values, [](double value) { return std::isfinite(value); }))
+    // A margin is infinite where there is no crossing.
+    const bool endless =
+        std::ranges::any_of(readings_, [](const Reading& each) { return std::isinf(each.value); });
+    if (std::ranges::any_of(outcome_.values, [&](double value) {
+          return endless ? std::isnan(value) : !std::isfinite(value);
+        }))
       note("the arithmetic of a measure has no finite value");
     return std::move(outcome_);
   }
@@ -108,8 +114,7 @@ class Measurer {
     }
   }
 
-  void analyse() {
-    const std::vector<Probe> probes = network_->probes;
+  void analyse(const std::vector<Probe>& probes, std::size_t round) {
     using Step = void (Measurer::*)();
     for (const auto& [analysis, step] :
          {std::pair<Analysis, Step>{Analysis::Transient, &Measurer::in_time},
@@ -119,7 +124,8 @@ class Measurer {
           {Analysis::Modes, &Measurer::of_modes}}) {
       chosen_.clear();
       for (std::size_t k = 0; k < readings_.size(); ++k) {
-        if (plan_.calls()[k].analysis == analysis) chosen_.push_back(k);
+        if (plan_.calls()[k].analysis == analysis && plan_.calls()[k].round == round)
+          chosen_.push_back(k);
       }
       if (chosen_.empty()) continue;
       network_->probes.clear();
@@ -188,8 +194,11 @@ class Measurer {
     const auto inspect = [&](const std::vector<PiecewisePolynomial>& tracks) {
       earlier = std::exchange(now, {});
       bool agree = !earlier.empty();
+      std::vector<Reading> known = readings_;
       for (const std::size_t k : chosen_) {
-        now.push_back(read_in_time(plan_.calls()[k], tracks[plan_.calls()[k].signal]));
+        now.push_back(known[k] = plan_.completed(k, known, [&](const Call& call) {
+          return read_in_time(call, tracks[call.signal]);
+        }));
         agree = agree && miss(now.size() - 1) <= 5e-5;
       }
       return agree;
@@ -211,8 +220,12 @@ class Measurer {
     FrequencyMeasures gauges(*network_, options_, progress_, diagnostics);
     take(diagnostics, true);
     outcome_.point = gauges.point();
-    if (gauges.is_unstable()) mark_unstable();
-    for (const std::size_t k : chosen_) readings_[k] = gauges.read(plan_.calls()[k]);
+    // A margin says how unstable a loop is, and is as sure when it is negative.
+    const auto is_response = [&](std::size_t k) { return !is_margin(plan_.calls()[k].kind); };
+    if (gauges.is_unstable() && std::ranges::any_of(chosen_, is_response)) mark_unstable();
+    for (const std::size_t k : chosen_)
+      readings_[k] =
+          plan_.completed(k, readings_, [&](const Call& call) { return gauges.read(call); });
   }
 
   void of_noise() {
@@ -222,7 +235,9 @@ class Measurer {
     take(diagnostics, true);
     outcome_.point = noise.point();
     if (noise.is_unstable()) mark_unstable();
-    for (const std::size_t k : chosen_) readings_[k] = noise.read(plan_.calls()[k]);
+    for (const std::size_t k : chosen_)
+      readings_[k] =
+          plan_.completed(k, readings_, [&](const Call& call) { return noise.read(call); });
   }
 
   void at_rest() {

@@ -50,7 +50,10 @@ enum class Function : std::uint8_t {
   Sign,
   Step,      ///< 1 from zero up.
   Positive,  ///< 1 above zero.
-  Power,     ///< With an exponent that is not a whole number.
+  Floor,
+  Ceil,
+  Round,
+  Power,  ///< With an exponent that is not a whole number.
   Atan2,
   Min,
   Max,
@@ -61,13 +64,15 @@ enum class Function : std::uint8_t {
   Area,      ///< The integral of a law over `Algebra::dummy`, from zero to the second operand.
   Rate,      ///< d/dt, of something that may jump.
   Integral,  ///< Over time, from zero.
-  // These are only for showing, and are left exactly as they are made.
-  Series,   ///< A sum in the order given.
-  Row,      ///< A product in the order given.
-  Partial,  ///< The first operand's derivative by the second.
-  Total,    ///< d/dt of the operand.
-  Of,       ///< The first operand as a function of the others.
-  Matrix,   ///< By rows, with `tag` columns; a list on the line if that is 0.
+  Delayed,   ///< With the operands of `delayed()`.
+  Laplace,   ///< The second operand is in a symbol of `Nature::Frequency`.
+             // These are only for showing, and are left exactly as they are made.
+  Series,    ///< A sum in the order given.
+  Row,       ///< A product in the order given.
+  Partial,   ///< The first operand's derivative by the second.
+  Total,     ///< d/dt of the operand.
+  Of,        ///< The first operand as a function of the others.
+  Matrix,    ///< By rows, with `tag` columns; a list on the line if that is 0.
 };
 
 class Algebra;

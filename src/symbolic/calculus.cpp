@@ -203,7 +203,7 @@ Sym rate(Sym e) {
     if (node.is(Shape::Symbol)) return node.at_order(node->order + rate_order);
     // The chain rule would lose the impulse at a source's jump.
     const bool jumps = node.is(Shape::Call) && switches(node->function) && !node.has(unknowns);
-    return jumps || node.is(Rate) ? call(Rate, node) : Sym();
+    return jumps || node.is(Rate) || is_filter(node) ? call(Rate, node) : Sym();
   });
 }
 
@@ -233,6 +233,15 @@ Sym replace(Sym e, Sym from, Sym value) {
     for (int order = from->order; order > node->order; order -= rate_order)
       result = integral(result);
     return result;
+  });
+}
+
+bool is_filter(Sym e) { return e.is(Delayed) || e.is(Laplace); }
+
+Sym gain_of(Sym filter, Sym s) {
+  if (filter.is(Delayed)) return call(Exp, -s * filter[1]);
+  return rewrite(filter[1], [&](Sym node) {
+    return node.is(Shape::Symbol) && node.has(bit(Nature::Frequency)) ? s : Sym();
   });
 }
 

@@ -24,4 +24,10 @@ namespace galvo::symbolic {
 /// `e` with each area under a law in closed form, where it has a plain one.
 [[nodiscard]] Sym closed(Sym e);
 
+/// Whether it is a `delayed` or a `laplace`, which are linear in their first operand.
+[[nodiscard]] bool is_filter(Sym e);
+
+/// The transfer function of one of those, at `s`.
+[[nodiscard]] Sym gain_of(Sym filter, Sym s);
+
 }  // namespace galvo::symbolic

@@ -46,7 +46,7 @@ void replace_areas(Lagrangian& model) {
 
 Lagrangian build(SymbolTable& symbol_table, Formulation formulation, const EquationOptions& options,
                  std::vector<Diagnostic>& diagnostics) {
-  Lagrangian model = formulate(symbol_table, formulation);
+  Lagrangian model = formulate(symbol_table, formulation, {}, absent, !options.linearise);
   if (options.linearise) model = linearise(model, symbol_table, false, diagnostics);
   if (formulation == Formulation::Minimal || formulation == Formulation::MinimalFlux)
     eliminate(model, options.half_derivative && !options.formulation);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/steady/memories.hpp"
 #include "lagrangian/element_equations.hpp"
 #include "symbolic/calculus.hpp"
 #include "symbolic/coordinate_choice.hpp"
@@ -26,8 +27,10 @@ std::vector<PartTerms> terms_of(SymbolTable& symbol_table, Formulation formulati
 
 class Formulator {
  public:
-  Formulator(SymbolTable& symbol_table, Formulation formulation, Lagrangian& model)
-      : symbol_table_(symbol_table),
+  Formulator(SymbolTable& symbol_table, Formulation formulation, Lagrangian& model,
+             bool keeps_names)
+      : keeps_names_(keeps_names),
+        symbol_table_(symbol_table),
         network_(symbol_table.network()),
         algebra_(symbol_table.algebra()),
         model_(model),
@@ -52,6 +55,7 @@ class Formulator {
           symbol_table_.convert(symbol_table_.pool()[symbol_table_.formulas().probes[probe]],
                                 [&](Expr each) { return hold(each.index()); })));
     }
+    add_named_signals();
     for (const Sym z : model_.nodes) {
       if (const Sym speed = symbol_table_.start_of(model_.signals[z].a, Role::Speed);
           speed && !speed.is(0))
@@ -67,6 +71,53 @@ class Formulator {
     const auto [place, added] = held_.try_emplace(index);
     if (added) place->second = algebra_.add_symbol({.nature = Nature::Given});
     return place->second;
+  }
+
+  Sym formula(std::optional<std::uint32_t> id) {
+    return symbol_table_.convert(id ? symbol_table_.pool()[*id] : Expr(),
+                                 [&](Expr each) { return hold(each.index()); });
+  }
+
+  Sym named_signal(const Signal& read) {
+    const std::uint32_t k = read.a;
+    const NamedSignal& named = network_.named[k];
+    if (!keeps_names_ && named.is_sampled()) throw sampled_here(network_, k);
+    if (!keeps_names_ && named.written_out) return formula(symbol_table_.formulas().named[k].value);
+    auto known = std::ranges::find(named_, k, &std::pair<Sym, std::uint32_t>::second);
+    if (known == named_.end()) {
+      Sym symbol = symbol_table_.named_signal(k);
+      if (!keeps_names_) {
+        symbol = algebra_.add_symbol({.nature = Nature::Multiplier,
+                                      .name = symbol.symbol().name,
+                                      .unit = named.unit,
+                                      .meaning = "a signal"});
+        model_.multipliers.push_back(symbol);
+        model_.signals[symbol] = read;
+      }
+      known = named_.insert(known, {symbol, k});
+    }
+    return read.type == Signal::Type::Previous ? symbol_table_.named_signal(k, true) : known->first;
+  }
+
+  /// The formula of each that has been read, which may read more. A derivation lists them all.
+  void add_named_signals() {
+    for (std::uint32_t k = 0; keeps_names_ && k < network_.named.size(); ++k)
+      static_cast<void>(named_signal({Signal::Type::Named, k}));
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows
+    for (std::size_t j = 0; j < named_.size(); ++j) {
+      const auto [symbol, k] = named_[j];
+      const Formulas::Named& written = symbol_table_.formulas().named[k];
+      const Sym value = resolve(formula(written.value));
+      if (!keeps_names_) {
+        model_.parts.emplace_back(algebra_.zero).add_force(symbol, value - symbol);
+        continue;
+      }
+      model_.outputs.push_back(value);
+      model_.named.emplace_back(symbol, k);
+      auto& clock = model_.clocks.emplace_back();
+      if (written.period)
+        clock = {formula(written.period), formula(written.offset), formula(written.initial)};
+    }
   }
 
   void name_attributes(PartId part, bool is_input) {
@@ -156,7 +207,36 @@ class Formulator {
     terms.add_force(z, -substitute(relation, {{(edge.in_charge ? p : q).at_order(rate_order), z}}));
   }
 
+  /// The law of each end of a line reads the across variables, so those are multipliers.
+  Contribution line_terms(PartId part) {
+    auto ports = joints_.ports(part);
+    const std::string name(network_.part_names[part]);
+    Values across;
+    for (std::uint32_t k = 0; k < ports.size(); ++k) {
+      const CoordinateChoice::Edge& edge = joints_.edge(part, k);
+      const Quantity what = quantity(edge.domain, Variable::Across);
+      const Sym z = add_multiplier(
+          part,
+          {fmt::format("{}({},{})", what.symbol, name, k + 1), std::string(what.symbol),
+           fmt::format("{},{}", name, k + 1)},
+          what.unit,
+          fmt::format("the {} at end {} of {}", what.name, k + 1, network_.describe(part)),
+          {Signal::Type::Across, edge.a, edge.b});
+      ports[k].flux = z;
+      across[z.at_order(rate_order)] = z;
+    }
+    Contribution terms(algebra_.zero, part);
+    for (std::size_t k = 0; k < ports.size(); ++k) {
+      const Sym force =
+          terms_[part].convert(terms_[part].energies().forces[k].second, ports, reader_);
+      terms.add_force(ports[k].charge, -ports[k].flux);
+      terms.add_force(ports[k].flux, -ports[k].flux - substitute(force, across));
+    }
+    return terms;
+  }
+
   Contribution own_terms(PartId part) {
+    if (network_.type(part).is(Behaviour::Line)) return line_terms(part);
     const PartTerms& written = terms_[part];
     const Energies& energies = written.energies();
     const auto ports = joints_.ports(part);
@@ -319,6 +399,8 @@ class Formulator {
       case Signal::Type::Power: return power(a, b);
       case Signal::Type::Stored: return stored(a);
       case Signal::Type::Loss: return loss(a);
+      case Signal::Type::Named:
+      case Signal::Type::Previous: return named_signal(signal);
       default: break;
     }
     throw InputError("the whole model's energy has no small-signal response",
@@ -326,6 +408,7 @@ class Formulator {
                      "replaces the file's probes");
   }
 
+  bool keeps_names_;
   SymbolTable& symbol_table_;
   const Network& network_;
   Algebra& algebra_;
@@ -337,14 +420,15 @@ class Formulator {
   std::map<std::uint32_t, Sym> held_;
   std::map<PartId, Sym> reactions_;
   std::vector<std::uint32_t> resolving_;
+  std::vector<std::pair<Sym, std::uint32_t>> named_;  // those that have been read
 };
 
 }  // namespace
 
 Lagrangian formulate(SymbolTable& symbol_table, Formulation formulation,
-                     const std::vector<std::size_t>& probes, PartId input) {
+                     const std::vector<std::size_t>& probes, PartId input, bool keeps_names) {
   Lagrangian model{.algebra = &symbol_table.algebra()};
-  Formulator(symbol_table, formulation, model).run(probes, input);
+  Formulator(symbol_table, formulation, model, keeps_names).run(probes, input);
   return model;
 }
 

@@ -24,13 +24,16 @@ struct Entry {
 };
 
 /// Those that are not in the table of elementary functions.
-constexpr std::array<Entry, 12> table = {{
+constexpr std::array<Entry, 17> table = {{
     {Function::Sqrt, "sqrt", Op::Sqrt},
 
     {Function::Abs, "abs", Op::Abs, Parity::Even},
     {Function::Sign, "sign", Op::Constant, Parity::Odd},
     {Function::Step, "step", Op::Step},
     {Function::Positive, "", Op::Positive},
+    {Function::Floor, "floor", Op::Floor},
+    {Function::Ceil, "ceil", Op::Ceil},
+    {Function::Round, "round", Op::Round},
     {Function::Power, "", Op::Pow},
     {Function::Atan2, "atan2", Op::Atan2},
     {Function::Min, "min", Op::Min},
@@ -38,6 +41,8 @@ constexpr std::array<Entry, 12> table = {{
     {Function::If, "if", Op::Select},
     {Function::Rate, "der"},
     {Function::Integral, "integral"},
+    {Function::Delayed, "delayed"},
+    {Function::Laplace, "laplace"},
 }};
 
 Entry entry(Function function) {
@@ -178,7 +183,7 @@ Sym operate(Op op, std::vector<Sym> x) {
 }
 
 bool switches(Function function) {
-  return (function >= Function::Abs && function <= Function::Positive) ||
+  return (function >= Function::Abs && function <= Function::Round) ||
          (function >= Function::Min && function <= Function::Slope);
 }
 
@@ -191,6 +196,8 @@ Sym simpler_call(Function function, std::span<const Sym> operands, std::uint32_t
     return operands[1] == operands[2] ? operands[1] : Sym();
   }
   if (function == Function::Rate) return first.has(changing) ? Sym() : zero;
+  if (function == Function::Delayed)
+    return operands[1].is(0) || !first.has(changing) ? first : Sym();
   if (function >= Function::Area) return first.is(0) || operands.back().is(0) ? zero : Sym();
   if (const Sym power = function == Function::Power ? simpler_power(first, operands[1]) : Sym())
     return power;

@@ -54,6 +54,11 @@ struct Lagrangian {
   std::vector<Sym> multipliers;
   std::vector<Contribution> parts;
   std::vector<Sym> outputs;
+  /// The named signals that stand by their names, each with its place in `Network::named`. Their
+  /// formulas are the last of the `outputs`.
+  std::vector<std::pair<Sym, std::uint32_t>> named;
+  /// For each of those: its period, offset and initial value if it is sampled, or else nothing.
+  std::vector<std::vector<Sym>> clocks;
   std::vector<std::pair<PartId, Sym>> sources;  ///< Those that are functions of time.
 
   /// What the terms leave unsaid, and of which parts.

@@ -185,7 +185,7 @@ class Lineariser {
         }
         forces.add_force(z, -frozen(equation));
       }
-      if (changed)
+      if (changed && part.part != absent)
         small.remarks["a coefficient that varies with time is taken at t = 0"].push_back(part.part);
       if (timed || changed) part = forces;
     }
@@ -212,6 +212,7 @@ class Lineariser {
     return differentiate(e, [&](Sym node) {
       if (!node.has(variables)) return algebra_.zero;
       if (node.is(Function::Integral)) return integral(vary(node[0]));
+      if (is_filter(node)) return call(node->function, vary(node[0]), node[1]);
       if (!node.is(Shape::Symbol)) return Sym();
       const auto found = deviations_.find(node.at_order(0));
       return found == deviations_.end() ? algebra_.zero : found->second.at_order(node->order);
@@ -256,8 +257,8 @@ class Lineariser {
     if (std::ranges::none_of(part.reach(), [&](Sym z) { return jumps_at_rest(part.equation(z)); }))
       return;
     throw InputError({network_.sources.diagnostic(
-        Severity::Error, network_.span(part.part),
-        "the law of " + network_.describe(part.part) +
+        Severity::Error, part.part == absent ? Span{} : network_.span(part.part),
+        "the law of " + (part.part == absent ? "a named signal" : network_.describe(part.part)) +
             " jumps at the steady state, so it cannot be linearised there",
         "friction does this while it sticks: leave the part out, or drive the model so that it "
         "slips")});
@@ -529,6 +530,8 @@ class Lineariser {
         return found == point_.end() ? algebra_.zero : found->second;
       }
       if (node.is(Function::Integral)) return held_integral(node);
+      if (is_filter(node) && !contains(node, is_deviation))
+        return gain_of(node, algebra_.zero) * at_rest(node[0]);
       // Only the side that is taken need have a value.
       if (const Sym test = node.is(Function::If) ? at_rest(node[0]) : Sym();
           test && test.is(Shape::Number))

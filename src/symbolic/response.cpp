@@ -24,6 +24,10 @@ bool transform(Sym e, Sym input, Sym s, Sym gain, Operators& out) {
       if (!transform(inner[0], input, s, gain * coefficient / s, out)) return false;
       continue;
     }
+    if (is_filter(inner) && (inner.has(variables) || driven)) {
+      if (!transform(inner[0], input, s, gain * coefficient * gain_of(inner, s), out)) return false;
+      continue;
+    }
     if (inner.is(Shape::Symbol)) {
       coefficient = coefficient * pow(s, inner->order / rate_order);
       inner = inner.at_order(0);
@@ -106,6 +110,11 @@ class LinearSystem {
 
 /// A polynomial in `s`, as derivatives of `f`.
 Sym applied(Sym polynomial, Sym s, Sym f) {
+  if (contains(polynomial, [&](Sym each) { return each.is(Shape::Call) && holds(each, s); })) {
+    throw InputError(
+        "a delayed() or a line, or a laplace() that is not rational, has no differential equation",
+        "'galvo transfer' gives the response in s");
+  }
   std::vector<Sym> derivatives = {f};
   return map_terms(polynomial, [&](Sym term) {
     const auto [power, coefficient] = split(term, [&](Factor each) { return each.base == s; });

@@ -111,6 +111,8 @@ SymbolTable::SymbolTable(const Network& network, Spelling spelling)
   algebra_.allow(limits::algebra_steps_a_part * network.parts.size());
   codes_.insert(spelling_.reserved.begin(), spelling_.reserved.end());
   // The user's own names are served first.
+  for (const NamedSignal& each : network.named)
+    signal_codes_.push_back(distinct(as_name(each.name)));
   for (const auto& each : formulas().parameters) {
     parameter_codes_.push_back(each.definition || each.blank ? distinct(as_name(each.name)) : "");
     parameter_is_free_.push_back(each.blank ||
@@ -184,6 +186,18 @@ std::string SymbolTable::distinct(std::string code) {
 Sym SymbolTable::add(Symbol symbol) {
   symbol.name.code = distinct(symbol.name.code);
   return algebra_.add_symbol(std::move(symbol));
+}
+
+Sym SymbolTable::named_signal(std::uint32_t k, bool previous) {
+  Sym& known = signals_[{k, previous}];
+  if (known) return known;
+  const NamedSignal& signal = network_.named[k];
+  const std::string& code = signal_codes_[k];
+  return known = algebra_.add_symbol(
+             {.nature = Nature::Given,
+              .name = previous ? Name{"previous(" + code + ")", code, "previous"} : Name{code},
+              .unit = signal.unit,
+              .meaning = previous ? quote(signal.name) + " just before the tick" : ""});
 }
 
 void SymbolTable::forget_variables(bool deviations) {
@@ -373,6 +387,16 @@ Sym SymbolTable::surface(Expr e, Sym first, Sym second) {
   return algebra_.call(Function::Surface, {first, second}, tag);
 }
 
+Sym SymbolTable::filter(Expr e, std::vector<Sym> operands) {
+  const bool own_past = e.op() == Op::Delayed && e[2] == e[0];
+  if (own_past) operands.pop_back();
+  // A constant that comes on with the run gives a result that changes.
+  if (!own_past && !operands[0].has(changing))
+    operands[0] = operands[0] * call(Function::Step, algebra_.time);
+  return algebra_.call(e.op() == Op::Delayed ? Function::Delayed : Function::Laplace,
+                       std::move(operands));
+}
+
 Sym SymbolTable::operation(Expr e, const std::function<Sym(Expr)>& operand) {
   if (const Expr argument = signed_argument(e)) return call(Function::Sign, operand(argument));
   // A condition on constants is decided, unless the result is a netlist whose parameters may be
@@ -392,6 +416,8 @@ Sym SymbolTable::operation(Expr e, const std::function<Sym(Expr)>& operand) {
     case Op::Integral:
       if (!spelling_.keep_calculus || !x[0].has(changing)) return integral(x[0]) + x[1];
       return algebra_.call(Function::Integral, {x[0]}, whole_integral) + x[1];
+    case Op::Delayed:
+    case Op::Laplace: return filter(e, std::move(x));
     case Op::Area: return call(Function::Area, x[0], x[1]);
     case Op::Curve:
     case Op::CurveSlope: return waveform(e, x[1]);
@@ -408,6 +434,12 @@ Sym SymbolTable::convert(Expr e, const std::function<Sym(Expr)>& leaf) {
     if (node.is(Kind::Parameter)) return parameter(node.index());
     if (node.is(Kind::Time)) return algebra_.time;
     if (node.is(Kind::Dummy)) return algebra_.dummy;
+    if (node.is(Kind::Frequency)) {
+      if (!frequency_)
+        frequency_ =
+            algebra_.add_symbol({.nature = Nature::Frequency, .name = {"s"}, .unit = "1/s"});
+      return frequency_;
+    }
     const Sym result = node.op() == Op::Symbol ? leaf(node) : operation(node, visit);
     return done[node.id()] = result;
   };

@@ -69,6 +69,9 @@ class SymbolTable {
   Sym constant(const std::string& head, const std::string& subscript, Sym value, std::string unit,
                std::string meaning, std::string setting = {});
   Sym add(Symbol symbol);
+
+  /// What stands for a named signal, or for its `previous` value. It goes by the user's name.
+  Sym named_signal(std::uint32_t k, bool previous = false);
   /// Frees the names of the coordinates and multipliers so far, or else of their deviations.
   void forget_variables(bool deviations);
 
@@ -80,6 +83,7 @@ class SymbolTable {
   Sym operation(Expr e, const std::function<Sym(Expr)>& operand);
   Sym surface(Expr e, Sym first, Sym second);
   Sym waveform(Expr e, Sym argument);
+  Sym filter(Expr e, std::vector<Sym> operands);
   Sym define(Symbol symbol, Sym value, bool write_out, std::string setting = {});
   [[nodiscard]] bool follows_free(Expr e) const;
   Symbol own_name(PartId part);
@@ -95,6 +99,9 @@ class SymbolTable {
   std::set<std::string> codes_;
   std::vector<std::string> parameter_codes_;
   std::vector<Sym> parameters_;
+  std::vector<std::string> signal_codes_;
+  std::map<std::pair<std::uint32_t, bool>, Sym> signals_;
+  Sym frequency_;                        // the s of each laplace()
   std::vector<bool> parameter_is_free_;  // or follows one that is
   std::map<std::string, Sym> kept_;
   std::vector<FreeValue> free_;

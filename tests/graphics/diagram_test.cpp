@@ -45,6 +45,12 @@ TEST(Schematics, OfTheLibraryAreLegibleAndRightlyWired) {
   }
 }
 
+TEST(Schematics, ShowEachSignalWithItsFormulaAndWhatItReads) {
+  const Picture picture = picture_of(parse(example("servo")));
+  EXPECT_THAT(words_of(picture, "error"), testing::IsSupersetOf({"x(shaft)", "v(set)", "error"}));
+  EXPECT_THAT(words_of(picture, "C"), testing::IsSupersetOf({"pid", "C.out"}));
+}
+
 TEST(Schematics, OfConvertersAreLegibleAndRightlyWired) {
   for (const char* name : {"boost-ccm", "buck-sync", "buck-pwm-loop", "bridge1-choke-input",
                            "bridge3-grounded", "dickson", "flyback-dcm", "fullbridge-xfmr",

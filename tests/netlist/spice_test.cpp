@@ -244,7 +244,7 @@ TEST(SpiceRefusals, NameThePartAndTheLine) {
            {"X1 out lost", "lost"},
            {"R2 out 0 1k bend=2", "bend"},
            {"L1 out 0 Hc=16 Bs=0.4 Br=0.1", "Flux="},
-           {"E1 b 0 LAPLACE {v(out)} {1/s}", "LAPLACE"},
+           {"E1 b 0 CHEBYSHEV {v(out)} = LP (1k 2k) 1 40", "CHEBYSHEV"},
            {"R2 out 0 {k}", "'k'"},
            {"D1 out 0 d\n+ rough=1\n.model d d", "rough"},
            {"R2 out 0", "missing"}}) {

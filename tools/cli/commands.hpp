@@ -17,6 +17,8 @@ struct Arguments {
   std::vector<std::string> set;
   std::vector<std::string> probes;
   std::vector<std::string> about;
+  std::string loop;
+  bool root_locus = false;
 
   std::optional<std::string> stop;
   std::optional<std::string> points;
@@ -121,6 +123,7 @@ Status run_convert(const Arguments& arguments);
 Status run_activity(const Arguments& arguments);
 Status run_modes(const Arguments& arguments);
 Status run_state_space(const Arguments& arguments);
+Status run_margins(const Arguments& arguments);
 Status run_sweep(const Arguments& arguments);
 Status run_seek(const Arguments& arguments);
 Status run_fit(const Arguments& arguments);
@@ -158,7 +161,7 @@ Status run_measures(const Model& model, MeasureOptions options, Arguments argume
 /// Whether the result goes to a file, and not to standard output.
 [[nodiscard]] bool to_file(const Arguments& arguments);
 
-/// What `--set`, `--probe` and `--about` say.
+/// What `--set`, `--probe`, `--about` and `--loop` say.
 [[nodiscard]] LoadOptions load_options(const Arguments& arguments);
 
 /// Loads the model, prints its warnings, and makes sure that the output can be written, in one of

@@ -82,7 +82,8 @@ void write_text(const std::string& text, const Arguments& arguments) {
 
 LoadOptions load_options(const Arguments& arguments) {
   LoadOptions options{.set = assignments(arguments.set, "--set"),
-                      .about = assignments(arguments.about, "--about")};
+                      .about = assignments(arguments.about, "--about"),
+                      .loop = arguments.loop};
   for (const auto& text : arguments.probes) options.probes.push_back(maybe_named(text));
   return options;
 }

@@ -51,6 +51,7 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
     add_noise();
     add_modes();
     add_state_space();
+    add_margins();
     add_sweep();
     add_seek();
     add_fit();
@@ -62,10 +63,16 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
     add_activity();
     add_pictures();
     add_aids();
-    for (const char* name : {"simulate", "steady", "ac", "noise", "modes", "statespace", "sweep",
-                             "seek", "fit", "equations", "transfer", "report"}) {
+    for (const char* name : {"simulate", "steady", "ac", "noise", "modes", "statespace", "margins",
+                             "sweep", "seek", "fit", "equations", "transfer", "report"}) {
       several(*app_.get_subcommand(name), "--about", arguments_.about, "NAME=VALUE",
               "Fix a coordinate or a node's displacement in the steady state; may repeat");
+    }
+    for (const char* name : {"ac", "modes", "statespace", "margins", "sweep", "seek", "transfer"}) {
+      app_.get_subcommand(name)
+          ->add_option("--loop", arguments_.loop,
+                       "Make the probe 'loop' the gain round this signal or controlled source")
+          ->type_name("NAME");
     }
   }
 
@@ -270,6 +277,7 @@ Measures, of a probe or a signal P. A last argument FROM:TO is a window.
                  of mag db phase re im delay (P), as in min(db(P), 10:950)
   of noise:      rms, at, max and the like of noise(P), input_noise(P) or noise(P, PART);
                  share(noise(P, PART))
+  of a loop:     phase_margin gain_margin crossover (P)
   others:        steady(P), damping(), frequency())");
   }
 
@@ -301,8 +309,20 @@ Measures, of a probe or a signal P. A last argument FROM:TO is a window.
   void add_state_space() {
     CLI::App& sub =
         add("statespace", "A, B, C and D of the least order", run_state_space,
-            R"(  galvo statespace netlists/darsonval-voltage.xml --probe 'x(coil)' -o meter.json)");
-    add_input(sub, "The source, if there are several");
+            R"(  galvo statespace netlists/darsonval-voltage.xml --probe 'x(coil)' -o meter.json
+  galvo statespace netlists/servo.xml --input command,load)");
+    add_input(sub, "The source, if there are several; or a list A,B for a column each");
+  }
+
+  void add_margins() {
+    CLI::App& sub =
+        add("margins", "A loop's gain and phase margins, Nyquist plot and root locus", run_margins,
+            R"(  galvo margins netlists/servo.xml --loop drive
+  galvo margins netlists/servo.xml --loop drive -o nyquist.svg
+  galvo margins netlists/servo.xml --loop drive --set latency=0 --root-locus -o locus.svg)");
+    add_input(sub, "With no --loop, the model is the open loop from this source to its probe");
+    sub.add_flag("--root-locus", arguments_.root_locus,
+                 "Give the closed loop's poles as its gain varies");
   }
 
   void add_sweep() {

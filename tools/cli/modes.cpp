@@ -88,7 +88,8 @@ std::string as_text(const Model& model, const ModeResult& result) {
 
 Status run_modes(const Arguments& arguments) {
   ModeOptions options;
-  if (!arguments.input.empty() || !arguments.probes.empty()) options.input = arguments.input;
+  if (!arguments.input.empty() || !arguments.probes.empty() || !arguments.loop.empty())
+    options.input = arguments.input;
   const Model model =
       open_model(arguments, {".json", ".txt", ".svg", ".png", ".pdf"}, options.input.has_value());
   const ModeResult result = with_progress(options.progress, [&] { return modes(model, options); });

@@ -23,17 +23,19 @@ std::string as_json(const StateSpace& result) {
   return dump(document);
 }
 
-/// Two matrices side by side, with the states and the input over their columns.
+/// Two matrices side by side, with the states and the inputs over their columns.
 std::string block(const StateSpace& result, const char* name, const std::vector<Column>& labels,
                   const Matrix& left, const Matrix& right) {
   std::vector<std::vector<std::string>> rows = {{name}};
   for (const Column& state : result.states) rows.front().push_back(state.name);
-  rows.front().insert(rows.front().end(), {"|", result.inputs.front().name});
+  rows.front().emplace_back("|");
+  for (const Column& input : result.inputs) rows.front().push_back(input.name);
   for (std::size_t k = 0; k < labels.size(); ++k) {
     auto& row = rows.emplace_back(
         1, labels[k].name + (labels[k].unit.empty() ? "" : " [" + labels[k].unit + "]"));
     for (const double value : left[k]) row.push_back(format_quantity(value, ""));
-    row.insert(row.end(), {"|", format_quantity(right[k].front(), "")});
+    row.emplace_back("|");
+    for (const double value : right[k]) row.push_back(format_quantity(value, ""));
   }
   return grid(rows);
 }

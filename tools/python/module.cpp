@@ -154,6 +154,8 @@ void define_analyses(py::module_& core) {
   define(core, "run", run);
   define(core, "modes", modes);
   define(core, "state_space", state_space);
+  define(core, "margins", margins);
+  define(core, "root_locus", root_locus);
   define(core, "measure", measure);
   define(core, "sweep", sweep);
   define(core, "seek", seek);

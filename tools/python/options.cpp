@@ -164,6 +164,7 @@ void read(const py::dict& given, LoadOptions& options) {
   take(given, "set", options.set);
   take(given, "probes", options.probes);
   take(given, "about", options.about);
+  take(given, "loop", options.loop);
 }
 
 void read(const py::dict& given, TransientOptions& options) {
@@ -213,6 +214,8 @@ void read(const py::dict& given, ModeOptions& options) { take(given, "input", op
 void read(const py::dict& given, StateSpaceOptions& options) {
   take(given, "input", options.input);
 }
+
+void read(const py::dict& given, LoopOptions& options) { take(given, "input", options.input); }
 
 void read(const py::dict& given, MeasureOptions& options) {
   take(given, "measures", options.measures);

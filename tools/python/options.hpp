@@ -22,6 +22,7 @@ void read(const pybind11::dict& given, NoiseOptions& options);
 void read(const pybind11::dict& given, NoiseBudgetOptions& options);
 void read(const pybind11::dict& given, ModeOptions& options);
 void read(const pybind11::dict& given, StateSpaceOptions& options);
+void read(const pybind11::dict& given, LoopOptions& options);
 void read(const pybind11::dict& given, MeasureOptions& options);
 void read(const pybind11::dict& given, SweepOptions& options);
 void read(const pybind11::dict& given, SeekOptions& options);

@@ -6,6 +6,7 @@
 
 #include "base/spool.hpp"
 #include "graphics/plot/figure.hpp"
+#include "graphics/plot/loops.hpp"
 #include "graphics/plot/scale.hpp"
 
 namespace galvo::python {
@@ -92,6 +93,28 @@ plotting::Figure figure_of(const py::object& result, const std::string& against)
       roots.zeros.push_back(
           {each.attr("probe").cast<std::string>(), each.attr("zeros").cast<Roots>()});
     return plotting::poles_and_zeros(roots);
+  }
+  if (kind == "RootLocus") {
+    return plotting::locus_figure({result.attr("gains").cast<std::vector<double>>(),
+                                   result.attr("branches").cast<std::vector<Roots>>(),
+                                   result.attr("zeros").cast<Roots>()});
+  }
+  if (kind == "Margins") {
+    const auto crossovers = [&](const char* name) {
+      std::vector<Crossover> all;
+      for (const py::handle each : result.attr(name))
+        all.push_back({each.attr("frequency").cast<double>(), each.attr("margin").cast<double>()});
+      return all;
+    };
+    const auto one = [&](const char* name) {
+      return Crossover{result.attr(name).attr("frequency").cast<double>(),
+                       result.attr(name).attr("margin").cast<double>()};
+    };
+    return plotting::nyquist_figure({.phase = one("phase"),
+                                     .gain = one("gain"),
+                                     .phase_margins = crossovers("phase_margins"),
+                                     .gain_margins = crossovers("gain_margins"),
+                                     .nyquist = table_of(result.attr("nyquist"))});
   }
   const Table table = table_of(result);
   if (kind == "AcResult") {
@@ -220,6 +243,24 @@ py::object wrap(const StateSpace& result) {
               matrix(result.c, states), matrix(result.d, inputs), each_of(result.states, column),
               each_of(result.inputs, column), each_of(result.outputs, column), result.sure,
               wrap(result.diagnostics), point_of(result.point));
+}
+
+py::object wrap(const Margins& result) {
+  const auto crossover = [](Crossover each) {
+    return make("Crossover", each.frequency, each.margin);
+  };
+  const py::object nyquist = make("Table", each_of(result.nyquist.columns(), column),
+                                  numbers(result.nyquist), py::list(), result.sure, py::list());
+  return make("Margins", crossover(result.phase), crossover(result.gain),
+              each_of(result.phase_margins, crossover), each_of(result.gain_margins, crossover),
+              result.delay, result.sensitivity, result.stable, nyquist, result.sure,
+              wrap(result.diagnostics), point_of(result.point));
+}
+
+py::object wrap(const RootLocus& result) {
+  return make("RootLocus", vector(result.gains),
+              each_of(result.branches, [](const auto& each) { return vector(each); }),
+              vector(result.zeros), result.sure, wrap(result.diagnostics));
 }
 
 py::object wrap(const KinematicsResult& result) {

@@ -18,6 +18,8 @@ namespace galvo::python {
 [[nodiscard]] pybind11::object wrap(const NoiseBudget& result);
 [[nodiscard]] pybind11::object wrap(const ModeResult& result);
 [[nodiscard]] pybind11::object wrap(const StateSpace& result);
+[[nodiscard]] pybind11::object wrap(const Margins& result);
+[[nodiscard]] pybind11::object wrap(const RootLocus& result);
 [[nodiscard]] pybind11::object wrap(const MeasureResult& result);
 [[nodiscard]] pybind11::object wrap(const RunResult& result);
 [[nodiscard]] pybind11::object wrap(const SweepResult& result);

@@ -6,12 +6,14 @@
 #include "analysis/linear/probe_corner.hpp"
 #include "analysis/steady/feedback.hpp"
 #include "analysis/steady/holds.hpp"
+#include "analysis/steady/memories.hpp"
 #include "analysis/steady/operating_point.hpp"
 #include "analysis/steady/time_invariance.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "lagrangian/origin.hpp"
 #include "model/heat_ports.hpp"
+#include "model/open_loop.hpp"
 #include "model/source_input.hpp"
 #include "solver/events/discrete_state.hpp"
 #include "solver/regularity.hpp"
@@ -20,6 +22,7 @@
 namespace galvo {
 
 std::vector<PartId> ac_sources(const Network& network) {
+  if (!network.options.loop.empty()) return {network.part_names.find(loop_test).value_or(absent)};
   std::vector<PartId> sources;
   for (PartId part = 0; part < network.part_count(); ++part) {
     if (network.type(part).is_source() && network.constant(part, "ac").value_or(0) != 0)
@@ -65,6 +68,7 @@ Equilibrium linearisation_point(System& system, const ProgressCallback& progress
                                 std::vector<Diagnostic>& diagnostics, bool with_outputs) {
   const Dae& dae = system.dae;
   const Network& network = network_of(dae);
+  require_continuous(dae);
   const bool linear = network.about.empty() && system.linear &&
                       (!with_outputs || dae.probes.linear()) && !dae.has_conditions() &&
                       !dae.noise.reads_unknowns();

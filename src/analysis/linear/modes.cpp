@@ -7,6 +7,7 @@
 #include "analysis/linear/linearisation.hpp"
 #include "analysis/linear/mode_energy.hpp"
 #include "analysis/linear/phasors.hpp"
+#include "analysis/steady/memories.hpp"
 #include "analysis/steady/point_description.hpp"
 #include "lagrangian/assemble.hpp"
 #include "lagrangian/origin.hpp"
@@ -67,6 +68,7 @@ void add_zeros(const Network& network, const std::string& input, const ProgressC
   const Phasors phasors(network);
   const Dae dae =
       assemble(phasors.network(), {.stores = true, .input = find_source(network, input)});
+  require_lumped(dae, "finite list of zeros");
   System system(dae);
   std::vector<Diagnostic> repeated;
   const Equilibrium point = linearisation_point(system, progress, repeated);
@@ -94,6 +96,7 @@ ModeResult modes(const Network& network, const ModeOptions& options, bool with_e
   energies.reserve(parts.size());
   for (const PartId part : parts) energies.push_back({Signal::Type::Stored, part});
   const Dae dae = assemble(network, {.stores = true, .outputs = energies});
+  require_lumped(dae, "finite list of poles");
   require_modest(dae);
   System system(dae);
   ModeResult result;

@@ -41,7 +41,7 @@ class ProbeForm {
     const auto algebra = [&](Expr e) { return !is_geometry(e); };
     for (const Expr e : nodes_of(
              sides ? std::vector{sides->top, sides->bottom} : std::vector{formula_}, algebra)) {
-      if (is_geometry(e)) continue;
+      if (is_geometry(e) || e.has(uses(Kind::Frequency))) continue;
       if (is_energy(e) || (is_product(e) && is_in(si::watt))) {
         return about(
             "is a power or an energy, which is not linear in the signals and has no phasor",
@@ -88,8 +88,8 @@ class ProbeForm {
   }
 
   [[nodiscard]] bool is_energy(Expr e) const {
-    return e.is(Kind::Input) &&
-           (type_of(e) == Signal::Type::Power || type_of(e) >= Signal::Type::Stored);
+    return e.is(Kind::Input) && type_of(e) >= Signal::Type::Power &&
+           type_of(e) != Signal::Type::Named;
   }
 
   /// Whether it reads nothing but displacements. In the probe of a motion, any integral is one:
@@ -142,6 +142,8 @@ class ProbeForm {
       case Op::Symbol: return e.is(Kind::Input);
       case Op::Neg:
       case Op::Der:
+      case Op::Laplace:
+      case Op::Delayed:
       case Op::Integral: return is_linear(e[0], offset);
       case Op::Add:
       case Op::Sub: return is_linear(e[0], offset) && is_linear(e[1], offset);

@@ -106,6 +106,7 @@ void FrequencyResponse::keep_resonances(std::vector<std::complex<double>> poles)
 
 bool FrequencyResponse::focus(double from, double to) {
   const Drive& drive = drives_.front();
+  if (!drive.dae.transfers.empty()) return false;
   if (!dense_ && drives_.size() == 1 && drive.dae.size() <= DenseResponse::most_unknowns)
     dense_.emplace(drive.system, drive.model.outputs());
   // The poles of a ratio are the zeros of its denominator.
@@ -141,7 +142,7 @@ std::vector<Column> response_columns(const Network& network, const AcOptions& op
 /// Whether exact arithmetic shows that no drive moves it, as with a balanced bridge.
 bool FrequencyResponse::is_silent(std::size_t probe) {
   const auto [known, added] = silent_.try_emplace(probe);
-  if (added && poles() != nullptr) {
+  if (added && drives_.front().dae.transfers.empty() && poles() != nullptr) {
     known->second = std::ranges::all_of(drives_, [&](const Drive& drive) {
       const auto zeros = find_zeros(drive.system, {drive.model.outputs(), {probe}});
       return zeros && !zeros->front().responds;

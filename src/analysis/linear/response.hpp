@@ -23,6 +23,8 @@ class FrequencyResponse {
   FrequencyResponse(const Network& network, const AcOptions& options,
                     std::vector<Diagnostic>& diagnostics);
 
+  [[nodiscard]] bool has_delay() const { return !drives_.front().dae.delays.empty(); }
+
   /// Whether some small motion about the point of linearisation grows.
   [[nodiscard]] bool is_unstable() const { return drives_.front().point.unstable; }
   [[nodiscard]] OperatingPoint point() const {

@@ -19,6 +19,8 @@ Dae transposed(const System& system, const MapRun& outputs, std::size_t output,
   add_transposed(original.equations.stamps, stamps);
   add_transposed(system.equations.jacobian(), stamps);
   add_transposed(original.equations.rate_stamps, dae.equations.rate_stamps);
+  dae.transfers = original.transfers;
+  for (Transfer& each : dae.transfers) std::swap(each.row, each.column);
   stamps.push_back({{dae.input}, {dae.input}, 1});
   for (const auto* slopes : {&outputs.map().stamps, &outputs.jacobian()}) {
     for (const Stamp& slope : *slopes) {

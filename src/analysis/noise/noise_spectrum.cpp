@@ -37,6 +37,15 @@ Dae with_noise(const Network& network, const std::optional<std::string>& input,
             " is a ratio of phasors, which has no noise",
         "probe its numerator; to divide the noise by the gain, refer it to the input")});
   }
+  for (PartId part = 0; part < network.part_count(); ++part) {
+    if (!network.type(part).is(Behaviour::Line) ||
+        network.value(part, "resistance") + network.value(part, "conductance") == 0)
+      continue;
+    throw InputError({network.sources.diagnostic(
+        Severity::Error, network.span(part),
+        "the noise of the losses along " + network.describe(part) + " is not modelled",
+        "put a ladder of sections in its place, as in 'galvo new line'")});
+  }
   return assemble(network, {.input = input ? find_source(network, *input) : absent,
                             .noise_temperature = ambient});
 }
@@ -126,7 +135,7 @@ std::vector<double> NoiseSpectrum::by_part(std::span<const double> terms) const 
 }
 
 const std::optional<std::vector<std::complex<double>>>& NoiseSpectrum::poles() {
-  if (std::exchange(sought_poles_, true)) return poles_;
+  if (std::exchange(sought_poles_, true) || !dae_.transfers.empty()) return poles_;
   if (const auto found = find_poles_quickly(system_)) {
     poles_ = found->moving.values;
     std::erase(*poles_, 0.0);
@@ -164,8 +173,9 @@ BandPower NoiseSpectrum::power(const Subject& subject, double from, double to) {
   if (open_below || open_above) {
     const auto& known = poles();
     if (!known) {
-      throw InputError("this noise needs a band, since the model has too many poles to find them",
-                       "give both ends, with the first above 0 Hz");
+      throw InputError(
+          "this noise needs a band, since the model has a delay, or too many poles to find them",
+          "give both ends, with the first above 0 Hz");
     }
     std::vector<double> scales;
     for (const auto pole : *known) scales.push_back(std::abs(pole) / turn);

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "analysis/steady/feedback.hpp"
+#include "analysis/steady/memories.hpp"
 #include "analysis/steady/passage.hpp"
 #include "base/text.hpp"
 #include "galvo/quantity.hpp"
@@ -260,6 +261,7 @@ Diagnostic instability(const Network& network) {
 Equilibrium operating_point(System& system, const ProgressCallback& progress,
                             std::vector<Diagnostic>& diagnostics, bool starts_run) {
   const Dae& dae = system.dae;
+  if (!starts_run) require_continuous(dae);
   Equilibrium state = find_steady_motion(system, progress, starts_run);
   enter_topology(system, state);
   if (state.restless != 0) {

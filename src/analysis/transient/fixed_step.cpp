@@ -22,6 +22,14 @@ void require_unconstrained(const Dae& dae) {
   for (const Stamp& stamp : dae.invariants.stamps) refuse(stamp.row.plus, "a constraint", freer);
   for (const Batch& batch : dae.invariants.batches)
     refuse(batch.rows.front().plus, "a constraint", freer);
+  for (const Delay& delay : dae.delays) refuse(delay.output, "a delay", "leave out --method");
+  if (!dae.samplers.empty()) {
+    const NamedSignal& signal = network_of(dae).named[dae.samplers.front().signal];
+    throw InputError({network_of(dae).sources.diagnostic(
+        Severity::Error, signal.where,
+        "a fixed-step method cannot follow the sampled signal '" + signal.name + "'",
+        "leave out --method")});
+  }
   const DiscreteState discrete(dae, dae.start);
   for (const auto& each : discrete.elements())
     refuse(each.unknown(), "events", "leave out --method");

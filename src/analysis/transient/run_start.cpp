@@ -16,12 +16,23 @@ namespace galvo {
 namespace {
 
 void check_breakpoints(const Dae& dae, double stop) {
+  for (const Delay& delay : dae.delays) {
+    if (stop <= delay.time * limits::delays_in_run) continue;
+    throw InputError({dae.about(
+        delay.output, Severity::Error,
+        fmt::format("the run is past the limit of {} times the delay of {} in {}",
+                    limits::delays_in_run, format_quantity(delay.time, "s"),
+                    dae.labels->owner(dae.unknowns[delay.output])),
+        "shorten the run; so short a delay is as good as a lag, or as one section of a ladder")});
+  }
   for (const Switch& each : dae.waveforms) {
-    if (static_cast<std::size_t>(each.curve.piece_at(stop)) <= limits::breakpoints) continue;
+    if (each.curve.piece_at(stop) - each.curve.piece_at(0) <= std::int64_t{limits::breakpoints})
+      continue;
     throw InputError({network_of(dae).sources.diagnostic(
         Severity::Error, {},
-        fmt::format("a pulse with a period of {} passes the limit of {} corners in a run",
-                    format_quantity(each.curve.period, "s"), limits::breakpoints),
+        fmt::format(
+            "a waveform or a clock with a period of {} passes the limit of {} corners in a run",
+            format_quantity(each.curve.period, "s"), limits::breakpoints),
         "shorten the run, or check the unit of the period")});
   }
 }
@@ -86,16 +97,13 @@ Scheme scheme_for(const System& system, Method method) {
   if (method != Method::Radau) return Scheme::Bdf;
   if (!dae.first_nonlinear) return Scheme::Radau;
   if (SmallPencil::suits(system)) return Scheme::Collocation;
-  const Network& network = network_of(dae);
-  const auto [of, subject] = *dae.first_nonlinear;
-  const bool part = of == Unknown::Of::Part;
-  throw InputError({network.sources.diagnostic(
-      Severity::Error, part ? network.span(subject) : network.probes[subject].where,
+  const Unknown culprit{.of = dae.first_nonlinear->first, .subject = dae.first_nonlinear->second};
+  throw InputError({dae.labels->about(
+      culprit, Severity::Error,
       fmt::format(
           "past {} unknowns, Radau's method needs a linear model with constant values, which {} "
           "keeps this from being",
-          PivotPlan::largest,
-          part ? network.describe(subject) : "probe " + quote(network.probes[subject].column.name)),
+          PivotPlan::largest, dae.labels->owner(culprit)),
       "leave out --method")});
 }
 

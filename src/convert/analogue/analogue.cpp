@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "convert/analogue/dual.hpp"
 #include "convert/analogue/rescale.hpp"
+#include "convert/line_laws.hpp"
 #include "convert/tags.hpp"
 #include "galvo/quantity.hpp"
 #include "symbolic/calculus.hpp"
@@ -63,6 +64,7 @@ class Converter {
     tidy_signs();
     if (!absorbed_.empty()) absorb();
     if (options_.to == Target::Dual || has_position(target())) find_masses();
+    straighten_lines(generalised_);
     turn_valves();
     set_scales();
     return scales_;
@@ -153,6 +155,10 @@ class Converter {
       for (std::size_t next = 0; next < open.size(); ++next) {
         for (const Place near : islands_[open[next]]) {
           const Place far{near.element, 1 - near.port};
+          if (generalised_.elements[near.element].law == Law::Line && !reached[island_of(far)]) {
+            reached[open.emplace_back(island_of(far))] = true;
+            fates_[open.back()] = fates_[open[next]];
+          }
           if (!can_absorb(generalised_.elements[near.element]) || reached[island_of(far)]) continue;
           reached[open.emplace_back(island_of(far))] = true;
           fates_[open.back()] = fate_beyond(
@@ -253,7 +259,7 @@ class Converter {
     });
     join_through(generalised_, far);
     for (const Element& element : generalised_.elements) {
-      if (element.ports.size() == 2 && element.role.empty() && element.law < Law::Friction) {
+      if (element.ports.size() == 2 && element.role.empty() && element.law < Law::Line) {
         generalised_.note(element.part,
                           generalised_.network.describe(element.part) + " cannot be absorbed",
                           "its ratio varies, or another path joins its two sides");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "convert/line_laws.hpp"
 #include "symbolic/calculus.hpp"
 #include "symbolic/functions.hpp"
 
@@ -156,6 +157,7 @@ void rescale(GeneralisedNetwork& generalised,
     }
     if (!touched) continue;
     forget_original(generalised, element);
+    if (element.law == Law::Line) rescale_line(generalised, element, changes);
     element.gap = element.law >= Law::Solenoid ? element.gap : generalised.algebra.zero;
     for (std::size_t port = 0; port < changes.size(); ++port) {
       Terminals& ends = element.ports[port];
@@ -166,6 +168,7 @@ void rescale(GeneralisedNetwork& generalised,
         signals[ends.through] = (change.exchange ? ends.across : ends.through) / change.through;
       ends.domain = change.domain;
     }
+    if (element.law == Law::Line) continue;
     if (element.law >= Law::Friction) {
       rescale_limits(generalised, element, changes);
     } else if (changes.size() == 1) {
@@ -220,6 +223,14 @@ void stretch_time(GeneralisedNetwork& generalised, Sym stretch) {
       if (node.is(Shape::Symbol)) return pow(stretch, node->order / rate_order) * node;
       if (node.is(Function::Integral)) return with_integrand(node, slowed(node[0])) / stretch;
       if (node.is(Function::Rate)) return stretch * call(Function::Rate, slowed(node[0]));
+      if (is_filter(node)) {
+        std::vector<Sym> operands = node->operands;
+        operands[0] = slowed(node[0]);
+        operands[1] = node.is(Function::Delayed) ? stretch * node[1] : rewrite(node[1], [&](Sym s) {
+          return s.is(Shape::Symbol) && s.has(bit(Nature::Frequency)) ? stretch * s : Sym();
+        });
+        return algebra.call(node->function, operands);
+      }
       if (!node.is(Function::Wave) || algebra.waveforms[node->tag].name != "pulse") return Sym();
       std::vector<Sym> operands = node->operands;
       for (std::size_t k = 3; k < operands.size(); ++k) operands[k] = stretch * operands[k];
@@ -227,12 +238,16 @@ void stretch_time(GeneralisedNetwork& generalised, Sym stretch) {
     });
   };
   generalised.apply(slowed);
+  for (NamedFormula& each : generalised.named) {
+    for (Sym* const time : {&each.period, &each.offset}) *time = *time ? stretch * *time : Sym();
+  }
   Values signals;
   for (const Sym total : generalised.totals) signals[total] = total / stretch;
   for (Element& element : generalised.elements) {
     forget_original(generalised, element);
     signals[element.energy] = element.energy / stretch;
     element.gap = algebra.zero;
+    for (auto& [key, value] : element.settings) value = key == "delay" ? stretch * value : value;
     if (element.drive.integrated) {
       element.drive.gain = stretch * element.drive.gain;
       signals[element.content] = element.content / stretch;

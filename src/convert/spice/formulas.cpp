@@ -93,7 +93,7 @@ bool SpiceFormulas::is_plain(bool voltage, Expr value) {
 
 Expr SpiceFormulas::resolved(Expr e) {
   return Rewriter(uses(Kind::Input) | calculus, [&](Expr x) -> Expr {
-    if (x.op() == Op::Integral) return x;  // it must stay the same as the model's
+    if (is_calculus(x.op()) && x.op() != Op::Der) return x;  // it must stay the same as the model's
     if (x.op() == Op::Der && !x[0].has(uses(Kind::Input) | switching | calculus))
       return rate_in_time(x[0]);
     if (x.op() == Op::Der) {
@@ -189,8 +189,9 @@ std::string SpiceFormulas::test(Expr condition) {
 
 SpiceFormulas::Text SpiceFormulas::operation(Expr e) {
   static const auto functions = [] {
-    std::map<Op, std::string_view> names = {
-        {Op::Sqrt, "sqrt"}, {Op::Abs, "abs"}, {Op::Min, "min"}, {Op::Max, "max"}};
+    std::map<Op, std::string_view> names = {{Op::Sqrt, "sqrt"},   {Op::Abs, "abs"},
+                                            {Op::Min, "min"},     {Op::Max, "max"},
+                                            {Op::Floor, "floor"}, {Op::Ceil, "ceil"}};
     for (const Elementary& each : elementary_functions()) {
       if (!each.name.empty()) names.emplace(each.op, each.spice_name);
     }
@@ -230,6 +231,9 @@ SpiceFormulas::Text SpiceFormulas::operation(Expr e) {
     case Op::CurveSlope: return {table(e), 2};
     case Op::Der: return {derivative(e[0]), 2};
     case Op::Integral: return {integral(e, e[0]), 2};
+    case Op::Round: return printed(apply(Op::Floor, e[0] + 0.5));
+    case Op::Delayed: return {delay(e), 2};
+    case Op::Laplace: return filter(e);
     case Op::Surface: return {surface(e, {}), 2};
     case Op::Area:
       if (e[0].op() == Op::Surface && e[0][1].is(Kind::Dummy) && !e[0][2].has(uses(Kind::Dummy)))
@@ -295,6 +299,7 @@ std::string SpiceFormulas::signal(Expr input) {
     return fmt::format("({} {} {})", moved, start < 0 ? '-' : '+', spice_number(std::abs(start)));
   }
   const Signal read = laws_.signal(input);
+  if (read.type == Type::Named) return named_signal(input);
   if (read.type == Type::Through && read.b != absent && guesses) return copy_of_current(input);
   if (read.type == Type::Through)
     return fmt::format("{}({})", read.b == absent ? 'v' : 'i', ammeter(read));

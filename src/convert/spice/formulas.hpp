@@ -77,6 +77,10 @@ class SpiceFormulas {
   [[nodiscard]] std::string held(Expr value, std::string_view stem, std::string_view meaning);
   [[nodiscard]] std::string integral(Expr value, Expr rate);
   [[nodiscard]] std::string derivative(Expr value);
+  // These are in memories.cpp.
+  [[nodiscard]] std::string named_signal(Expr input);
+  [[nodiscard]] std::string delay(Expr e);
+  [[nodiscard]] Text filter(Expr e);
 
   const Network& network_;
   Laws& laws_;
@@ -86,6 +90,7 @@ class SpiceFormulas {
   Expr at_rest_;
   std::map<std::uint32_t, Expr> definitions_;
   std::map<std::uint32_t, Expr> imposed_;
+  std::map<std::uint32_t, Expr> state_rates_;  // of the states of filters
   std::map<std::uint32_t, Text> texts_;
 };
 

@@ -15,7 +15,7 @@ constexpr std::size_t most_parts_for_poles = 500;
 bool is_linear_in_signals(Expr e) {
   return std::ranges::all_of(Sum(e).terms, [](const auto& each) {
     const Expr term = each.first;
-    if (term.op() == Op::Der || term.op() == Op::Integral) return is_linear_in_signals(term[0]);
+    if (is_calculus(term.op())) return is_linear_in_signals(term[0]);
     return term.is(Kind::Input) || !term.has(uses(Kind::Input));
   });
 }

@@ -31,6 +31,8 @@ class Coupler {
       link();
     } else if (first_.of == Lead::Of::Instance) {
       box();
+    } else if (first_.type->is(Behaviour::Line)) {
+      line();
     } else if (circuits && (glyph == Glyph::Inductor || glyph == Glyph::Gyrator)) {
       glyph == Glyph::Inductor ? core() : gyration();
     } else if (glyph == Glyph::Gear) {
@@ -101,6 +103,25 @@ class Coupler {
     picture_.meaning.owner = coupling_.leads[0];
     picture_.rectangle(box, {.fill = colours::faint});
     sheet_.write(coupling_.label, box.centre(), Anchor::Middle);
+  }
+
+  /// Two long conductors, or else one long bar.
+  void line() {
+    place(std::max(words() + 16, 110.0));
+    picture_.meaning.purpose = Purpose::Symbol;
+    picture_.meaning.owner = coupling_.leads[0];
+    const bool solid = has_position(first_.domain);
+    const double half = solid ? 7 : 3.5;
+    const double stub = solid ? 0 : 16;
+    for (const double offset :
+         solid ? std::vector{0.0} : std::vector{-symbol_reach, symbol_reach}) {
+      const double y = from_.y + offset;
+      picture_.line({{from_.x, y}, {to_.x, y}});
+      picture_.rectangle({from_.x + stub, y - half, to_.x - stub, y + half},
+                         {.fill = colours::faint});
+    }
+    picture_.meaning = {.part = coupling_.name};
+    label(0.5 * (from_ + to_));
   }
 
   /// A shaft or a rod where there is one, and otherwise a dashed line.

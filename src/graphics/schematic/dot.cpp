@@ -4,6 +4,7 @@
 
 #include "graphics/schematic/bond_diagram.hpp"
 #include "graphics/schematic/labels.hpp"
+#include "graphics/schematic/signal_chain.hpp"
 #include "symbolic/print/script.hpp"
 
 namespace galvo::drawing {
@@ -51,6 +52,14 @@ std::string schematic_dot(const Network& network) {
                          part, a, b, k + 1);
     }
     out += fmt::format("  p{} [shape=box, label={}];\n", part, dot_string(label));
+  }
+  const std::vector<SignalStep> steps = signal_steps(network, true);
+  for (std::size_t k = 0; k < steps.size(); ++k) {
+    std::vector<std::string> label = steps[k].lines;
+    label.insert(label.begin(), steps[k].name);
+    out += fmt::format("  s{} [shape=box, style=rounded, label={}];\n", k, dot_string(label));
+    for (const auto& [name, from] : steps[k].inputs)
+      out += from ? fmt::format("  s{} -- s{} [dir=forward];\n", *from, k) : "";
   }
   return out + "}\n";
 }

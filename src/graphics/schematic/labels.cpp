@@ -40,20 +40,6 @@ std::string with_gain(const Network& network, PartId part, std::string text) {
              : picture::number_text(gain->value, 4) + text.substr(name.size());
 }
 
-std::string signal_text(const Network& network, Signal signal) {
-  using enum Signal::Type;
-  if (signal.type == Across || signal.type == AcrossIntegral) {
-    const auto word = quantity(network.domains[std::max(signal.a, signal.b)],
-                               signal.type == Across ? Variable::Across : Variable::AcrossIntegral)
-                          .signal;
-    return signal.b == ground ? fmt::format("{}({})", word, network.node_names[signal.a])
-                              : fmt::format("{}({}, {})", word, network.node_names[signal.a],
-                                            network.node_names[signal.b]);
-  }
-  if (signal.type == Loss) return fmt::format("loss({})", network.part_names[signal.a]);
-  return signal.type < Loss ? std::string(network.part_names[signal.a]) : "energy";
-}
-
 /// A value or a condition that changes: its formula, or else what it reads.
 std::string formula_text(const Network& network, PartId part) {
   // The source that `heat` adds was not written by the user.
@@ -118,6 +104,21 @@ std::string value_text(const Network& network, PartId part, std::size_t k, bool 
 
 }  // namespace
 
+std::string signal_text(const Network& network, Signal signal) {
+  using enum Signal::Type;
+  if (signal.type == Across || signal.type == AcrossIntegral) {
+    const auto word = quantity(network.domains[std::max(signal.a, signal.b)],
+                               signal.type == Across ? Variable::Across : Variable::AcrossIntegral)
+                          .signal;
+    return signal.b == ground ? fmt::format("{}({})", word, network.node_names[signal.a])
+                              : fmt::format("{}({}, {})", word, network.node_names[signal.a],
+                                            network.node_names[signal.b]);
+  }
+  if (signal.type == Named || signal.type == Previous) return network.named[signal.a].name;
+  if (signal.type == Loss) return fmt::format("loss({})", network.part_names[signal.a]);
+  return signal.type < Loss ? std::string(network.part_names[signal.a]) : "energy";
+}
+
 bool is_controlled(const Network& network, PartId part) {
   return network.type(part).is_source() && network.signature(part).inputs > 0;
 }
@@ -125,6 +126,9 @@ bool is_controlled(const Network& network, PartId part) {
 std::vector<std::string> label_of(const Network& network, PartId part, bool symbols) {
   std::vector<std::string> lines = {picture::shortened(network.part_names[part])};
   const Signature& signature = network.signature(part);
+  if (signature.type->is(Behaviour::Line) && !symbols && network.blanks.empty())
+    lines.push_back(value_text(network, part, 0, false) + ", " +
+                    value_text(network, part, 1, false));
   for (std::size_t k = 0; k < signature.shapes.size(); ++k) {
     const AttributeSpec& attribute = signature.type->attributes[k];
     if (attribute.need != Need::OneOf || signature.shapes[k] == absent ||

@@ -13,6 +13,9 @@ namespace galvo::drawing {
 [[nodiscard]] std::vector<std::string> label_of(const Network& network, PartId part,
                                                 bool symbols = false);
 
+/// A short name for what a formula reads.
+[[nodiscard]] std::string signal_text(const Network& network, Signal signal);
+
 /// Whether the part is a source that reads a signal.
 [[nodiscard]] bool is_controlled(const Network& network, PartId part);
 

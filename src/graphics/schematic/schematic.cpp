@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "graphics/schematic/signal_chain.hpp"
 #include "graphics/schematic/stage.hpp"
 
 namespace galvo::drawing {
@@ -56,6 +57,7 @@ class Composer {
           std::ranges::all_of(each.leads, [&](std::size_t k) { return sheet_.facing.contains(k); });
       if (!told) std::ranges::copy(each.captions, std::back_inserter(captions_));
     }
+    add_signals(result.picture, sheet_.network, sheet_.look);
     Point at{result.picture.bounds().left, result.picture.bounds().bottom + 6};
     for (const std::string& caption : captions_) {
       at.y += 17;

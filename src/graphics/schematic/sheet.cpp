@@ -74,8 +74,8 @@ void Sheet::place(std::size_t lead, NodeId start, Point from, Point to) {
   wire({centre + symbol_reach * along, to});
   centres[lead] = centre;
   begin(lead, Purpose::Symbol);
-  // The box of an instance that faces another stage is drawn across both.
-  if (own.of != Lead::Of::Instance || !facing.contains(lead))
+  // A line, or the box of an instance, that faces another stage is drawn across both.
+  if ((own.of != Lead::Of::Instance && !own.type->is(Behaviour::Line)) || !facing.contains(lead))
     add_symbol(picture, network, own, centre, along, mirrored.contains(lead));
   picture.meaning = {.part = own.name};
   const double offset = along.x == 0 ? label_offset : 1.4 * label_offset;

@@ -207,6 +207,11 @@ class Flattener {
     if (tag == "instance") return enter(element, scope);
     if (tag == "table" || tag == "include") return;
     const std::string& prefix = scope.frame().prefix;
+    if ((tag == "signal" || tag == "sampled") && !prefix.empty()) {
+      throw ParseError{
+          written_.span(element), "a bond graph's subcircuit cannot hold a signal",
+          "move it out of the subcircuit, and read the instance's elements from there"};
+    }
     const auto expanded = [&](Excerpt text) {
       std::string storage;
       return std::string(scope.expand(text, storage).text);

@@ -52,7 +52,8 @@ class Reader {
       if (tag == "bond") {
         bonds.push_back(element);
       } else if (tag == "param" || tag == "table" || tag == "transient" || tag == "probe" ||
-                 tag == "ac" || tag == "noise" || tag == "include") {
+                 tag == "ac" || tag == "noise" || tag == "include" || tag == "signal" ||
+                 tag == "sampled") {
         file_.others.push_back(element);
         if (tag == "param")
           file_.parameters.emplace(written_.find(element, "name").value_or(Excerpt{}).text,

@@ -128,8 +128,9 @@ class Lowerer {
     const bool probe = placed_.written.tag(element) == "probe";
     for (std::size_t k = 0; k < placed_.written.attribute_count(element); ++k) {
       const auto [key, value] = placed_.written.attribute(element, k);
-      const bool formula = probe && equal_ignoring_case(key.text, "value");
-      if (formula && !placed_.written.find(element, "name"))
+      const bool formula =
+          placed_.written.tag(element) != "param" && equal_ignoring_case(key.text, "value");
+      if (probe && formula && !placed_.written.find(element, "name"))
         out_.netlist.add_attribute({"name", key.start}, value);
       out_.netlist.add_attribute(
           key, {formula ? signals_.restated(value) : std::string(value.text), value.start});

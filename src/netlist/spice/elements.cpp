@@ -12,9 +12,9 @@ namespace {
 [[noreturn]] void refuse(Excerpt name, Cursor& /*card*/, Writer& /*writer*/) {
   static const std::map<char, std::string_view> kinds = {
       {'n', "a compact model in Verilog-A, or a digital input"},
-      {'o', "a lossy transmission line"},
+
       {'p', "a port, or a coupled line"},
-      {'t', "a transmission line"},
+
       {'u', "a digital gate or an RC line"},
       {'y', "one of Xyce's own devices, or a line of ngspice's"},
       {'z', "a MESFET or an IGBT"}};
@@ -50,6 +50,8 @@ auto writer_of(char letter) {
     case 'j': return write_jfet;
     case 'm': return write_mosfet;
     case 'a': return write_gate;
+    case 'o':
+    case 't': return write_line;
     case 'x': return write_instance;
     default: return refuse;
   }

@@ -29,7 +29,7 @@ Term root(const Term& x) { return call("sqrt", {x}); }
 /// looks into that.
 Term power(Excerpt name, const Term& base, const Term& exponent, Dialect dialect) {
   const bool even = std::fmod(exponent.number.value_or(1), 2) == 0;
-  if (even || base.number >= 0) return raised(base, exponent);
+  if (even || base.number >= 0 || base.complex) return raised(base, exponent);
   // In a constant, ngspice's pow() is that of C.
   const bool of_c = dialect == Dialect::Ngspice && is(name, "pow") && !base.varies;
   if (dialect == Dialect::Unknown) return call("pow", {base, exponent});
@@ -41,6 +41,7 @@ Term power(Excerpt name, const Term& base, const Term& exponent, Dialect dialect
 Term signed_power(Terms x) { return call("sign", {x[0]}) * raised(magnitude(x[0]), x[1]); }
 
 Term pwr(Excerpt name, Terms x, Vocabulary& names) {
+  if (x[0].complex) return raised(x[0], x[1]);
   const bool of_ngspice = names.on_b_card() || (names.dialect() == Dialect::Ngspice && x[0].varies);
   const bool keeps_sign = of_ngspice && !names.from_ltspice();
   const bool may_be_negative =
@@ -91,6 +92,11 @@ Term area_sine(Terms x) {
   return choose(relate(x[0], "<", -1), -logarithm(arm - x[0]), logarithm(arm + x[0]));
 }
 
+/// A third argument is the longest that the delay may be.
+Term delay(Terms x) {
+  return call("delayed", {x[0], x.size() == 3 ? call("min", {x[1], x[2]}) : x[1]});
+}
+
 Term unit_step(Terms x) { return relate(x[0], ">", 0); }
 
 const std::map<std::string_view, Builtin>& builtins() {
@@ -108,6 +114,13 @@ const std::map<std::string_view, Builtin>& builtins() {
       {"acosh", {1, 1, [](Terms x) { return logarithm(x[0] + root(raised(x[0], 2) - 1)); }}},
       {"atanh", {1, 1, [](Terms x) { return logarithm((1 + x[0]) / (1 - x[0])) / 2; }}},
       {"int", {1, 1, [](Terms x) { return call("sign", x) * call("floor", {magnitude(x[0])}); }}},
+      {"fmod",
+       {2, 2,
+        [](Terms x) {
+          return call("sign", {x[0]}) * call("mod", {magnitude(x[0]), magnitude(x[1])});
+        }}},
+      {"delay", {2, 3, delay}},
+      {"absdelay", {2, 3, delay}},
       {"u", {1, 1, unit_step}},
       {"stp", {1, 1, unit_step}},
       {"u2", {1, 1, [](Terms x) { return clamp(x[0], 0, 1); }}},

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "netlist/spice/numbers.hpp"
+#include "netlist/spice/responses.hpp"
 #include "netlist/spice/settings.hpp"
 #include "netlist/spice/waveforms.hpp"
 
@@ -67,12 +68,6 @@ std::vector<Term> read_table(Cursor& card, Writer& writer) {
   return read_values(inside, writer);
 }
 
-void refuse_spectral(Excerpt word) {
-  if (!is_one_of(word, "laplace freq chebyshev")) return;
-  throw ParseError{word.span(), quote(word.text) + " is not supported",
-                   "build the response from resistors, capacitors and inductors"};
-}
-
 Term read_control(Cursor& card, bool by_voltage, Writer& writer) {
   if (!by_voltage) return writer.current(card.name("the controlling source"), "");
   const Excerpt first = card.name("a controlling node");
@@ -107,10 +102,24 @@ Term read_formula(Cursor& card, Writer& writer) {
   return value;
 }
 
+/// Whether one word is left, which is then a gain, whatever it is called.
+bool at_last_word(Cursor card) {
+  card.word();
+  return card.done();
+}
+
+/// Whether two nodes and a gain are left, so that the first is no keyword.
+bool at_plain_control(Cursor card) {
+  card.word();
+  const bool braced = card.word().text.starts_with('{');
+  return !braced && !card.done() && !card.at_setting() && at_last_word(card);
+}
+
 Term read_response(Excerpt name, Cursor& card, Writer& writer) {
   const bool by_voltage = name.text.find_first_of("eEgG") == 0;
   const Excerpt first = card.peek();
-  refuse_spectral(first);
+  if (is_frequency_response(first) && !at_plain_control(card))
+    return read_frequency_response(card, writer);
   if (is_one_of(first, "vcvs vccs cccs ccvs")) card.word();
   if (is_one_of(first, "value vol cur") || first.text.starts_with('{')) {
     if (!is_value(first)) card.word();
@@ -131,7 +140,8 @@ Term read_response(Excerpt name, Cursor& card, Writer& writer) {
   while (static_cast<double>(inputs.size()) < count)
     inputs.push_back(read_control(card, by_voltage, writer));
   const Excerpt next = card.peek();
-  refuse_spectral(next);
+  if (is_one_of(next, "laplace freq") && (card.at_setting() || !at_last_word(card)))
+    return read_frequency_response(card, writer, inputs.front());
   if (card.take("table") || card.take("tbl")) {
     card.take('=');
     return look_up(inputs.front(), read_table(card, writer), next.span());
@@ -203,8 +213,9 @@ void write_behavioural(Excerpt name, Cursor& card, Writer& writer) {
     throw ParseError{name.span(), "it needs a voltage, a current or a resistance",
                      "write V=FORMULA, I=FORMULA or R=FORMULA after its two nodes"};
   }
-  const Term value = read_formula(card, writer);
+  const Term formula = read_formula(card, writer);
   Settings settings(card, writer);
+  const Term value = is(kind, "r") ? formula : filtered(formula, settings);
   settings.ignore("ic tripdv tripdt nojacob");
   if (is(kind, "v")) writer.yield_to_guesses(branch);
   if (!is(kind, "r"))

@@ -20,6 +20,7 @@ Term compound(std::string text, Rank rank, const std::vector<const Term*>& parts
   result.rank = rank;
   for (const Term* part : parts) {
     result.varies = result.varies || part->varies;
+    result.complex = result.complex || part->complex;
     if (result.where.start == 0) result.where = part->where;
   }
   if (result.text.size() > limits::formula_bytes) {
@@ -61,6 +62,12 @@ Term Term::atom(std::string text, bool varies) {
   result.text = std::move(text);
   result.number.reset();
   result.varies = varies;
+  return result;
+}
+
+Term Term::frequency() {
+  Term result = atom("s", true);
+  result.complex = true;
   return result;
 }
 

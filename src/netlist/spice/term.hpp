@@ -20,6 +20,8 @@ struct Term {
   /// A name, or a signal.
   [[nodiscard]] static Term atom(std::string text, bool varies = false);
   [[nodiscard]] static Term time() { return atom("t", true); }
+  /// The s of a transfer function.
+  [[nodiscard]] static Term frequency();
   /// The same, as what the user wrote there.
   [[nodiscard]] Term at(Span place) const;
 
@@ -28,7 +30,8 @@ struct Term {
   std::string text;
   Rank rank = Rank::Atom;
   std::optional<double> number;
-  bool varies = false;  ///< Whether it reads the time or a signal.
+  bool varies = false;   ///< Whether it reads the time or a signal.
+  bool complex = false;  ///< Whether it reads the frequency.
   Span where;
 };
 

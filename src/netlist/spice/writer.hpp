@@ -230,6 +230,7 @@ void write_bipolar(Excerpt name, Cursor& card, Writer& writer);
 void write_jfet(Excerpt name, Cursor& card, Writer& writer);
 void write_mosfet(Excerpt name, Cursor& card, Writer& writer);
 void write_gate(Excerpt name, Cursor& card, Writer& writer);
+void write_line(Excerpt name, Cursor& card, Writer& writer);
 void write_instance(Excerpt name, Cursor& card, Writer& writer);
 
 /// Writes the block's dot commands, and reports what is wrong with each.

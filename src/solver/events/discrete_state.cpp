@@ -30,13 +30,18 @@ std::int64_t piece_at_rest(const Switch& curve, double place) {
     if (is_at(0) && !is_at(1)) return 1;
     if (is_at(n - 1) && !is_at(n - 2)) return std::ssize(x) - 1;
   }
-  return piece_beside(curve.curve, place, curve.strict ? -1 : 1);
+  return piece_beside(curve.curve, place,
+                      curve.strict || (curve.strict_below_zero && place < 0) ? -1 : 1);
 }
 
 DiscreteState::DiscreteState(const Dae& dae, std::span<const double> y,
                              std::span<const double> earlier)
     : modes_(dae.modes) {
   if (earlier.empty()) earlier = dae.start_modes;
+  for (const Sampler& each : dae.samplers) {
+    modes_[each.mode + Sampler::Held] = modes_[each.mode + Sampler::Fresh] =
+        earlier.empty() ? each.initial : earlier[each.mode + Sampler::Held];
+  }
   const auto add = [&](const Element& element, std::int64_t state) {
     elements_.push_back(element);
     set(elements_.size() - 1, state);
@@ -68,7 +73,9 @@ void DiscreteState::set(std::size_t element, std::int64_t state, double rebound)
     if (state > 0) down = {limit->push, -1};
     if (state < 0) up = {limit->push, 1};
   } else {
-    const auto& [curve, mode, argument, strict, part] = *own.curve;
+    const Curve& curve = own.curve->curve;
+    const std::uint32_t mode = own.curve->mode;
+    const std::uint32_t argument = own.curve->argument;
     const auto low = static_cast<double>(curve.breakpoint(state - 1));
     const auto high = static_cast<double>(curve.breakpoint(state));
     if (std::isfinite(low)) down = {argument, -1, low};

@@ -60,6 +60,7 @@ Collocation::Collocation(System& system, ErrorWeights& error_weights, double sto
       update_(system.size()),
       factored_jacobian_(kernels_.jacobian().size()) {
   samples_.fill(work_);
+  guarded_ = system.dae.remembered;
   for (const auto* stamps : {&system.dae.equations.stamps, &system.equations.jacobian()}) {
     for (const auto& [row, column, value] : *stamps) {
       if (system.dae.unknowns[row.plus].role == Unknown::Role::Condition)

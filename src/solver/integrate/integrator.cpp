@@ -26,7 +26,7 @@ Scheme best_scheme(const System& system) {
   if (system.linear) return Scheme::Radau;
   const Dae& dae = system.dae;
   const bool restarts =
-      dae.has_conditions() ||
+      dae.has_conditions() || !dae.delays.empty() ||
       std::ranges::any_of(dae.waveforms,
                           [](const Switch& each) { return each.curve.period > 0; }) ||
       std::ranges::any_of(dae.equations.batches,
@@ -49,19 +49,23 @@ Integrator::Integrator(System& system, const IntegratorOptions& options, std::ve
       constraints_(system, options.rtol) {
   // Between the calls of a run that pauses, the caller's own arithmetic must be left alone.
   if (!options.paused) flush_.emplace();
+  if (!options.held) start_memories(impulses);
   advance_waveforms(0);
   settle(impulses);
   begin_stretch();
 }
 
 void Integrator::advance_waveforms(double slack) {
-  if (!options_.held) breakpoints_.advance_to(origin_, slack, modes());
+  if (options_.held) return;
+  breakpoints_.advance_to(origin_, slack, modes());
+  delays_.advance_to(origin_, slack, error_weights_, modes());
 }
 
 void Integrator::settle(std::span<const Load> impulses, std::span<const Crossing> crossings) {
   if (const auto failure = restart_.run(y_, context(0), impulses, crossings))
     fail_to_settle(*failure);
   rates_ = restart_.initialiser().take_rates();
+  doubt_delayed_impulses();
 }
 
 void Integrator::make_stepper() {
@@ -87,7 +91,7 @@ void Integrator::begin_stretch() {
   if (index > 2) initialiser.refine(y_, context(0));
   finished_ = origin_ >= until_ - instant(until_);
   if (finished_) return;
-  end_ = options_.held ? until_ : std::min(breakpoints_.next(), DoubleDouble(until_));
+  end_ = options_.held ? until_ : std::min(next_breakpoint(), DoubleDouble(until_));
   const auto length = static_cast<double>(end_ - origin_);
   // A one-step method needs the rates of all the stores, and reads no others of a higher index.
   for (std::size_t k = 0; k < y_.size() && index > 1 && options_.scheme == Scheme::Bdf; ++k)
@@ -108,7 +112,8 @@ void Integrator::begin_stretch() {
 }
 
 Integrator::Snapshot Integrator::snapshot() const {
-  return {origin_ + to_, {state().begin(), state().end()}, discrete_, breakpoints_, error_weights_};
+  return {origin_ + to_, {state().begin(), state().end()}, discrete_, breakpoints_, error_weights_,
+          delays_};
 }
 
 void Integrator::restore(const Snapshot& snapshot) {
@@ -119,6 +124,7 @@ void Integrator::restore(const Snapshot& snapshot) {
   discrete_ = snapshot.discrete;
   breakpoints_ = snapshot.breakpoints;
   error_weights_ = snapshot.error_weights;
+  delays_ = snapshot.delays;
   chattering_events_ = stalls_ = 0;
 }
 
@@ -275,9 +281,10 @@ void Integrator::step(double sight) {
   } else if (stepper_->stopped()) {
     // An event may fall on the very end, and the last row shows what follows it.
     finished_ = options_.held ||
-                (breakpoints_.next() > until_ + instant(until_) && !system_.dae.has_conditions());
+                (next_breakpoint() > until_ + instant(until_) && !system_.dae.has_conditions());
     if (!finished_) break_ = Break::Breakpoint;
   }
+  delays_.record(*stepper_, origin_, from_, to_);
   if (!event) check_constraints();
   if (at_break()) {
     const auto reached = event ? sample(to_) : stepper_->state();
@@ -286,12 +293,16 @@ void Integrator::step(double sight) {
 }
 
 void Integrator::cross() {
+  const EvaluationContext before = context(0);
   origin_ =
       break_ == Break::Breakpoint ? end_ : origin_ + (break_ == Break::Stall ? stall_length_ : to_);
   const bool brief = std::exchange(to_, 0) < 1e-12 * options_.stop_time;
   const bool event = break_ == Break::Event;
   ++system_.statistics.events;
   if (event) note_event(brief);
+  if (!options_.held)
+    samplers_.tick(y_, before.after(static_cast<double>(origin_ - before.origin)),
+                   origin_ + instant(time()), modes());
   advance_waveforms(instant(time()));
   error_weights_.update(y_.data());
   settle({}, event ? events_.crossings() : std::span<const Crossing>());

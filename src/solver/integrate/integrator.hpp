@@ -7,7 +7,9 @@
 #include "solver/events/breakpoints.hpp"
 #include "solver/events/event_locator.hpp"
 #include "solver/events/restart.hpp"
+#include "solver/events/samplers.hpp"
 #include "solver/integrate/constraint_monitor.hpp"
+#include "solver/integrate/delay_history.hpp"
 
 namespace galvo {
 
@@ -65,6 +67,7 @@ class Integrator {
     DiscreteState discrete;
     Breakpoints breakpoints;
     ErrorWeights error_weights;
+    DelayHistory delays;
   };
   [[nodiscard]] Snapshot snapshot() const;
   /// `run_until` must follow.
@@ -108,6 +111,12 @@ class Integrator {
   enum class Break : std::uint8_t { None, Breakpoint, Event, Stall, Drift, Dip };
 
   void advance_waveforms(double slack);
+  [[nodiscard]] DoubleDouble next_breakpoint() const {
+    return std::min(breakpoints_.next(), delays_.next());
+  }
+  void start_memories(std::span<const Load> impulses);
+  std::vector<double> settle_before_start(std::span<const Load> impulses);
+  void doubt_delayed_impulses();
   void settle(std::span<const Load> impulses, std::span<const Crossing> crossings = {});
   void begin_stretch();
   void make_stepper();
@@ -131,6 +140,8 @@ class Integrator {
   std::vector<double> rates_;
   DiscreteState discrete_;
   Breakpoints breakpoints_;
+  Samplers samplers_{system_.dae};
+  DelayHistory delays_;
   ErrorWeights error_weights_;
   Restart restart_;
   EventLocator events_;

@@ -47,8 +47,11 @@ Descriptor describe(const System& system, std::size_t size) {
   return result;
 }
 
-std::optional<StateModel> with_outputs(const System& system, const Outputs& outputs) {
+std::optional<StateModel> with_outputs(const System& system, const Outputs& outputs,
+                                       std::size_t inputs = 1) {
   Descriptor descriptor = describe(system, system.size());
+  for (std::size_t k = 1; k < inputs; ++k)
+    descriptor.equations[system.dae.input + k - 1].push_back({column::of_input(k), Exact(-1)});
   std::vector<ExactRow> all(
       std::max(std::ranges::max(outputs.rows), outputs.denominator.value_or(0)) + 1);
   add_stamps(outputs.map.map().stamps, 0, all);
@@ -95,15 +98,16 @@ Poles poles_of(StateModel model) {
 
 double plain(const Term& term) { return static_cast<double>(term.factor.value()); }
 
-/// The factors of the input and its derivatives; at least one.
-std::vector<double> input_factors(const ExactRow& row) {
-  std::vector<double> factors(1);
+/// For each input, the factors of it and its derivatives; at least one.
+Realisation::Matrix input_factors(const ExactRow& row, std::size_t inputs) {
+  Realisation::Matrix all(inputs, std::vector<double>(1));
   for (const Term& term : row) {
     if (term.column < column::input) continue;
-    factors.resize(term.column - column::input + 1);
+    std::vector<double>& factors = all[(term.column - column::input) / column::per_input];
+    factors.resize((term.column - column::input) % column::per_input + 1);
     factors.back() = plain(term);
   }
-  return factors;
+  return all;
 }
 
 }  // namespace
@@ -129,10 +133,11 @@ std::optional<Poles> find_poles_quickly(const System& system) {
   }
 }
 
-std::optional<Realisation> realise(const System& system, const Outputs& outputs) {
-  auto model = with_outputs(system, outputs);
+std::optional<Realisation> realise(const System& system, const Outputs& outputs,
+                                   std::size_t inputs) {
+  auto model = with_outputs(system, outputs, inputs);
   if (!model) return std::nullopt;
-  const auto meanings = make_minimal(*model);
+  const auto meanings = make_minimal(*model, inputs);
   const auto state_factors = [&](const ExactRow& row) {
     std::vector<double> factors;
     for (const auto& each : meanings) {
@@ -144,15 +149,18 @@ std::optional<Realisation> realise(const System& system, const Outputs& outputs)
   Realisation result{.poles = poles_of(*model).moving};
   for (const auto& [state, meaning] : meanings) {
     result.a.push_back(state_factors(model->rates[state]));
-    result.b.push_back(input_factors(model->rates[state]));
-    auto& named = result.states.emplace_back(Realisation::State{.input = input_factors(meaning)});
+    auto& drives = result.b.emplace_back();
+    for (const auto& factors : input_factors(model->rates[state], inputs))
+      drives.push_back(factors.front());
+    auto& named =
+        result.states.emplace_back(Realisation::State{.inputs = input_factors(meaning, inputs)});
     for (const Term& term : meaning) {
       if (term.column < column::input) named.variables.emplace_back(term.column / 2, plain(term));
     }
   }
   for (const ExactRow& output : model->outputs) {
     result.c.push_back(state_factors(output));
-    result.d.push_back(input_factors(output));
+    result.d.push_back(input_factors(output, inputs));
   }
   return result;
 }

@@ -33,24 +33,27 @@ struct Outputs {
   std::optional<std::size_t> denominator;
 };
 
-/// From the DAE's input to its outputs, with as few states as that takes.
+/// From the DAE's inputs to its outputs, with as few states as that takes.
 struct Realisation {
   using Matrix = std::vector<std::vector<double>>;
-  /// A sum of variables and of the input's derivatives.
+  /// A sum of variables, and of each input and its derivatives.
   struct State {
     std::vector<std::pair<std::uint32_t, double>> variables;
-    std::vector<double> input;
+    Matrix inputs;
   };
   Matrix a;
   Matrix b;
   Matrix c;
-  Matrix d;  ///< For each output, the factors of the input and of any derivatives of it.
+  std::vector<Matrix>
+      d;  ///< By output and input: the factors of that and of any derivatives of it.
   std::vector<State> states;
   Spectrum poles;  ///< Those that are not zero.
 };
 
 /// Empty if the equations are singular here. @throws InputError past a limit of work.
-[[nodiscard]] std::optional<Realisation> realise(const System& system, const Outputs& outputs);
+/// The `inputs` are that many unknowns, from `Dae::input` on.
+[[nodiscard]] std::optional<Realisation> realise(const System& system, const Outputs& outputs,
+                                                 std::size_t inputs = 1);
 
 struct OutputZeros {
   Spectrum zeros;         ///< With those at the origin first.

@@ -20,6 +20,14 @@ std::vector<std::complex<double>> residual_in(const System& system, std::complex
     add_product<Real>(system.dae.equations.stamps, part.data(), fixed.at(j).data());
     add_product<Real>(system.equations.jacobian(), part.data(), fixed.at(j).data());
   }
+  for (const Transfer& each : system.dae.transfers) {
+    const std::complex<double> gain = each.gain(s);
+    const std::complex<double> read = x[each.column];
+    fixed[0][each.row] +=
+        Real(gain.real()) * Real(read.real()) - Real(gain.imag()) * Real(read.imag());
+    fixed[1][each.row] +=
+        Real(gain.real()) * Real(read.imag()) + Real(gain.imag()) * Real(read.real());
+  }
   std::vector<std::complex<double>> residual(n);
   for (std::size_t k = 1; k < n; ++k) {
     const Real real = fixed[0][k] + stored[0][k] * Real(s.real()) - stored[1][k] * Real(s.imag());
@@ -29,6 +37,16 @@ std::vector<std::complex<double>> residual_in(const System& system, std::complex
                    static_cast<double>(imaginary - Real(right[k].imag()))};
   }
   return residual;
+}
+
+/// Adds the DAE's transfers at `s` to the values of its matrix.
+template <class Number>
+void add_transfers(const System& system, std::complex<double> s, std::vector<Number>& values) {
+  for (const Transfer& each : system.dae.transfers) {
+    const std::complex<double> gain = each.gain(s);
+    const std::vector<Stamp> place = {{{each.row}, {each.column}, 1}};
+    system.pattern.add(place, Number(gain.real(), gain.imag()), values);
+  }
 }
 
 }  // namespace
@@ -133,13 +151,15 @@ std::optional<SmallSignal::Solution> SmallSignal::solve(Complex s,
 
 bool SmallSignal::factor(Complex s) {
   for (std::size_t k = 0; k < values_.size(); ++k) values_[k] = fixed_[k] + s * storage_[k];
+  add_transfers(system_, s, values_);
   wide_.reset();
   return klu_.factor(values_) || widen(s);
 }
 
 bool SmallSignal::widen(Complex s) {
-  return wide_.emplace(system_.pattern)
-      .factor(system_.matrix(ComplexDoubleDouble(s.real(), s.imag())));
+  auto values = system_.matrix(ComplexDoubleDouble(s.real(), s.imag()));
+  add_transfers(system_, s, values);
+  return wide_.emplace(system_.pattern).factor(values);
 }
 
 std::vector<SmallSignal::Complex> SmallSignal::inverse_step(const std::vector<Complex>& x) {
@@ -147,6 +167,15 @@ std::vector<SmallSignal::Complex> SmallSignal::inverse_step(const std::vector<Co
   system_.add_storage(x.data(), next.data());
   substitute(next);
   return next;
+}
+
+std::vector<SmallSignal::Complex> SmallSignal::slope_times(Complex s,
+                                                           const std::vector<Complex>& x) const {
+  std::vector<Complex> product(x.size());
+  system_.add_storage(x.data(), product.data());
+  for (const Transfer& each : system_.dae.transfers)
+    product[each.row] += each.slope(s) * x[each.column];
+  return product;
 }
 
 /// By inverse iteration, from just beside the pole.
@@ -167,18 +196,17 @@ std::vector<SmallSignal::Complex> SmallSignal::shape(Complex pole) {
   return x;
 }
 
-std::optional<SmallSignal::Response> SmallSignal::at(Complex s, bool with_slopes) {
+std::optional<SmallSignal::Response> SmallSignal::at(Complex s, bool with_slopes,
+                                                     std::size_t input) {
   if (!factor(s)) return std::nullopt;
   std::vector<Complex> right(system_.size());
-  right[system_.dae.input] = 1;
+  right[system_.dae.input + input] = 1;
   const auto found = solve(s, right);
   if (!found) return std::nullopt;
   Response response{outputs_of(found->x, found->tail)};
   if (!with_slopes) return response;
 
-  std::ranges::fill(right, 0);
-  system_.add_storage(found->x.data(), right.data());
-  const auto opposite = solve(s, right);
+  const auto opposite = solve(s, slope_times(s, found->x));
   if (!opposite) return std::nullopt;
   response.slopes = outputs_of(opposite->x, opposite->tail);
   for (Complex& slope : response.slopes) slope = -slope;

@@ -23,8 +23,8 @@ class SmallSignal {
   SmallSignal(System& system, const double* y, const EvaluationContext& context,
               std::size_t outputs);
 
-  /// Empty if `s` is a pole.
-  [[nodiscard]] std::optional<Response> at(Complex s, bool with_slopes);
+  /// Empty if `s` is a pole. `input` counts on from `Dae::input`.
+  [[nodiscard]] std::optional<Response> at(Complex s, bool with_slopes, std::size_t input = 0);
 
   /// The unknowns in the mode of a pole other than zero, at any scale. Empty if they are not found.
   [[nodiscard]] std::vector<Complex> shape(Complex pole);
@@ -39,6 +39,9 @@ class SmallSignal {
   void substitute(std::vector<Complex>& x);
   /// (df/dy + s E)^-1 E x, for the `s` that was factored last.
   [[nodiscard]] std::vector<Complex> inverse_step(const std::vector<Complex>& x);
+
+  /// x times the derivative of the matrix by s, which is E unless the DAE has transfers.
+  [[nodiscard]] std::vector<Complex> slope_times(Complex s, const std::vector<Complex>& x) const;
 
  private:
   /// An output deep in a stop band is a small difference of unknowns, and needs their `tail`: what

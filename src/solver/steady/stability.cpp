@@ -3,6 +3,7 @@
 #include <iterator>
 
 #include "solver/linear/arnoldi.hpp"
+#include "solver/linear/delay_roots.hpp"
 #include "solver/linear/poles.hpp"
 
 namespace galvo {
@@ -61,6 +62,10 @@ std::vector<Complex> growing_poles(System& system, const Equilibrium& point) {
   } else if (system.size() > least_searched &&
              (!system.dae.for_run || system.size() <= most_searched_for_run)) {
     poles = search_right_half_plane(system, point);
+  }
+  if (!system.dae.transfers.empty()) {
+    SmallSignal model(system, point.y.data(), point.context(), 0);
+    poles = find_delay_roots(model, system.dae, poles);
   }
   std::erase_if(poles, [](Complex pole) { return !grows(pole); });
   return poles;

@@ -154,6 +154,27 @@ class Pages {
     pages_.show(equations(found_.equations, bit(Nature::Coordinate)));
   }
 
+  void add_signals() {
+    if (model_.named.empty()) return;
+    pages_.heading("Signals");
+    const auto formulas = std::span(model_.outputs).last(model_.named.size());
+    const auto line = [&](std::size_t k) {
+      return Document::Line{{model_.named[k].first, restated(formulas[k])}};
+    };
+    Lines continuous;
+    for (std::size_t k = 0; k < formulas.size(); ++k) {
+      if (model_.clocks[k].empty()) continuous.push_back(line(k));
+    }
+    pages_.show(continuous);
+    for (std::size_t k = 0; k < formulas.size(); ++k) {
+      const auto& clock = model_.clocks[k];
+      if (clock.empty()) continue;
+      pages_.say({"Taken at t = ", clock[1], " and after each period of ", clock[0],
+                  ", held between, and ", clock[2], " before:"});
+      pages_.show({line(k)});
+    }
+  }
+
   void add_accelerations() {
     const Accelerations& found = found_.accelerations;
     if (found.massless.size() == model_.coordinates.size()) return;
@@ -288,6 +309,7 @@ Document derivation_pages(const Derivation& found, const Network& network, bool 
     if (steps) add_derivatives(found, document);
     pages.add_equations();
   }
+  pages.add_signals();
   add_remarks(found.model, network, document);
   if (!found.half) {
     pages.add_accelerations();

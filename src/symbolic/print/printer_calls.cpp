@@ -15,6 +15,8 @@ using enum Function;
 
 std::string python_name(Function function) {
   const std::string name(name_of(function));
+  if (function == Ceil) return "sp.ceiling";
+  if (function == Round || function >= Delayed) return "sp.Function('" + name + "')";
   const bool capital = function == Abs || function == Min || function == Max;
   return "sp." + (capital ? static_cast<char>(name[0] - 'a' + 'A') + name.substr(1) : name);
 }
@@ -43,6 +45,8 @@ Printer::Piece Printer::call(Sym e, int exponent) {
   Piece piece;
   if (function >= Series) {
     piece = display(e);
+  } else if (function == Delayed || function == Laplace) {
+    piece = plain_call(e, 1);
   } else if (function >= Area) {
     piece = calculus(e);
   } else if (function >= Wave) {

@@ -63,6 +63,29 @@ void add_matrices(const Derivation& found, Record& record) {
   }
 }
 
+void add_signals(const Lagrangian& model, Record& record) {
+  if (model.named.empty()) return;
+  const auto formulas = std::span(model.outputs).last(model.named.size());
+  Record::Map continuous;
+  Record sampled;
+  for (std::size_t k = 0; k < formulas.size(); ++k) {
+    const Sym symbol = model.named[k].first;
+    const auto& clock = model.clocks[k];
+    if (clock.empty()) {
+      continuous.emplace_back(symbol, formulas[k]);
+      continue;
+    }
+    Record one;
+    one.add("value", formulas[k]);
+    one.add("period", clock[0]);
+    one.add("offset", clock[1]);
+    one.add("initial", clock[2]);
+    sampled.add(symbol.symbol().name.code, one);
+  }
+  record.add("signals", continuous);
+  if (continuous.size() < formulas.size()) record.add("sampled", sampled);
+}
+
 }  // namespace
 
 Record derivation_record(const Derivation& found) {
@@ -86,6 +109,7 @@ Record derivation_record(const Derivation& found) {
   }
   record.add("forces", forces);
   record.add("equations", residuals(found.equations));
+  add_signals(model, record);
   add_solved(found.accelerations.solved, record);
   add_matrices(found, record);
   if (found.linearised) record.add("steady", model.steady);

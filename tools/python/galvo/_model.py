@@ -209,10 +209,28 @@ class Model:
         return _warned(_core.modes(self._core, input=input, progress=progress))
 
     def state_space(
-        self, input: str = "", *, progress: ProgressCallback | None = None
+        self, input: str | Sequence[str] = "", *, progress: ProgressCallback | None = None
     ) -> results.StateSpace:
-        """The least state space from a source to the probes, about the steady state."""
-        return _warned(_core.state_space(self._core, input=input, progress=progress))
+        """The least state space from one source or several to the probes, at the steady state."""
+        names = input if isinstance(input, str) else ",".join(input)
+        return _warned(_core.state_space(self._core, input=names, progress=progress))
+
+    def open_loop(self, at: str) -> Model:
+        """The same netlist with a test signal at a named signal or a controlled source. Its one
+        probe, `loop`, is the gain round the loop. The steady state is that of the closed loop."""
+        return Model(_core.revise(self._core, loop=at))
+
+    def margins(
+        self, input: str = "", *, progress: ProgressCallback | None = None
+    ) -> results.Margins:
+        """Of the loop's gain that is the one probe, as after `open_loop`."""
+        return _warned(_core.margins(self._core, input=input, progress=progress))
+
+    def root_locus(
+        self, input: str = "", *, progress: ProgressCallback | None = None
+    ) -> results.RootLocus:
+        """The closed loop's poles as that gain is multiplied by a factor from 0 upward."""
+        return _warned(_core.root_locus(self._core, input=input, progress=progress))
 
     def run(self, *, seed: int = 1, progress: ProgressCallback | None = None) -> results.RunResult:
         """Every analysis and measure that the file itself asks for, at each value that it steps."""

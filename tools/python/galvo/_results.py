@@ -358,6 +358,54 @@ class ModeResult:
         return plot(self)
 
 
+@dataclass(frozen=True)
+class Crossover:
+    """`frequency` is in Hz, and `margin` in degrees or dB. With no crossing, it is infinite."""
+
+    frequency: float
+    margin: float
+
+
+@dataclass(frozen=True, eq=False)
+class Margins:
+    """`phase` and `gain` are the crossings of each kind whose margins are nearest to zero."""
+
+    phase: Crossover
+    gain: Crossover
+    phase_margins: list[Crossover]
+    gain_margins: list[Crossover]
+    delay: float
+    """In s: the least that, added to the loop, takes its gain L through -1."""
+    sensitivity: float
+    """The peak of 1 / |1 + L|."""
+    stable: bool | None
+    """Of the closed loop. None if the model is an open one."""
+    nyquist: Table
+    """`f`, `re` and `im` of L."""
+    sure: bool
+    diagnostics: list[Diagnostic]
+    point: OperatingPoint
+
+    def plot(self) -> Figure:
+        """Nyquist's plot, in matplotlib."""
+        return plot(self)
+
+
+@dataclass(frozen=True, eq=False)
+class RootLocus:
+    """The roots of 1 + k L(s), in rad/s. Each branch has one for each of the `gains` k."""
+
+    gains: Array
+    branches: list[NDArray[np.complex128]]
+    zeros: NDArray[np.complex128]
+    sure: bool
+    diagnostics: list[Diagnostic]
+
+    def plot(self) -> Figure:
+        """The branches, in matplotlib."""
+        return plot(self)
+
+
 @dataclass(frozen=True, eq=False)
 class StateSpace:
     """x' = a x + b u and y = c x + d u. Each output is in its probe's unit, and the rest in SI."""
