@@ -260,7 +260,7 @@ class Assembler {
     const ElementEquations& element = elements_[part];
     const std::vector<Expr> rows = {element.stored, element.lost, element.supplied};
     if (element.plain && !element.stored.has(uses(Kind::Input, Kind::Time)) &&
-        !element.supplied.has(uses(Kind::Input) | calculus)) {
+        !element.supplied.has(uses(Kind::Input) | calculus) && !element.lost.has(calculus)) {
       auto*& stencil = stencils_[elements_.index(part)];
       if (stencil == nullptr) stencil = &energy_.compile(rows, network_.signature(part).numbers);
       find_variables(part);

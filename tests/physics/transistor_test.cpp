@@ -64,6 +64,15 @@ TEST(Transistors, ASwitchWarmsItselfUntilItsLossIsCarriedAway) {
   EXPECT_NEAR(steady_value(elements, "temperature(die)"), 300.15 / (1 - 50 / 300.15), 1e-3);
 }
 
+TEST(Transistors, ARunWithMeyersCapacitancesStartsFromRest) {
+  const Model inverter = parse(
+      "title\nV1 s 0 5\nV2 p 0 5\nR1 p in 1k\nR2 out 0 10k\nM1 out in 0 0 N L=5u W=175u\nM2 out in "
+      "s s P L=5u W=270u\n"
+      ".model N NMOS(VTO=1.7 TOX=60n RS=13 RD=12 CBD=.1p CGSO=2p CGDO=2p)\n.model P PMOS(VTO=-1.6 "
+      "TOX=60n RS=5 RD=94 CBD=.1p CGSO=2p CGDO=2p)\n.tran 1u 6u\n");
+  EXPECT_THAT(simulate(inverter).table["v(out)"], testing::Each(testing::DoubleNear(0, 1e-7)));
+}
+
 TEST(Transistors, MistakesAreNamed) {
   EXPECT_THAT(refusal(biased("npn", R"(temperature="85")", 0.6, 5)), mentions("kelvin", "degC"));
   EXPECT_THAT(refusal(biased("npn", "", 0.6, 5), {.probes = {{"y", "i(X, gate)"}}}),
@@ -148,7 +157,7 @@ TEST(Transistors, TheirChargesKeepTheBalanceOfEnergy) {
 
 TEST(Transistors, AnExportedDeckRunsInNgspice) {
   if (!has_ngspice()) GTEST_SKIP() << "ngspice is not installed";
-  for (const auto& [k, probe] : {std::pair(0, "i(Q1, emitter)"), std::pair(4, "v(out)")}) {
+  for (const auto& [k, probe] : {std::pair(0, "i(Q1)"), std::pair(4, "v(out)")}) {
     const Model original = parse(deck_of(benches()[k]), {.probes = {{"y", probe}}});
     const Conversion deck = convert(original, {.to = Target::Spice});
     EXPECT_TRUE(deck.sure) << text_of(deck.diagnostics);

@@ -43,6 +43,19 @@ std::array<double, Unknown::kinds> BackwardEulerProjection::sizes_of_kinds(
   return kinds;
 }
 
+/// At rest, a rate that a law reads is only rounding too. It is measured at least by the rate that
+/// would take its variable through the size of its kind in the run.
+std::vector<double> BackwardEulerProjection::floors_of_rates(
+    const std::array<double, Unknown::kinds>& kinds) const {
+  const auto& unknowns = system_.dae.unknowns;
+  std::vector<double> floors(unknowns.size());
+  for (const auto& [row, column, value] : system_.dae.equations.rate_stamps) {
+    if (unknowns[row.plus].role == Unknown::Role::Rate)
+      floors[row.plus] = kinds[unknowns[std::max(column.plus, column.minus)].kind()] / stop_time_;
+  }
+  return floors;
+}
+
 bool BackwardEulerProjection::factor_here() {
   const auto& jacobian = system_.equations.jacobian();
   if (factored_ && std::ranges::equal(jacobian, factored_jacobian_, {}, &Stamp::value)) return true;
@@ -118,12 +131,13 @@ double BackwardEulerProjection::relative_size(const Response& response, std::spa
                                               std::vector<double>& scales) {
   for (std::size_t k = 0; k < y.size(); ++k) scales[k] = std::max(scales[k], std::abs(y[k]));
   const auto kinds = sizes_of_kinds(scales);
+  const auto floors = floors_of_rates(kinds);
   double size = 0;
   for (const std::size_t k : system_.nonlinear_unknowns) {
     const double change = std::abs(response.change[k]);
     if (change < 1e-36) continue;  // rounding, where all of a kind is at rest and gives no scale
-    const double relative =
-        change / std::max({scales[k], change, 1e-6 * kinds[system_.dae.unknowns[k].kind()]});
+    const double relative = change / std::max({scales[k], change, floors[k],
+                                               1e-6 * kinds[system_.dae.unknowns[k].kind()]});
     if (relative > size) culprit_ = k;
     size = std::max(size, relative);
   }
@@ -138,10 +152,12 @@ double BackwardEulerProjection::damping(std::span<const double> y, const Evaluat
   std::vector<double> sizes(n);
   for (std::size_t k = 0; k < n; ++k) sizes[k] = std::max(std::abs(y[k]), std::abs(change[k]));
   const auto kinds = sizes_of_kinds(sizes);
+  const auto floors = floors_of_rates(kinds);
   const auto norm = [&](const std::vector<double>& x) {
     double most = 0;
     for (const std::size_t k : system_.nonlinear_unknowns) {
-      const double size = std::max(sizes[k], 1e-3 * kinds[system_.dae.unknowns[k].kind()]);
+      const double size =
+          std::max({sizes[k], floors[k], 1e-3 * kinds[system_.dae.unknowns[k].kind()]});
       if (!std::isfinite(x[k])) return std::numeric_limits<double>::infinity();
       if (size > 0) most = std::max(most, std::abs(x[k]) / size);
     }

@@ -62,6 +62,8 @@ class BackwardEulerProjection {
  private:
   [[nodiscard]] std::array<double, Unknown::kinds> sizes_of_kinds(
       const std::vector<double>& sizes) const;
+  [[nodiscard]] std::vector<double> floors_of_rates(
+      const std::array<double, Unknown::kinds>& kinds) const;
   bool factor_here();
   void step_from_undefined(std::vector<double>& y, const EvaluationContext& context,
                            std::span<const double> scales);

@@ -8,6 +8,7 @@
 #include "solver/events/discrete_state.hpp"
 #include "solver/events/mode_solver.hpp"
 #include "solver/integrate/integrator.hpp"
+#include "solver/steady/gmin_stepping.hpp"
 #include "solver/steady/relaxation.hpp"
 #include "solver/steady/stability.hpp"
 
@@ -332,13 +333,7 @@ std::size_t find_moved_limit(const Dae& dae, const double* before, const double*
   return moved == dae.limits.end() ? 0 : moved->push;
 }
 
-}  // namespace
-
-void enter_topology(System& system, const Equilibrium& state) {
-  system.topologies.enter(system, state.y, state.context(), system.largest_by_kind(state.y), 1);
-}
-
-Equilibrium find_equilibrium(System& system, const ProgressCallback& progress, bool inexact) {
+Equilibrium follow_motion(System& system, const ProgressCallback& progress, bool inexact) {
   const Dae& dae = system.dae;
   Equilibrium state{.y = dae.start, .modes = modes_at(dae, dae.start), .inexact = inexact};
   const bool straight = system.linear && !dae.has_conditions();
@@ -405,6 +400,36 @@ Equilibrium find_equilibrium(System& system, const ProgressCallback& progress, b
                  "no steady state was found: " + dae.describe(worst) + " does not settle",
                  "the model may oscillate or run away, which 'galvo simulate' will show; or give "
                  "initial values near the state that you expect")});
+}
+
+/// The equilibrium that gmin stepping leads to, if the circuit's junctions can be there.
+std::optional<Equilibrium> find_bias(System& system) {
+  auto state = step_gmin(system);
+  if (!state || !leap_and_switch(system, *state, {}) || is_beyond_junctions(system, state->y))
+    return std::nullopt;
+  enter_topology(system, *state);
+  state->unstable = !growing_poles(system, *state).empty();
+  state->restless = find_restless(system, *state);
+  return state;
+}
+
+}  // namespace
+
+void enter_topology(System& system, const Equilibrium& state) {
+  system.topologies.enter(system, state.y, state.context(), system.largest_by_kind(state.y), 1);
+}
+
+/// A maker's model of an amplifier may latch up when its supplies jump on, though the part would
+/// not. So a circuit whose motion cannot be followed, or runs away, is given SPICE's search too.
+Equilibrium find_equilibrium(System& system, const ProgressCallback& progress, bool inexact) {
+  try {
+    Equilibrium state = follow_motion(system, progress, inexact);
+    return is_beyond_junctions(system, state.y) ? find_bias(system).value_or(state) : state;
+  } catch (const SolverError&) {
+    const auto bias = inexact || !system.dae.gaps.empty() ? std::nullopt : find_bias(system);
+    if (!bias) throw;
+    return *bias;
+  }
 }
 
 std::size_t find_edge(System& system, Equilibrium& state) {
