@@ -96,11 +96,24 @@ TEST(SpiceStores, ACoreSaturatesAlongItsCurve) {
   // With C = 1 there is no hysteresis: M = MS H / (A + H). A ramp of current gives N A dB/dt.
   constexpr double permeability = 4e-7 * std::numbers::pi;
   expect_run(
-      "I1 0 out PWL(0 0 1 10)\nL1 out 0 100\nK1 L1 1 iron\n.model iron CORE(MS=1e6 A=1000 C=1 "
+      "I1 0 out PWL(0 0 2 20)\nL1 out 0 100\nK1 L1 1 iron\n.model iron CORE(MS=1e6 A=1000 C=1 "
       "ALPHA=0 AREA=2 PATH=10)\n.tran 0.01 1 0.01",
       [](double t) {
         return 100 * 2e-4 * permeability * 1e4 * (1 + 1e9 / std::pow(1000 + 1e4 * t, 2));
       });
+}
+
+TEST(SpiceFormulas, KnowTheThermalVoltageAndTheTestsOfSign) {
+  EXPECT_NEAR(level_of("B1 out 0 V={vt}\n.temp 100"), 373.15 * 8.617333262e-5, 1e-10);
+  EXPECT_EQ(
+      level_of("B1 out 0 V={eq0(0) + 2*ne0(0) + 4*gt0(0) + 8*ge0(0) + 16*lt0(-1) + 32*le0(1)}"),
+      25);
+}
+
+TEST(SpiceSwitches, MayBeControlledByAFormula) {
+  const std::string cards = "I1 0 out 1\nV1 a 0 2\n.model S SWITCH(RON=3 ROFF=50 ON=5 OFF=4)\n";
+  EXPECT_NEAR(level_of(cards + "SW1 out 0 S OFF CONTROL={3*v(a)}"), 3, 1e-9);
+  EXPECT_NEAR(level_of(cards + "SW1 out 0 S CONTROL={v(a)}"), 50, 1e-9);
 }
 
 TEST(SpiceGates, FollowTheirTruthTables) {

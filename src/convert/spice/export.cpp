@@ -80,8 +80,10 @@ class Exporter {
     for (PartId part = 0; part < network_.part_count(); ++part) write_links(part);
     write_probes();
     keep_conserved(find_conserved(network_, port_laws, inductors_));
-    for (NodeId node = 1; formulas_.guesses && node < nodes_.size(); ++node)
-      formulas_.guessed.emplace_back(nodes_[node], laws_.input({Signal::Type::Across, node}));
+    for (NodeId node = 1; formulas_.guesses && node < nodes_.size(); ++node) {
+      if (!hidden_.contains(node))
+        formulas_.guessed.emplace_back(nodes_[node], laws_.input({Signal::Type::Across, node}));
+    }
     transistors.write(sheet_, parts_, models_, result_.diagnostics);
     formulas_.find_rests();
     add_ammeters();
@@ -111,6 +113,7 @@ class Exporter {
     nodes_ = {"0"};
     for (NodeId node = 1; node < network_.node_names.size(); ++node) {
       nodes_.push_back(sheet_.node(network_.node_names[node]));
+      if (hidden_.contains(node)) continue;
       const Quantity what = quantity(network_.domains[node], Variable::Across);
       legend_.push_back(
           Sheet::comment(fmt::format("  {}: the {} of node {}, in {}", nodes_.back(), what.name,
@@ -469,6 +472,16 @@ class Exporter {
     return step;
   }
 
+  /// Whether these voltages are those of the operating point.
+  [[nodiscard]] bool is_at_rest(const std::map<std::string, double>& voltages) const {
+    constexpr double tolerance = 1e-6;
+    return !voltages.empty() && std::ranges::all_of(voltages, [&](const auto& each) {
+      const auto rest = formulas_.resting.find(each.first);
+      return rest != formulas_.resting.end() &&
+             std::abs(each.second - rest->second) < tolerance * (1 + std::abs(each.second));
+    });
+  }
+
   std::string commands() {
     std::string text = "\n";
     const TransientSettings& run = network_.transient;
@@ -492,20 +505,23 @@ class Exporter {
       for (const NodeId node : voltages_)
         known[nodes_[node]] = starts_.at(laws_.input({Signal::Type::Across, node}).id());
     }
+    // UIC would start a transistor's inner nodes at zero, so it is left out where it can be.
+    const bool from_bias = !hidden_.empty() && is_at_rest(known);
     for (const auto& [node, value] : known) {
       // Of several equilibria, .nodeset leads to the model's own. A run would start there too, but
       // for .ic.
       const auto rest = formulas_.resting.find(node);
       const bool rests = rest != formulas_.resting.end();
       if (rests) text += fmt::format(".nodeset v({})={}\n", node, spice_number(rest->second));
-      if (value != 0 || (rests && rest->second != 0))
+      if (!from_bias && (value != 0 || (rests && rest->second != 0)))
         text += fmt::format(".ic v({})={}\n", node, spice_number(value));
     }
     if (!run.stop) text += "* The model has no stop time, so this is one second\n";
     text += ".options reltol=1e-4 abstol=1e-9 chgtol=1e-10 pivrel=0.1\n";
-    text += fmt::format(".tran {:.6g} {} {} {:.5g} uic\n.print tran",
-                        (stop_ - run.from) / static_cast<double>(run.points - 1),
-                        spice_number(stop_), spice_number(run.from), longest_step());
+    text +=
+        fmt::format(".tran {:.6g} {} {} {:.5g}{}\n.print tran",
+                    (stop_ - run.from) / static_cast<double>(run.points - 1), spice_number(stop_),
+                    spice_number(run.from), longest_step(), from_bias ? "" : " uic");
     for (const std::string& node : probe_nodes_) text += fmt::format(" v({})", node);
     return text + "\n.end\n";
   }
@@ -568,6 +584,7 @@ class Exporter {
   std::vector<Branch> inductors_;
   std::vector<NodeId> voltages_;  // of parts that start from their nodes' values
   bool driven_ = false;           // whether a card has an AC value
+  std::set<NodeId> hidden_ = hidden_nodes(network_);
   Sheet::Cards legend_;
   Sheet::Cards parts_;
   Sheet::Cards models_;

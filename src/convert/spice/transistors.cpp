@@ -150,6 +150,15 @@ class ModelCard {
 
 }  // namespace
 
+std::set<NodeId> hidden_nodes(const Network& network) {
+  std::set<NodeId> nodes;
+  for (PartId part = 0; part < network.part_count(); ++part) {
+    if (!network.type(part).is(Behaviour::Transistor)) continue;
+    for (const auto& [inner, terminal] : inner_nodes(network, part)) nodes.insert(inner);
+  }
+  return nodes;
+}
+
 TransistorCards::TransistorCards(const Network& network, Laws& laws, SpiceFormulas& formulas,
                                  std::vector<std::string>& nodes)
     : network_(network), laws_(laws), formulas_(formulas), nodes_(nodes) {

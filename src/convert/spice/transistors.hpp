@@ -2,9 +2,14 @@
 
 // A transistor as a Q, J or M card with its model.
 
+#include <set>
+
 #include "convert/spice/formulas.hpp"
 
 namespace galvo::conversion {
+
+/// The inner nodes of transistors, which a deck cannot name.
+[[nodiscard]] std::set<NodeId> hidden_nodes(const Network& network);
 
 class TransistorCards {
  public:

@@ -133,6 +133,12 @@ Term smooth_resistance(const Term& control, const Term& closes, const Term& open
          call("exp", {logarithm(on / off) * x * (1.5 - 2 * raised(x, 2))});
 }
 
+Term switch_control(Cursor& card, bool by_voltage, Writer& writer) {
+  const Excerpt first = card.name("its control");
+  return by_voltage ? writer.voltage(first, card.name("a controlling node"))
+                    : writer.current(first, "");
+}
+
 }  // namespace
 
 Term band_gap(const Term& kelvin) { return 1.16 - 7.02e-4 * kelvin * kelvin / (kelvin + 1108); }
@@ -186,23 +192,31 @@ void write_diode(Excerpt name, Cursor& card, Writer& writer) {
 void write_switch(Excerpt name, Cursor& card, Writer& writer) {
   const Branch branch = writer.branch(name, card);
   const bool by_voltage = name.text.find_first_of("sS") == 0;
-  const Excerpt first = card.name("its control");
-  const Term control = by_voltage ? writer.voltage(first, card.name("a controlling node"))
-                                  : writer.current(first, "");
-  Settings model(card.name("its model"), by_voltage ? "sw vswitch" : "csw iswitch", writer);
+  // Xyce's other form has its model first, and ends with CONTROL={formula}.
+  Cursor ahead = card;
+  while (!ahead.done() && !ahead.at_setting()) ahead.word();
+  const bool by_formula = is(ahead.peek(), "control");
+  const Term control = by_formula ? translate(ahead.setting().value, writer)
+                                  : switch_control(card, by_voltage, writer);
+  const char* const kinds = by_voltage ? "sw vswitch" : "csw iswitch";
+  Settings model(card.name("its model"), by_formula ? "switch vswitch iswitch" : kinds, writer);
   const bool starts_closed = card.take("on");
   card.take("off");
+  if (by_formula) card.setting();
   card.finish("after the model, only ON or OFF may follow");
 
-  const bool of_pspice = is_one_of(model.type, "vswitch iswitch");
+  const bool of_pspice = is_one_of(model.type, "switch vswitch iswitch");
   const Term on = model.get("ron", 1) / writer.copies;
   const Term off = model.get("roff", of_pspice ? 1e6 : open_resistance(writer)) / writer.copies;
   const Term level = model.get("vt it", 0);
   const Term margin = model.get("vh ih", 0);
   Element element = branch.element("resistor");
   if (model.has("von voff ion ioff") || (of_pspice && !model.has("vt it vh ih"))) {
-    element.set("value", smooth_resistance(control, model.get("von ion", by_voltage ? 1 : 1e-3),
-                                           model.get("voff ioff", 0), on, off));
+    element.set(
+        "value",
+        smooth_resistance(control,
+                          model.get("von ion on", is_one_of(model.type, "csw iswitch") ? 1e-3 : 1),
+                          model.get("voff ioff off", 0), on, off));
   } else if (margin.number && margin.number < 0) {  // LTspice's way to ask for the same
     element.set("value", smooth_resistance(control, level - margin, level + margin, on, off));
   } else {

@@ -10,7 +10,7 @@ namespace {
 /// After `.print`: Xyce's and ngspice's names for results that are no probes.
 constexpr std::string_view other_results =
     "noise disto sens tranadjoint hb hb_fd hb_td hb_ic hb_startup mpde mpde_ic homotopy es pce sp "
-    "sparam";
+    "sparam pz tf";
 /// They say how to write the results, which is for galvo's own options to say.
 constexpr std::string_view format_options =
     "format file delimiter width precision filter timescalefactor index output_sample_stats "

@@ -14,9 +14,11 @@ namespace {
 std::optional<Term> built_in(Excerpt name, Conditions& conditions) {
   if (is(name, "time")) return Term::time();
   if (is(name, "pi")) return Term::atom("pi");
-  if (is_one_of(name, "temp temper")) {
+  if (is_one_of(name, "temp temper vt")) {
     if (conditions.temperature.number) conditions.early_reading = name.span();
-    return conditions.temperature;
+    constexpr double volts_per_kelvin = 1.380649e-23 / 1.602176634e-19;
+    return is(name, "vt") ? volts_per_kelvin * (conditions.temperature + 273.15)
+                          : conditions.temperature;
   }
   if (is(name, "tnom")) return conditions.nominal_temperature;
   if (is(name, "gmin")) return conditions.gmin;
