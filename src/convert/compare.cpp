@@ -287,13 +287,12 @@ class Comparer {
     return same_point_;
   }
 
-  /// Whether the original is not linear, loses nothing, and is indifferent to some displacement, as
-  /// a body that tumbles freely is. Its initial values then lead to no equilibrium in particular.
+  /// Whether the original is not linear and loses nothing, as a mass that swings through two wells.
+  /// Its initial values then lead to no equilibrium in particular.
   [[nodiscard]] bool has_no_one_equilibrium() const {
     constexpr double undamped = 1e-9;  // a pole's real part over its size
     const ModeResult found = analysis::modes(original_, {.progress = limit(original_)});
     return found.point.choice == OperatingPoint::Choice::Reached &&
-           std::ranges::any_of(found.modes, &Mode::drift) &&
            std::ranges::all_of(found.poles, [](std::complex<double> pole) {
              return std::abs(pole.real()) <= undamped * std::abs(pole);
            });

@@ -1,5 +1,8 @@
 #include "solver/steady/relaxation.hpp"
 
+#include <algorithm>
+#include <functional>
+#include <iterator>
 #include <numbers>
 #include <set>
 #include <utility>
@@ -223,7 +226,9 @@ Relaxation relax(System& system, Equilibrium& state, const ProgressCallback& pro
       state = before;
       break;
     }
-    state.y = motion.mean();
+    const std::vector<double> last = std::exchange(state.y, motion.mean());
+    if (round == 0)
+      std::ranges::transform(last, state.y, std::back_inserter(way.swing), std::minus());
   }
   // A constraint's slope in the pose grows with the speeds, and a long step would magnify what is
   // left of them.

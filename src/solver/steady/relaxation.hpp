@@ -10,6 +10,8 @@ struct Relaxation {
   std::size_t switching =
       0;               ///< The condition of a switch that a lasting motion keeps working, or 0.
   bool ended = false;  ///< Whether the motion was followed to its end, with no restart.
+  /// If it was not: where the model's own motion was last seen, less its mean.
+  std::vector<double> swing;
 };
 
 /// Sets each mechanical speed and momentum below this share of the peak of its kind to zero.
