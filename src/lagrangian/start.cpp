@@ -5,9 +5,11 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "expr/rewrite.hpp"
 #include "lagrangian/origin.hpp"
+#include "linalg/extrapolation.hpp"
 
 namespace galvo {
 namespace {
@@ -47,11 +49,14 @@ class Starter {
   }
 
   /// A law that reads a signal can be inverted only once that has its own start. Laws may read each
-  /// other, as the ports of a field do, so they are inverted in turn until nothing changes.
+  /// other, as the ports of a field do, so they are inverted in turn until nothing changes. That is
+  /// slow if they are tightly coupled, so each few sweeps are extrapolated to their limit.
   void settle_controlled(const Graph& graph, const Coordinates& basis) {
-    constexpr int most_sweeps = 500;   // enough for two coils with a coupling of 0.97
+    constexpr int most_sweeps = 500;
+    constexpr std::size_t cycle = 10;  // sweeps, which take in as many slow patterns of error
     constexpr double settled = 1e-10;  // as a share of the largest that a value has been
     std::vector<double> peaks(dae_.start.size());
+    std::vector<std::vector<double>> sweeps;
     for (int sweep = 0; sweep < most_sweeps; ++sweep) {
       const std::vector<double> before = dae_.start;
       if (!read_initial_values(true)) return;
@@ -62,6 +67,8 @@ class Starter {
         moved = moved || std::abs(dae_.start[k] - before[k]) > settled * peaks[k];
       }
       if (!moved) return;
+      sweeps.push_back(dae_.start);
+      if (sweeps.size() == cycle) dae_.start = extrapolated_limit(std::exchange(sweeps, {}));
     }
     PartId part = 0;
     while (!elements_[part].controlled || elements_[part].initial.empty()) ++part;

@@ -102,6 +102,33 @@ TEST(LimitAnalogues, StoresWhoseLawsReadEachOtherStartTogether) {
   EXPECT_NEAR(table["b"][0], 1, 1e-8);
 }
 
+TEST(LimitAnalogues, TightlyCoupledStoresStartTogether) {
+  for (const double k : {0.98, 0.999, -0.99999}) {
+    const Table table =
+        simulate(
+            bond_graph(
+                fmt::format(
+                    R"x(<I name="A" momentum="f + {0} * flow(B)" p0="1"/> <I name="B" momentum="f + {0} * flow(A)" p0="0.5"/>
+        <R name="R" value="1"/> <R name="S" value="2"/> <junction name="a" type="1"/> <junction name="b" type="1"/>
+        <probe name="a" value="flow(A)"/>)x",
+                    k),
+                "a>A a>R b>B b>S"),
+            {.stop = 1})
+            .table;
+    EXPECT_NEAR(table["a"][0] * (1 - k * k), 1 - 0.5 * k, 1e-5) << k;
+  }
+}
+
+TEST(LimitAnalogues, AMassThatSwingsThroughTwoWellsConverts) {
+  expect_converts(
+      bond_graph(
+          R"x(<C name="X" energy="q1^2 + q1 * q2 + q2^4" q0="1; 0.5"/> <I name="m" value="1 kg"/>
+      <I name="L" value="1 H"/> <junction name="a" type="1"/> <junction name="b" type="1"/> <transient stop="5"/>
+      <probe name="x" value="displacement(X, 2)"/>)x",
+          "a>X b>X a>m b>L"),
+      {Target::Electrical});
+}
+
 TEST(LimitAnalogues, AProductOfAnglesKeepsItsResponse) {
   const Model arm =
       model(R"x(<inertia name="A" nodes="a" value="1"/> <inertia name="B" nodes="b" value="1"/>
@@ -113,15 +140,37 @@ TEST(LimitAnalogues, AProductOfAnglesKeepsItsResponse) {
               std::hypot(w, 1) / (w * w * std::hypot(w, 2)), 1e-9);
 }
 
-TEST(LimitAnalogues, ARingOfGyratorsConvertsThoughItNeverRests) {
-  expect_converts(
-      bond_graph(
+/// Euler's equations of a body with the moments 1, 2 and 3, and these momenta.
+Model free_body(double a, double b, double c, const std::string& more = "",
+                const std::string& bonds = "") {
+  return bond_graph(
+      fmt::format(
           R"x(<junction name="a" type="1" domain="rotational"/> <junction name="b" type="1" domain="rotational"/>
-      <junction name="c" type="1" domain="rotational"/> <I name="A" value="1" p0="1"/> <I name="B" value="2" p0="0.3"/>
-      <I name="C" value="3" p0="-1"/> <MGY name="ga" value="-momentum(A)"/> <MGY name="gb" value="-momentum(B)"/>
-      <MGY name="gc" value="-momentum(C)"/> <transient stop="3"/>)x",
-          "a>A b>B c>C a>gc gc>b b>ga ga>c c>gb gb>a"),
-      {Target::BondGraph});
+      <junction name="c" type="1" domain="rotational"/> <I name="A" value="1" p0="{}"/> <I name="B" value="2" p0="{}"/>
+      <I name="C" value="3" p0="{}"/> <MGY name="ga" value="-momentum(A)"/> <MGY name="gb" value="-momentum(B)"/>
+      <MGY name="gc" value="-momentum(C)"/> <transient stop="3"/> <probe name="spin" value="flow(C)"/>)x",
+          a, b, c) +
+          more,
+      "a>A b>B c>C a>gc gc>b b>ga ga>c c>gb gb>a " + bonds);
+}
+
+TEST(FreeBody, ThatTumblesConvertsButHasNoSteadyState) {
+  for (const Model& body : {free_body(1, 0.3, -1), free_body(0.1, 0, 3)}) {
+    EXPECT_THAT(error_of<SolverError>([&] { static_cast<void>(steady(body)); }),
+                mentions("no steady state", "keeps swinging"));
+  }
+  expect_converts(free_body(1, 0.3, -1), {Target::BondGraph});
+}
+
+TEST(FreeBody, KeepsItsSpinAboutAPrincipalAxis) {
+  EXPECT_NEAR(steady(free_body(0, 0, 3)).table["spin"][0], 1, 1e-9);
+  // These torques take energy but keep the size of the momentum, which ends on the third axis.
+  const Model damped = free_body(
+      5, 0, 12,
+      R"x(<Se name="Ta" value="-0.001 * momentum(A) * momentum(C)^2"/> <Se name="Tb" value="-0.001 * momentum(B) * momentum(C)^2"/>
+      <Se name="Tc" value="0.001 * momentum(C) * (momentum(A)^2 + momentum(B)^2)"/>)x",
+      "Ta>a Tb>b Tc>c");
+  EXPECT_NEAR(steady(damped).table["spin"][0], 13.0 / 3, 1e-4);
 }
 
 TEST(Activity, OfABodyThatSwingsFreelyIsZero) {
