@@ -88,6 +88,24 @@ Expr signed_argument(Expr e) {
   return is_sign ? e[0][0][0] : Expr();
 }
 
+/// The `q0` of a vertex, if a parameter of this name holds one.
+std::optional<GraphNames::Own> graph_start(const GraphNames& names, std::string_view parameter) {
+  const bonds::BondFile& file = names.seating.file;
+  for (const std::size_t k : names.seating.started) {
+    const bonds::Vertex& vertex = file.graph.vertices[k];
+    if (bonds::start_parameter(vertex) != parameter) continue;
+    const Domain domain = file.domains[vertex.bonds.back()];
+    const bool second = !vertex.is_junction() && vertex.bonds.size() == 2;
+    return GraphNames::Own{
+        .subscript = vertex.name + (second ? ",2,0" : ",0"),
+        .meaning = "'q0' of " + bonds::describe(vertex),
+        .unit = quantity(domain, effort_is_across(domain) ? Variable::ThroughIntegral
+                                                          : Variable::AcrossIntegral)
+                    .unit};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string unit_for(const Dimension& dimension) {
@@ -255,6 +273,13 @@ Sym SymbolTable::parameter(std::uint32_t index) {
   // Along a chain of parameters, an exact fraction could grow without bound.
   if (value && value.is(Shape::Number) && value->number.bits() > 500)
     value = algebra_.number(Rational::of(given.value));
+  if (const auto start =
+          value && network_.graph ? graph_start(*network_.graph, given.name) : std::nullopt) {
+    return parameters_[index] =
+               is_multiple(value) ? value
+                                  : constant("q", start->subscript, value, std::string(start->unit),
+                                             start->meaning, given.name);
+  }
   parameters_[index] =
       define({.name = {parameter_codes_[index]},
               .rank = rank_of(given.dimension ? given.dimension : usual_dimension(given.name)),

@@ -11,7 +11,7 @@
 namespace galvo::test {
 namespace {
 
-Model oscillator(const LoadOptions& options = {}) {
+Model swinging_graph(const LoadOptions& options = {}) {
   return bond_graph(
       R"x(<param name="k" value="4"/> <junction name="v" type="1" domain="translational" q0="1"/>
       <I name="m" value="1"/> <C name="spring" value="1 / k" q0="0.5"/> <R name="drag" value="1"/>
@@ -30,7 +30,7 @@ TEST(GraphNames, AreThoseOfTheLagrangian) {
                 testing::Not(testing::ContainsRegex("node|capacitor|inductor|circuit|charge|i0")));
   }
   EXPECT_THAT(equations(coil).text, mentions("the displacement of ", "'f0' of I 'L'"));
-  EXPECT_THAT(equations(oscillator()).text,
+  EXPECT_THAT(equations(swinging_graph()).text,
               mentions("1-junction 'v' since the start", "'q0' of C 'spring'"));
 }
 
@@ -55,13 +55,13 @@ TEST(GraphNames, AreThoseOfMessages) {
 
 TEST(GraphNames, ChooseThePointOfLinearisation) {
   // The junction moves from 1 to 1.25, which stretches the spring from 0.5 to 0.75.
-  EXPECT_NEAR(steady(oscillator({.about = {{"v", "1.25"}}})).table["e"][0], 3, 1e-9);
+  EXPECT_NEAR(steady(swinging_graph({.about = {{"v", "1.25"}}})).table["e"][0], 3, 1e-9);
 }
 
 TEST(GraphNames, LetAToleranceVaryTheCompliance) {
-  const Table table = sweep(oscillator(), {.measuring = {.measures = {{"first", "max(e)"}}},
-                                           .tolerances = {{"C", "10%"}},
-                                           .samples = 3})
+  const Table table = sweep(swinging_graph(), {.measuring = {.measures = {{"first", "max(e)"}}},
+                                               .tolerances = {{"C", "10%"}},
+                                               .samples = 3})
                           .table;
   for (std::size_t row = 0; row < 3; ++row) {
     EXPECT_NEAR(table["spring"][row], 0.25, 0.025);

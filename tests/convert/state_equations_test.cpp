@@ -30,6 +30,28 @@ Model motor_and_rack() {
                     "E>i i>wire i>coil i>motor motor>w w>rotor w>pinion pinion>v v>rack v>spring");
 }
 
+TEST(StateEquations, CountAMechanicalDisplacementFromItsStart) {
+  const auto spring = states_of(bond_graph(
+      R"x(<C name="k" effort="q + q^3" q0="0.5m"/> <I name="m" value="1 kg"/> <junction name="v" type="1"/>
+      <probe name="x" value="displacement(k)"/>)x",
+      "v>m v>k"));
+  EXPECT_EQ(spring["outputs"]["x"], "displacement(k)");
+  const auto plate = states_of(bond_graph(
+      R"x(<Se name="E" value="3"/> <C name="P" capacitance="1 / (2 - q)" q0="0.5"/> <R name="R" value="2"/> <I name="m" value="1 kg"/>
+      <junction name="i" type="1"/> <junction name="v" type="1"/> <probe name="x" value="displacement(P, 2)"/>)x",
+      "E>i i>R i>P v>P v>m"));
+  EXPECT_EQ(plate["outputs"]["x"], "displacement(P, 2)");
+  expect_formula(plate.at("initial").at("displacement(P, 2)"), "0.5");
+}
+
+TEST(StateEquations, FollowAPositionThatReadsASignal) {
+  const auto found = states_of(model(
+      R"x(<mass name="m" nodes="a" value="2"/> <spring name="k" nodes="a 0" value="3"/>
+      <motion-source name="lever" nodes="b 0" position="5 * x(a)"/> <force-source name="F" nodes="a" value="-x(b)"/>)x"));
+  expect_formula(found["rates"]["momentum(m)"], "-(k + 5) * displacement(k)");
+  EXPECT_EQ(states_of(shipped("hydraulic-servo"))["states"].size(), 4U);
+}
+
 TEST(StateEquations, TakeAPortOfAFieldInDerivativeCausality) {
   // With f1 = p_m / 2, the field has p1 = 3 f1 + f2 and p2 = f1 + 2 f2.
   const auto found = nlohmann::ordered_json::parse(

@@ -18,15 +18,14 @@ Place piece_on(const GeneralisedNetwork& generalised, NodeId coordinate, PartId 
 }
 
 std::map<std::size_t, Sym> origins_of(symbolic::SymbolTable& symbol_table,
-                                      const bonds::BondGraph& graph) {
-  std::map<std::string, std::size_t> junctions;
-  for (std::size_t k = 0; k < graph.vertices.size(); ++k) {
-    if (graph.vertices[k].is_junction()) junctions[bonds::start_parameter(graph.vertices[k])] = k;
-  }
+                                      const bonds::Seating& seating) {
+  std::map<std::string, std::size_t> started;
+  for (const std::size_t k : seating.started)
+    started[bonds::start_parameter(seating.file.graph.vertices[k])] = k;
   std::map<std::size_t, Sym> origins;
   const auto& parameters = symbol_table.formulas().parameters;
   for (std::uint32_t k = 0; k < parameters.size(); ++k) {
-    if (const auto found = junctions.find(parameters[k].name); found != junctions.end())
+    if (const auto found = started.find(parameters[k].name); found != started.end())
       origins[found->second] = symbol_table.convert(symbol_table.pool().symbol(Kind::Parameter, k));
   }
   return origins;
@@ -48,7 +47,7 @@ Attachment attach_to_new_graph(GeneralisedNetwork& generalised) {
 
 Attachment attach_to_own_graph(GeneralisedNetwork& generalised, const bonds::Seating& seating) {
   Attachment result{.graph = seating.file.graph,
-                    .origins = origins_of(generalised.symbol_table, seating.file.graph)};
+                    .origins = origins_of(generalised.symbol_table, seating)};
   std::map<std::string_view, std::size_t> elements;
   for (std::size_t k = 0; k < generalised.elements.size(); ++k)
     elements[generalised.elements[k].name] = k;

@@ -211,11 +211,20 @@ class LawWriter {
         .law = element.content - content;
     add_store({k, 1}, place, mover.across, mover.through).law =
         mover.through + closed(partial(coenergy, place));
+    add_start(place, element.gap);
+    // A graph's `q0` is in the law, which counts the mover's place from there.
+    const StateVariable& second = laws_.stores.back();
+    if (const auto origin = attachment_.origins.find(second.vertex);
+        origin != attachment_.origins.end()) {
+      in_bonds_[place] -= on_bond(place).second * origin->second;
+      starts_[second.symbol] += origin->second;
+    }
+    const std::size_t bond = attachment_.ends.at({k, 1}).bond;
+    travels_[port_name(owner_of(bond, false), bond)] = second.symbol - starts_[second.symbol];
     const Sym both = in_bonds_.at(element.content) * in_bonds_.at(level);
     in_bonds_[element.energy] = element.linear ? Rational(1, 2) * both : both - in_bonds(coenergy);
     if (!element.linear) nonlinear_.push_back(on_bond(level).first);
     add_start(level, element.start ? element.start->second : algebra_.zero);
-    add_start(place, element.gap);
   }
 
   void add_source(const Element& element, std::size_t vertex) {
@@ -238,7 +247,9 @@ class LawWriter {
       laws_.inputs.push_back(given[0]);
     laws_.elements.push_back(
         {imposed - drive.gain * (drive.integrated ? rate(value) : value), vertex});
-    if (drive.integrated) in_bonds_[element.content] = drive.gain * (value - drive.origin);
+    if (!drive.integrated) return;
+    in_bonds_[element.content] = drive.gain * (value - drive.origin);
+    if (value.has(unknowns)) ++followers_;
   }
 
   /// A ratio that may be zero is never divided by.
@@ -342,19 +353,26 @@ class LawWriter {
     in_bonds_[generalised_.totals[0]] = sum;
   }
 
-  /// The integral of a bond's variable, named after the junction that shares it if there is one.
-  /// With `add`, a state is made for it if there is none yet.
+  /// The junction that shares a bond's effort or flow, or else its plainest end.
+  [[nodiscard]] std::size_t owner_of(std::size_t bond, bool effort) const {
+    for (const std::size_t end : {graph_.bonds[bond].to, graph_.bonds[bond].from}) {
+      if (graph_.vertices[end].kind == (effort ? bonds::Kind::Zero : bonds::Kind::One)) return end;
+    }
+    return plainest_end(bond);
+  }
+
+  /// The integral of a bond's variable, named after its owner. With `add`, a state is made for it
+  /// if there is none yet.
   Sym integral_of(Sym variable, bool add) {
     const std::size_t bond = numbers_.at(variable) / 2;
     const bool momentum = numbers_.at(variable) == effort_of(bond);
-    std::size_t owner = plainest_end(bond);
-    for (const std::size_t end : {graph_.bonds[bond].from, graph_.bonds[bond].to}) {
-      if (graph_.vertices[end].kind == (momentum ? bonds::Kind::Zero : bonds::Kind::One))
-        owner = end;
-    }
-    const auto origin = momentum ? attachment_.origins.end() : attachment_.origins.find(owner);
-    const Sym start = origin == attachment_.origins.end() ? algebra_.zero : origin->second;
+    const std::size_t owner = owner_of(bond, momentum);
     const std::string port = port_name(owner, bond);
+    if (!momentum && travels_.contains(port)) return travels_.at(port);
+    const auto origin = momentum || !graph_.vertices[owner].is_junction()
+                            ? attachment_.origins.end()
+                            : attachment_.origins.find(owner);
+    const Sym start = origin == attachment_.origins.end() ? algebra_.zero : origin->second;
     Sym& state = integrals_[{momentum, port}];
     if (!state && !add) return call(Function::Integral, variable);
     if (!state) {
@@ -388,12 +406,14 @@ class LawWriter {
   }
 
   [[nodiscard]] Sym in_bonds(Sym e) const {
-    return rewrite(e, [&](Sym node) {
+    const auto on_bonds = [&](Sym node) {
       if (!node.has(unknowns)) return node;
       const auto found =
           node.is(Shape::Symbol) ? in_bonds_.find(node.at_order(0)) : in_bonds_.end();
       return found == in_bonds_.end() ? Sym() : replace(node, found->first, found->second);
-    });
+    };
+    for (std::size_t pass = 0; pass <= followers_; ++pass) e = rewrite(e, on_bonds);
+    return e;
   }
 
   void finish() {
@@ -428,9 +448,11 @@ class LawWriter {
   std::vector<Sym> nonlinear_;                          // the variables that such laws are in
   std::vector<Sym> linear_;
   Values starts_;  // of the contents, or else of the efforts or flows, of the stores
+  std::map<std::string, Sym> travels_;  // the integrals that the movers of two-port stores hold
   std::map<std::pair<bool, std::string>, Sym> integrals_;
   Values other_integrals_;
   std::vector<StateVariable> added_;  // for those two
+  std::size_t followers_ = 0;  // sources whose contents read signals, which must be restated too
 };
 
 }  // namespace

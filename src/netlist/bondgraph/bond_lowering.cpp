@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "expr/syntax.hpp"
 #include "netlist/bondgraph/element_parts.hpp"
 #include "netlist/bondgraph/element_rules.hpp"
 #include "netlist/bondgraph/field_parts.hpp"
@@ -78,7 +79,8 @@ class Lowerer {
 
   void add_vertex(std::size_t k) {
     const Vertex& vertex = graph_.vertices[k];
-    if (vertex.is_junction()) return add_junction_start(k);
+    add_start_parameter(k);
+    if (vertex.is_junction()) return;
     if (!vertex.field) return add_element_part(placed_, k, for_study_, signals_, out_);
     if (vertex.kind == Kind::R) return add_loss_field(placed_, k, signals_, out_);
     add_store_field(placed_, k, out_);
@@ -116,12 +118,21 @@ class Lowerer {
     }
   }
 
-  void add_junction_start(std::size_t k) {
+  void add_start_parameter(std::size_t k) {
     const auto start = placed_.find(k, "q0");
-    if (!start || start->text == "0") return;
+    if (!start || !placed_.has_start_parameter(k)) return;
+    const Vertex& vertex = graph_.vertices[k];
+    std::string value(start->text);
+    // A parameter has no dimension by which to read "0.5m", so a zero with the unit is added.
+    if (parse_expression(*start, [&](std::string_view word) {
+          return placed_.is_parameter(word);
+        }).ambiguous) {
+      const Domain domain = placed_.file.domains[vertex.bonds.back()];
+      value += fmt::format(" + 0 {}", quantity(domain, variable_for("q", domain)).unit);
+    }
     out_.open("param", placed_.span(k).start);
-    out_.put("name", start_parameter(graph_.vertices[k]));
-    out_.put("value", std::string(start->text), start->start);
+    out_.put("name", start_parameter(vertex));
+    out_.put("value", std::move(value), start->start);
   }
 
   void copy_attributes(Id element) {

@@ -213,9 +213,9 @@ class PartWriter {
     const bool map = placed_.has(k, "flux");
     const char* const key = map ? "flux" : coil ? "inductance" : "capacitance";
     const Excerpt law = placed_.find(k, key).value_or(Excerpt{});
-    const auto start = placed_.find(k, "q0");
+    const auto start = placed_.start_displacement(k);
     const std::string text =
-        signals_.restated(law, "q", start ? fmt::format("(x + ({}))", start->text) : "x");
+        signals_.restated(law, "q", start ? fmt::format("(x + {})", *start) : "x");
     // An air gap is given by its reluctance, the inverse of this law.
     const std::string_view own = map ? key : type->attributes.front().name;
     out_.put_translated(own,
@@ -248,7 +248,7 @@ class PartWriter {
       return fmt::format(fmt::runtime(backward ? "-({})" : "{}"), text.text);
     };
     if (content && !circuit && holds_q)
-      out_.put("length", fmt::format("-({})", content->text), content->start);
+      out_.put("length", "-" + placed_.start_displacement(k).value_or("0"), content->start);
     const auto put_start = [&](std::string_view letter, Excerpt text) {
       const Quantity what = quantity(domain, variable_for(letter, domain));
       if (what.initial.empty()) {

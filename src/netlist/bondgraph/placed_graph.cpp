@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "expr/syntax.hpp"
+#include "netlist/bondgraph/bond_lowering.hpp"
 
 namespace galvo::bonds {
 
@@ -63,6 +64,19 @@ std::optional<Excerpt> PlacedGraph::find(std::size_t vertex, std::string_view ke
   };
   if (key == "dc" && std::ranges::any_of(sets_, replaces)) return std::nullopt;
   return written.find(file.elements[vertex], key);
+}
+
+bool PlacedGraph::has_start_parameter(std::size_t vertex) const {
+  const Vertex& own = file.graph.vertices[vertex];
+  const auto start = find(vertex, "q0");
+  if (!start || start->text == "0" || own.field || is_parameter(start_parameter(own))) return false;
+  return own.is_junction() || has_position(file.domains[own.bonds.back()]);
+}
+
+std::optional<std::string> PlacedGraph::start_displacement(std::size_t vertex) const {
+  if (has_start_parameter(vertex)) return start_parameter(file.graph.vertices[vertex]);
+  const auto start = find(vertex, "q0");
+  return start ? std::optional(fmt::format("({})", start->text)) : std::nullopt;
 }
 
 std::string PlacedGraph::nodes_of(std::size_t vertex, std::size_t port) const {

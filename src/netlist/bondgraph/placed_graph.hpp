@@ -20,6 +20,11 @@ class PlacedGraph {
   [[nodiscard]] bool has(std::size_t vertex, std::string_view key) const {
     return written.find(file.elements[vertex], key).has_value();
   }
+  /// Whether a vertex's `q0` is held by its `start_parameter`. That of a junction or of a
+  /// mechanical store is, since each signal of its displacement repeats it.
+  [[nodiscard]] bool has_start_parameter(std::size_t vertex) const;
+  /// `q0` as the netlist writes it, if it is given.
+  [[nodiscard]] std::optional<std::string> start_displacement(std::size_t vertex) const;
   /// The attribute that an element's name stands for.
   [[nodiscard]] std::string_view main_key(std::size_t vertex) const;
   [[nodiscard]] Span span(std::size_t vertex) const { return written.span(file.elements[vertex]); }

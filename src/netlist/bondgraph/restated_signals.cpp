@@ -80,9 +80,10 @@ std::optional<std::string> SignalRestater::from_contents(std::size_t variable, V
     const std::size_t store = owners_.at(input);
     if (!fills(store, input) || placed_.find(store, "e0") || placed_.find(store, "f0"))
       return std::nullopt;
-    const auto start = placed_.find(store, graph_.vertices[store].kind == Kind::C ? "q0" : "p0");
-    text += fmt::format(" + {} * ({} - ({}))", share, at_site(store, input / 2, integral),
-                        start ? start->text : "0");
+    const auto momentum = placed_.find(store, "p0");
+    const std::string start = momentum ? fmt::format("({})", momentum->text)
+                                       : placed_.start_displacement(store).value_or("0");
+    text += fmt::format(" + {} * ({} - {})", share, at_site(store, input / 2, integral), start);
   }
   return "(" + text + ")";
 }
@@ -118,9 +119,10 @@ std::string SignalRestater::at_site(std::size_t vertex, std::size_t bond, Variab
                      fmt::format("{}({})", word, port));
   if (circuit || !across)
     return "integral(" + at_site(vertex, bond, across ? Variable::Across : Variable::Through) + ")";
-  const auto start = (holds || second) && !own.field ? placed_.find(vertex, "q0") : std::nullopt;
+  const auto start =
+      (holds || second) && !own.field ? placed_.start_displacement(vertex) : std::nullopt;
   const std::string moved = signed_as(site.across, fmt::format("x({}, {})", site.a, site.b));
-  return start ? fmt::format("({} + ({}))", moved, start->text) : moved;
+  return start ? fmt::format("({} + {})", moved, *start) : moved;
 }
 
 std::string SignalRestater::signal(std::string_view word, std::string_view argument, Span where) {
@@ -150,13 +152,14 @@ std::string SignalRestater::signal(std::string_view word, std::string_view argum
                      "a 0-junction has an effort and a 1-junction a flow, if its elements decide "
                      "it; name an element instead"};
   }
-  const auto start = variable > Variable::Through ? placed_.find(vertex, "q0") : std::nullopt;
+  const auto start =
+      variable > Variable::Through ? placed_.start_displacement(vertex) : std::nullopt;
   if (!start) return held ? *held : sum_of(*sum, variable);
   return fmt::format("({} + {})",
                      has_position(placed_.file.domains[bond]) ? moved_by(*sum)
                      : held                                   ? *held
                                                               : sum_of(*sum, variable),
-                     start->text == "0" ? "0" : start_parameter(*found));
+                     *start);
 }
 
 /// A sum of the variables at elements, or its integral from t = 0.
@@ -220,7 +223,7 @@ Assignment SignalRestater::displaced_node(const Assignment& about) {
   const Vertex& own = graph_.vertices[vertex];
   const std::size_t bond = own.bonds[0];
   const bool plain = own.kind == Kind::One || own.bonds.size() == 1;
-  const auto start = placed_.find(vertex, "q0");
+  const auto start = placed_.start_displacement(vertex);
   // The node is that of any element with the same flow and one end on the frame.
   for (const auto& [key, site] : placed_.network.sites) {
     const Bond ends = graph_.bonds[key.second];
@@ -232,9 +235,8 @@ Assignment SignalRestater::displaced_node(const Assignment& about) {
         (site.a == "0") == (site.b == "0"))
       continue;
     const bool forward = (site.b == "0") == (site.across > 0);
-    return {site.b == "0" ? site.a : site.b,
-            fmt::format("{}(({}){})", forward ? "" : "-", about.value,
-                        start ? fmt::format(" - ({})", start->text) : "")};
+    return {site.b == "0" ? site.a : site.b, fmt::format("{}(({}){})", forward ? "" : "-",
+                                                         about.value, start ? " - " + *start : "")};
   }
   throw ParseError{
       placed_.span(vertex), "'about' cannot fix the displacement of " + quote(own.name),
