@@ -10,7 +10,6 @@ namespace galvo {
 
 /// What flattening loses of how a netlist was written, and a schematic shows.
 struct Outline {
-  /// One that is inside no other.
   struct Instance {
     std::string name;
     std::string subcircuit;
@@ -25,7 +24,8 @@ struct Outline {
     std::vector<Signal> reads;
   };
 
-  std::vector<Instance> instances;
+  std::vector<Instance> instances;  ///< Those that are inside no other.
+  std::vector<Instance> nested;
   /// For each repeat at the top of the netlist: the first part of each turn, and then the end.
   std::vector<std::vector<PartId>> repeats;
   /// The text of the attribute that defines a part, such as its `value`.

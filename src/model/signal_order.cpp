@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+// Before the graphs, whose `detail::get` would hide what it needs, in a unity build.
+#include <boost/pending/disjoint_sets.hpp>
+// The graphs.
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/strong_components.hpp>
 #include <numeric>

@@ -84,6 +84,22 @@ void ValueTape::compile(Pool& pool) {
   for (std::uint32_t k = 0; k < inputs_.size(); ++k)
     symbols.push_back(pool.symbol(Kind::Parameter, k));
   tape_ = Tape(symbols, formulas_, no_curves);
+  Rewriter copy(kept_, [](Expr) { return Expr(); });
+  for (std::size_t k = 0; k < places_.size(); ++k) kept_ids_.push_back(copy(formulas_[k]).id());
+}
+
+std::map<std::size_t, std::uint32_t> ValueTape::formulas(
+    Pool& target, const std::function<Expr(const std::string&)>& symbol) {
+  // With a factor of zero, a value is its offset.
+  Rewriter named(target, [&](Expr e) {
+    if (!e.is(Kind::Parameter)) return Expr();
+    return e.index() % inputs_each == 2 ? symbol(varied_[e.index() / inputs_each].name)
+                                        : target.constant(0);
+  });
+  std::map<std::size_t, std::uint32_t> all;
+  for (std::size_t k = 0; k < places_.size(); ++k)
+    all[places_[k]] = named(kept_[kept_ids_[k]]).id();
+  return all;
 }
 
 bool ValueTape::run(std::span<const Assignment> values, Dials& dials,

@@ -2,6 +2,8 @@
 // once, and each number of a part that depends on them becomes an output of one tape.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -42,6 +44,11 @@ class ValueTape {
   [[nodiscard]] bool run(std::span<const Assignment> values, Dials& dials,
                          std::vector<double>& numbers) const;
 
+  /// By its place, the id in `target` of each number that depends on values which are only moved.
+  /// `symbol` gives what stands for the value of that name.
+  [[nodiscard]] std::map<std::size_t, std::uint32_t> formulas(
+      Pool& target, const std::function<Expr(const std::string&)>& symbol);
+
  private:
   /// The inputs of each are the value that is set, a factor and an offset.
   struct Varied {
@@ -57,7 +64,9 @@ class ValueTape {
   std::vector<Expr> hoisted_;  // their symbols are numbered on from the inputs
   std::vector<std::size_t> places_;
   std::vector<Expr> formulas_;  // of the number at each place
-  Tape tape_;                   // gives those, and then the nominal values
+  Pool kept_;                   // a copy of those that outlasts the binding
+  std::vector<std::uint32_t> kept_ids_;
+  Tape tape_;  // gives those, and then the nominal values
 };
 
 }  // namespace galvo

@@ -29,7 +29,7 @@ class Walker {
           const PartId first = context_.network.part_count();
           guarded(element, [&] { visit(element, inner); });
           walk(definition, inner, visit);
-          if (open_.size() == 1 && outlines()) outline_instance(definition, inner.frame(), first);
+          if (outlines()) outline_instance(definition, inner.frame(), first);
         });
       } else if (tag != "param" && tag != "subcircuit") {
         guarded(element, [&] { visit(element, scope); });
@@ -74,12 +74,12 @@ class Walker {
   }
 
   void outline_instance(Id definition, const Frame& frame, PartId first) {
-    outline_->instances.push_back(
-        {frame.prefix.substr(0, frame.prefix.size() - 1),
-         std::string(netlist_.find(definition, "name").value_or(Excerpt{}).text),
-         {frame.ports.begin(), frame.ports.end()},
-         first,
-         context_.network.part_count()});
+    (open_.size() == 1 ? outline_->instances : outline_->nested)
+        .push_back({frame.prefix.substr(0, frame.prefix.size() - 1),
+                    std::string(netlist_.find(definition, "name").value_or(Excerpt{}).text),
+                    {frame.ports.begin(), frame.ports.end()},
+                    first,
+                    context_.network.part_count()});
   }
 
   double count_repeat(Id element, Scope& scope) {

@@ -25,7 +25,7 @@ bool Displacements::add(Branch branch) {
   return true;
 }
 
-void Displacements::finish(const std::vector<std::pair<PartId, double>>& levers,
+void Displacements::finish(const std::vector<std::pair<PartId, Expr>>& levers,
                            const std::vector<Branch>& others) {
   for (std::size_t known = 0; known != edges_.size();) {
     known = edges_.size();

@@ -21,7 +21,7 @@ class Displacements {
   bool add(Branch branch);
   /// Extends the tree over levers and gears, each with the ratio of its first port's motion to its
   /// second's, and then over the other ports. Gives the sums to the formulas.
-  void finish(const std::vector<std::pair<PartId, double>>& levers,
+  void finish(const std::vector<std::pair<PartId, Expr>>& levers,
               const std::vector<Branch>& others);
 
  private:

@@ -1,22 +1,22 @@
 #include "convert/spice/export.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
-#include <numbers>
 #include <set>
 #include <utility>
 
 #include "analysis/linear/linearisation.hpp"
 #include "convert/spice/displacements.hpp"
 #include "convert/spice/drives.hpp"
-#include "convert/spice/operating_point.hpp"
+#include "convert/spice/hierarchy.hpp"
+#include "convert/spice/run_cards.hpp"
+#include "convert/spice/switches.hpp"
 #include "convert/spice/transistors.hpp"
 #include "convert/spice/waveform.hpp"
-#include "expr/derivative.hpp"
-#include "expr/ramp.hpp"
 #include "expr/rewrite.hpp"
 
 namespace galvo::conversion {
@@ -24,12 +24,6 @@ namespace {
 
 using Card = Sheet::Card;
 
-// SPICE takes steps of second order, and its own error control is loose. A step that divided the
-// run evenly would leave a sliver at the end, in which rounding swamps the currents.
-constexpr double fewest_steps = 10'123.456;
-constexpr double most_steps = 1e6;
-constexpr double steps_for_one = 5.123;  // of galvo's
-constexpr double steps_in_cycle = 200;
 constexpr double edge_share = 1e-6;  // of the run
 /// In henries or farads: a store so large that it acts only in an operating point.
 constexpr const char* vast = "1e30";
@@ -61,25 +55,31 @@ std::set<PartId> find_outside(const Network& network, const std::vector<std::str
 
 class Exporter {
  public:
-  Exporter(const Network& network, std::set<PartId> outside)
-      : network_(network),
+  Exporter(const Network& model, std::set<PartId> outside)
+      : parameters_(model),
+        network_(parameters_.network()),
         outside_(std::move(outside)),
-        stop_(network.transient.stop.value_or(1)),
-        laws_(network, stop_),
-        formulas_(network, laws_, sheet_, nodes_, edge_share * stop_),
-        bench_formulas_(network, laws_, sheet_, nodes_, edge_share * stop_) {}
+        stop_(network_.transient.stop.value_or(1)),
+        laws_(parameters_, stop_),
+        formulas_(network_, laws_, sheet_, nodes_, edge_share * stop_),
+        bench_formulas_(network_, laws_, sheet_, nodes_, edge_share * stop_) {}
 
   Exported run() {
     name_nodes();
     TransistorCards transistors(network_, laws_, formulas_, nodes_);
+    for (const auto& each : parameters_.all())
+      formulas_.parameters.push_back(sheet_.parameter(each.name));
+    bench_formulas_.parameters = formulas_.parameters;
     find_laws();
-    const std::vector<PortLaw> port_laws(ports_.begin(), ports_.end());
-    formulas_.guesses = outside_.empty() && !is_linear(port_laws);
+    for (const Port& port : ports_)
+      port_laws_.push_back({port.branch, {laws_.folded(port.law.value), port.law.gives_across}});
+    formulas_.guesses = outside_.empty() && !is_linear(port_laws_);
     define_displacements();
-    for (const Port& port : ports_) write_port(port);
-    for (PartId part = 0; part < network_.part_count(); ++part) write_links(part);
+    for (const Port& port : ports_) write_for(port.branch.part, [&] { write_port(port); });
+    for (PartId part = 0; part < network_.part_count(); ++part)
+      write_for(part, [&] { write_links(part); });
     write_probes();
-    keep_conserved(find_conserved(network_, port_laws, inductors_));
+    keep_conserved(find_conserved(network_, port_laws_, inductors_));
     for (NodeId node = 1; formulas_.guesses && node < nodes_.size(); ++node) {
       if (!hidden_.contains(node))
         formulas_.guessed.emplace_back(nodes_[node], laws_.input({Signal::Type::Across, node}));
@@ -93,7 +93,9 @@ class Exporter {
           {sheet_.element('R', "reference"), nodes_[node], "0", outside_.empty() ? "1" : "1e9"});
     }
     find_starts();
-    return finish();
+    const std::string file = std::filesystem::path(network_.sources.main_name()).stem().string();
+    outside_.empty() ? finish_deck(file) : finish_subcircuit(file);
+    return std::move(result_);
   }
 
  private:
@@ -107,18 +109,22 @@ class Exporter {
     return node == ground && electrical ? formulas_.electrical_ground : nodes_[node];
   }
 
+  /// The cards that `write` adds belong to the part.
+  void write_for(PartId part, const std::function<void()>& write) {
+    const std::array lists = {std::pair(&parts_, parts_.size()),
+                              std::pair(&formulas_.helpers, formulas_.helpers.size())};
+    write();
+    for (const auto& [cards, first] : lists) {
+      for (std::size_t k = first; k < cards->size(); ++k) (*cards)[k].part = part;
+    }
+  }
+
   void name_nodes() {
     for (const Probe& probe : network_.probes)
       probe_nodes_.push_back(sheet_.node("p_" + probe.column.name));
     nodes_ = {"0"};
-    for (NodeId node = 1; node < network_.node_names.size(); ++node) {
+    for (NodeId node = 1; node < network_.node_names.size(); ++node)
       nodes_.push_back(sheet_.node(network_.node_names[node]));
-      if (hidden_.contains(node)) continue;
-      const Quantity what = quantity(network_.domains[node], Variable::Across);
-      legend_.push_back(
-          Sheet::comment(fmt::format("  {}: the {} of node {}, in {}", nodes_.back(), what.name,
-                                     quote(network_.node_names[node]), what.unit)));
-    }
     for (std::size_t k = 0; k < probe_nodes_.size(); ++k) {
       const Column& column = network_.probes[k].column;
       legend_.push_back(
@@ -194,11 +200,11 @@ class Exporter {
       const auto [state, stiffness] = as_spring(port);
       port.closes_loop = state && moves(port) && !displacements.add(port.branch);
       if (!state || port.closes_loop) continue;
-      formulas_.define(state,
-                       (laws_.through(port.branch) - Sum(port.law.value).offset) / stiffness);
+      formulas_.define(
+          state, (laws_.through(port.branch) - LinearForm(port.law.value).offset) / stiffness);
     }
     std::vector<Branch> others;
-    std::vector<std::pair<PartId, double>> levers;
+    std::vector<std::pair<PartId, Expr>> levers;
     for (const Port& port : ports_) {
       if (!moves(port)) continue;
       others.push_back(port.branch);
@@ -206,22 +212,22 @@ class Exporter {
       if (index != 0 || network_.type(part).ports.size() != 2 || !port.law.gives_across ||
           !has_position(network_.signature(part).ports[1].domain))
         continue;
-      if (const double ratio = Sum(port.law.value).multiple_of(laws_.across({part, 1})); ratio != 0)
+      if (const Expr ratio = LinearForm(port.law.value).multiple_of(laws_.across({part, 1})))
         levers.emplace_back(part, ratio);
     }
     displacements.finish(levers, others);
   }
 
   /// The displacement or flux that the through variable is linear in, and its factor.
-  std::pair<Expr, double> as_spring(const Port& port) {
-    const Sum law(port.law.value);
+  std::pair<Expr, Expr> as_spring(const Port& port) {
+    const LinearForm law(port.law.value);
     if (port.law.gives_across || law.terms.size() != 1 || !law.terms[0].first.is(Kind::Input) ||
         network_.type(port.branch.part).is_source() || port.closes_loop)
       return {};
     const Signal read = laws_.signal(law.terms[0].first);
     const bool own =
         read.type <= Signal::Type::Linkage && laws_.rate(read) == laws_.across(port.branch);
-    return own ? law.terms[0] : std::pair<Expr, double>();
+    return own ? law.terms[0] : std::pair<Expr, Expr>();
   }
 
   Card diode(PartId part, const std::string& stem) {
@@ -252,36 +258,6 @@ class Exporter {
     return {.name = sheet_.element('D', stem), .rest = model};
   }
 
-  /// Its control passes 1 where it closes and -1 where it opens. SPICE cannot step over a jump in
-  /// that.
-  Card latching_switch(const Port& port, const std::string& stem) {
-    const PartId part = port.branch.part;
-    const auto margin = [&](std::string_view name) {
-      const Expr test = laws_.attribute(part, name);
-      return test.op() == Op::Step || test.op() == Op::Positive ? test[0] : test - 0.5;
-    };
-    result_.approximate = true;  // it switches up to a step late
-    const Expr closing = margin("closed");
-    const Expr opening = margin("opens");
-    const Sum band(-(closing + opening));
-    const Expr width = band.terms.empty() ? laws_.number(band.offset) : -(closing + opening);
-    const std::string node = sheet_.node(stem + "_control");
-    const Card drive = formulas_.source(
-        true, (closing - opening) / apply(Op::Max, width, laws_.number(1e-12)), node);
-    parts_.push_back(
-        Sheet::comment(node + " closes the next switch above 1, and opens it below -1"));
-    parts_.push_back({drive.name, node, "0", drive.rest});
-    const std::string model = sheet_.element('S', stem + "_model");
-    const double off = network_.value(part, "off");
-    models_.push_back({.rest = fmt::format(".model {} SW(VT=0 VH=1 RON={} ROFF={})", model,
-                                           spice_number(std::max(network_.value(part, "on"), 1e-9)),
-                                           spice_number(off))});
-    const Expr resistance = partial(port.law.value, laws_.through(port.branch));
-    return {.name = sheet_.element('S', stem),
-            .rest = node + " 0 " + model,
-            .start = apply(Op::Positive, apply(Op::Abs, resistance / off - 1) - 1e-9)};
-  }
-
   Card card_for(const Port& port, const std::string& stem) {
     const PartId part = port.branch.part;
     if (outside_.contains(part))
@@ -290,23 +266,34 @@ class Exporter {
     if (network_.type(part).is(Behaviour::Junction) && !network_.constant(part, "ikd") &&
         !network_.constant(part, "leak"))
       return diode(part, stem);
-    if (laws_.element(part).has_hysteresis) return latching_switch(port, stem);
+    if (is_switch_card(network_, laws_, part)) {
+      // A latch switches up to a step late.
+      result_.approximate = result_.approximate || laws_.element(part).has_hysteresis;
+      return switch_card(network_, part, port.law.value, laws_, formulas_, sheet_, parts_, models_);
+    }
     const Expr across = laws_.across(port.branch);
     const Expr through = laws_.through(port.branch);
-    const auto passive = [&](char letter, double value, Expr start = {}) {
+    const auto passive = [&](char letter, Expr value, Expr start = {}) {
       if (letter == 'L') inductors_.push_back(port.branch);
-      return Card{
-          .name = sheet_.element(letter, stem), .rest = spice_number(value), .start = start};
+      return Card{.name = sheet_.element(letter, stem),
+                  .rest = formulas_.value_text(value),
+                  .start = start};
     };
-    const Sum law(port.law.value);
+    const LinearForm law(port.law.value);
     const bool flipped = port.law.gives_across;
     const Expr cause = flipped ? through : across;
-    if (const double factor = law.multiple_of(cause); factor != 0)
+    if (const Expr factor = law.multiple_of(cause))
       return passive('R', flipped ? factor : 1 / factor);
-    if (const double factor = law.multiple_of(apply(Op::Der, cause)); factor != 0)
+    if (const Expr factor = law.multiple_of(apply(Op::Der, cause)))
       return passive(flipped ? 'L' : 'C', factor, cause);
-    if (const auto [state, stiffness] = as_spring(port); state)
-      return passive('L', 1 / stiffness, through);
+    if (const auto [state, stiffness] = as_spring(port); state) {
+      Card spring = passive('L', 1 / stiffness, through);
+      if (!port.law.value.has(uses(Kind::Parameter))) return spring;
+      // Its stretch at the start must stay when its stiffness is changed.
+      spring.start = state;
+      spring.start_law = stiffness * state.pool().symbol(Kind::Dummy) + law.offset;
+      return spring;
+    }
     return formulas_.source(flipped, port.law.value, stem);
   }
 
@@ -409,8 +396,10 @@ class Exporter {
       if (branch.second == absent) continue;
       Card& card = *cards_.at(branch);
       const std::string inner = sheet_.node(name.substr(1));
-      const Card meter{name, card.a, inner, "DC 0"};
-      if (card.name.empty()) card = {sheet_.element('I', name), {}, card.b, "DC 0"};
+      Card meter{name, card.a, inner, "DC 0"};
+      if (card.name.empty())
+        card = {.name = sheet_.element('I', name), .b = card.b, .rest = "DC 0", .part = card.part};
+      meter.part = card.part;
       if (const auto rest = formulas_.resting.find(card.a); rest != formulas_.resting.end()) {
         formulas_.resting[inner] = rest->second;
         const NodeId node = network_.port(branch.first, branch.second).first;
@@ -438,38 +427,33 @@ class Exporter {
     for (std::size_t k = 0; k < wanted.size(); ++k) starts_[wanted[k].id()] = values[k];
   }
 
-  [[nodiscard]] std::string lines(const Sheet::Cards& cards) const {
-    std::string text;
-    for (const Card& card : cards) {
-      if (const auto meter = meters_.find(&card); meter != meters_.end())
-        text += lines({meter->second});
-      if (card.name.empty() && card.rest.empty()) continue;
-      if (!card.name.empty()) text += fmt::format("{} {} {} ", card.name, card.a, card.b);
-      text += card.rest;
-      // With no IC of its own, a capacitor would start from what .nodeset gives its nodes.
-      const bool explicit_zero = formulas_.guesses && card.name.find_first_of("Cc") == 0;
-      if (const double start = card.start ? starts_.at(card.start.id()) : 0;
-          start != 0 || explicit_zero)
-        text += card.name.find_first_of("Ss") == 0 ? " ON" : " IC=" + spice_number(start);
-      text += '\n';
-    }
-    return text;
+  [[nodiscard]] std::string initial_condition(const Card& card) {
+    Expr start = laws_.number(card.start ? starts_.at(card.start.id()) : 0);
+    if (card.start_law) start = at(card.start_law, start);
+    // With no IC of its own, a capacitor would start from what .nodeset gives its nodes.
+    if (start.is(0) && !(formulas_.guesses && card.name.find_first_of("Cc") == 0)) return {};
+    return card.name.find_first_of("Ss") == 0 ? " ON" : " IC=" + formulas_.value_text(start);
   }
 
-  /// SPICE's error control does not see a sine wave that no store follows.
-  [[nodiscard]] double longest_step() {
-    double step = stop_ / std::max((result_.approximate ? 10 : 1) * fewest_steps,
-                                   steps_for_one * laws_.steps(most_steps / steps_for_one));
-    std::vector<Expr> roots;
-    roots.reserve(ports_.size() + probe_nodes_.size());
-    for (const Port& port : ports_) roots.push_back(port.law.value);
-    for (std::size_t k = 0; k < probe_nodes_.size(); ++k) roots.push_back(laws_.probe(k));
-    for (const Expr e : nodes_of(roots, [](Expr x) { return x.has(uses(Kind::Time)); })) {
-      const auto ramp = e.op() == Op::Sin || e.op() == Op::Cos ? as_ramp(e[0]) : std::nullopt;
-      if (ramp && ramp->slope != 0)
-        step = std::min(step, 2 * std::numbers::pi / std::abs(ramp->slope) / steps_in_cycle);
+  /// Appends the cards as they are written, with their ammeters and their initial conditions.
+  void complete(const Sheet::Cards& cards, Sheet::Cards& all) {
+    for (const Card& card : cards) {
+      if (const auto meter = meters_.find(&card); meter != meters_.end())
+        all.push_back(meter->second);
+      if (card.name.empty() && card.rest.empty()) continue;
+      all.emplace_back(card).rest += initial_condition(card);
     }
-    return step;
+  }
+
+  [[nodiscard]] std::string lines(const Sheet::Cards& cards) {
+    Sheet::Cards all;
+    complete(cards, all);
+    std::string text;
+    for (const Card& card : all) {
+      if (!card.name.empty()) text += fmt::format("{} {} {} ", card.name, card.a, card.b);
+      text += card.rest + '\n';
+    }
+    return text;
   }
 
   /// Whether these voltages are those of the operating point.
@@ -482,21 +466,9 @@ class Exporter {
     });
   }
 
-  std::string commands() {
+  std::string commands(const Hierarchy& deck) {
     std::string text = "\n";
-    const TransientSettings& run = network_.transient;
-    if (const auto& f = network_.ac.frequencies; !f.empty() && driven_) {
-      const auto [low, high] = std::ranges::minmax(f);
-      const auto count = static_cast<double>(f.size());
-      const bool even = low == 0 || f.size() < 3 || std::abs(f[2] - 2 * f[1] + f[0]) < 1e-9 * f[2];
-      text += fmt::format(".ac {} {} {} {}\n", even ? "lin" : "dec",
-                          even ? count : std::ceil((count - 1) / std::log10(high / low) - 1e-9),
-                          spice_number(low), spice_number(high));
-      // In a batch, ngspice keeps only what the last .print names, and fails on a run with none.
-      text += ".save all\n.print ac";
-      for (const std::string& node : probe_nodes_) text += fmt::format(" vm({0}) vp({0})", node);
-      text += '\n';
-    }
+    if (!network_.ac.frequencies.empty() && driven_) text += ac_cards(network_, probe_nodes_);
     // What a node starts at is also SPICE's first guess, which a formula may need to be finite.
     std::map<std::string, double> known;
     if (outside_.empty()) {
@@ -512,65 +484,90 @@ class Exporter {
       // for .ic.
       const auto rest = formulas_.resting.find(node);
       const bool rests = rest != formulas_.resting.end();
-      if (rests) text += fmt::format(".nodeset v({})={}\n", node, spice_number(rest->second));
+      if (rests)
+        text += fmt::format(".nodeset v({})={}\n", deck.path(node), spice_number(rest->second));
       if (!from_bias && (value != 0 || (rests && rest->second != 0)))
-        text += fmt::format(".ic v({})={}\n", node, spice_number(value));
+        text += fmt::format(".ic v({})={}\n", deck.path(node), spice_number(value));
     }
-    if (!run.stop) text += "* The model has no stop time, so this is one second\n";
-    text += ".options reltol=1e-4 abstol=1e-9 chgtol=1e-10 pivrel=0.1\n";
-    text +=
-        fmt::format(".tran {:.6g} {} {} {:.5g}{}\n.print tran",
-                    (stop_ - run.from) / static_cast<double>(run.points - 1), spice_number(stop_),
-                    spice_number(run.from), longest_step(), from_bias ? "" : " uic");
-    for (const std::string& node : probe_nodes_) text += fmt::format(" v({})", node);
-    return text + "\n.end\n";
+    return text + transient_cards(network_, laws_, port_laws_, result_.approximate, probe_nodes_, from_bias) +
+           ".end\n";
   }
 
-  Exported finish() {
-    const std::string file = std::filesystem::path(network_.sources.main_name()).stem().string();
+  /// `pins` are those of the whole, if that is a subcircuit.
+  Hierarchy fold(const std::vector<std::string>& pins, const std::string& prefix) {
+    Sheet::Cards all;
+    complete(parts_, all);
+    if (!formulas_.helpers.empty()) all.emplace_back();
+    complete(formulas_.helpers, all);
+    all.push_back({.rest = "\n* The probes, which load nothing"});
+    complete(probes_, all);
+    std::vector<Hierarchy::Parameter> named;
+    for (const auto& [name, value] : parameters_.all())
+      named.push_back({formulas_.parameters[named.size()], name, value});
+    return {network_, nodes_, std::move(all), models_, named, pins, sheet_, prefix};
+  }
+
+  [[nodiscard]] std::string heading(const std::string& file, const Hierarchy& deck) {
     std::string text = lines({Sheet::comment(network_.title.empty() ? file : network_.title)});
     if (std::any_of(network_.domains.begin() + 1, network_.domains.end(), has_position))
       text +=
           "* At a mechanical node, a volt is 1 m/s or 1 rad/s, and an ampere is 1 N or 1 N m.\n";
-    text += "* The nodes:\n" + lines(legend_) + '\n';
-    std::string body = lines(parts_) + lines(models_);
-    if (!formulas_.helpers.empty()) body += '\n' + lines(formulas_.helpers);
-    body += "\n* The probes, which load nothing\n" + lines(probes_);
-    if (outside_.empty()) {
-      result_.deck = result_.text = text + body + commands();
-      result_.report = "Probe P is node p_P. The deck's comments say what the other nodes are.\n";
-      return std::move(result_);
+    text += "* The nodes:\n";
+    for (NodeId node = 1; node < nodes_.size(); ++node) {
+      if (hidden_.contains(node)) continue;
+      const Quantity what = quantity(network_.domains[node], Variable::Across);
+      text += lines(
+          {Sheet::comment(fmt::format("  {}: the {} of node {}, in {}", deck.path(nodes_[node]),
+                                      what.name, quote(network_.node_names[node]), what.unit))});
     }
+    return text + lines(legend_) + '\n';
+  }
+
+  void finish_deck(const std::string& file) {
+    const Hierarchy deck = fold({}, "");
+    std::string text = heading(file, deck);
+    for (const std::string& each : deck.parameters()) text += ".param " + each + '\n';
+    if (!deck.parameters().empty()) text += '\n';
+    result_.deck = result_.text = text + deck.definitions() + deck.body() + commands(deck);
+    result_.report = "Probe P is node p_P. The deck's comments say what the other nodes are.\n";
+  }
+
+  void finish_subcircuit(const std::string& file) {
     std::vector<std::string> pins;
     const auto add_pin = [&](const std::string& node) {
       if (node != "0" && std::ranges::count(pins, node) == 0) pins.push_back(node);
     };
+    std::string sources;
     for (const PartId part : outside_) {
       const Card& card = *cards_.at({part, 0});
       add_pin(card.a);
       add_pin(card.b);
-      text +=
+      sources +=
           lines({Sheet::comment(fmt::format("{} was from pin {} to {}.", network_.describe(part),
                                             card.a, card.b == "0" ? "ground" : "pin " + card.b))});
     }
     std::ranges::for_each(probe_nodes_, add_pin);
-    std::string list;
-    for (const std::string& pin : pins) list += ' ' + pin;
-    const std::string name = Sheet::plain(file);
-    result_.text =
-        text +
-        fmt::format("* Initial values hold in a run with UIC.\n.subckt {0}{1}\n{2}.ends {0}\n",
-                    name, list, body);
-    result_.deck = fmt::format("{}X1{} {}\n{}{}", result_.text, list, name, lines(bench_),
-                               lines(bench_formulas_.helpers));
+    const std::string name = sheet_.subcircuit(file);
+    const Hierarchy deck = fold(pins, name + "_");
+    const std::string use = fmt::format("X1 {} {}\n", fmt::join(pins, " "), name);
+    result_.text = fmt::format(
+        "{0}{1}* Initial values hold in a run with UIC.\n{2}.subckt {3} {4}{5}{6}\n{7}.ends {3}\n",
+        heading(file, deck), sources, deck.definitions(), name, fmt::join(pins, " "),
+        deck.parameters().empty() ? "" : " params: ", fmt::join(deck.parameters(), " "),
+        deck.body());
+    result_.deck = result_.text + use + lines(bench_) + lines(bench_formulas_.helpers);
+    for (std::size_t k = 0; k < formulas_.parameters.size(); ++k) {
+      result_.deck += fmt::format(".param {}={}\n", formulas_.parameters[k],
+                                  spice_number(parameters_.all()[k].value));
+    }
     if (formulas_.electrical_ground != "0")
       result_.deck +=
           fmt::format("{} {} 0 0\n", sheet_.element('V', "ground"), formulas_.electrical_ground);
-    result_.deck += commands();
-    result_.report = fmt::format("Use it as: X1{} {}\n", list, name);
-    return std::move(result_);
+    result_.deck += commands(deck);
+    result_.report = "Use it as: " + use;
   }
 
+  DeckParameters parameters_;
   const Network& network_;
   std::set<PartId> outside_;  // the sources that a subcircuit leaves out
   double stop_;
@@ -581,6 +578,7 @@ class Exporter {
   SpiceFormulas formulas_;
   SpiceFormulas bench_formulas_;
   std::vector<Port> ports_;
+  std::vector<PortLaw> port_laws_;  // the same, in numbers
   std::vector<Branch> inductors_;
   std::vector<NodeId> voltages_;  // of parts that start from their nodes' values
   bool driven_ = false;           // whether a card has an AC value

@@ -6,7 +6,7 @@
 #include <boost/math/quadrature/gauss.hpp>
 #include <cmath>
 
-#include "convert/spice/sampled_surface.hpp"
+#include "convert/spice/surface_pieces.hpp"
 #include "convert/spice/waveform.hpp"
 #include "expr/derivative.hpp"
 #include "expr/functions.hpp"
@@ -43,8 +43,10 @@ Expr SpiceFormulas::rate_in_time(Expr e) {
   const Expr rate =
       substitute(partial_in_time(e), uses(Kind::Clock), [&](Expr) { return laws_.number(1); });
   const Expr first = substitute(rate, uses(Kind::Time), [&](Expr) { return laws_.number(0); });
-  const double excess = first.is_constant() ? first.value() - Sum(rate).offset : 0;
-  return excess == 0 || !std::isfinite(excess) ? rate : rate - excess * at_rest();
+  if (!is_fixed(first)) return rate;
+  const Expr excess = first - LinearForm(rate).offset;
+  const double size = laws_.folded(excess).value();
+  return size == 0 || !std::isfinite(size) ? rate : rate - excess * at_rest();
 }
 
 Expr SpiceFormulas::stimulus(std::string_view stem, std::string_view meaning,
@@ -81,16 +83,6 @@ void SpiceFormulas::find_rests() {
   }
 }
 
-std::string SpiceFormulas::plain_waveform(bool voltage, const Sum& parts) const {
-  const std::string wave = waveform(parts, network_.curves, edge_);
-  // Only a voltage source can repeat a list of points.
-  return voltage || wave.ends_with(')') || parts.terms.empty() ? wave : "";
-}
-
-bool SpiceFormulas::is_plain(bool voltage, Expr value) {
-  return !plain_waveform(voltage, Sum(resolved(value))).empty();
-}
-
 Expr SpiceFormulas::resolved(Expr e) {
   return Rewriter(uses(Kind::Input) | calculus, [&](Expr x) -> Expr {
     if (is_calculus(x.op()) && x.op() != Op::Der) return x;  // it must stay the same as the model's
@@ -111,29 +103,6 @@ Expr SpiceFormulas::resolved(Expr e) {
   })(e);
 }
 
-Sheet::Card SpiceFormulas::source(bool voltage, Expr value, std::string_view stem) {
-  const auto card = [&](const char* letters, std::string rest) {
-    return Sheet::Card{.name = sheet_.element(letters[voltage ? 0 : 1], stem),
-                       .rest = std::move(rest)};
-  };
-  const Sum parts(resolved(value));
-  if (std::string wave = plain_waveform(voltage, parts); !wave.empty())
-    return card("VI", std::move(wave));
-  const auto [first, gain] = parts.terms.front();
-  if (parts.multiple_of(first) != 0) {
-    const std::string& read = printed(first).text;
-    std::string inside = read.substr(2, read.size() - 3);
-    std::ranges::replace(inside, ',', ' ');
-    if (inside.find('(') == std::string::npos && read.ends_with(')')) {
-      const char* const reference = inside.find(' ') == std::string::npos ? " 0" : "";
-      if (read.starts_with("v("))
-        return card("EG", fmt::format("{}{} {}", inside, reference, spice_number(gain)));
-      if (read.starts_with("i(")) return card("HF", inside + " " + spice_number(gain));
-    }
-  }
-  return card("BB", (voltage ? "V=" : "I=") + sum(parts).text);
-}
-
 std::string SpiceFormulas::text(Expr e) { return printed(resolved(e)).text; }
 
 std::string SpiceFormulas::within(Expr e, int rank) {
@@ -145,7 +114,7 @@ const SpiceFormulas::Text& SpiceFormulas::printed(Expr e) {
   if (const auto known = texts_.find(e.id()); known != texts_.end()) return known->second;
   const Sum parts(e);
   Text result = parts.multiple_of(e) == 1 ? operation(e) : sum(parts);
-  if (result.text.size() > longest_formula) {
+  if (result.text.size() > longest_formula && !is_fixed(e)) {
     const std::string node = sheet_.node("term");
     helpers.push_back(Sheet::comment(node + " is a part of a long formula"));
     helpers.push_back({sheet_.element('B', node), node, "0", "V=" + result.text});
@@ -207,7 +176,9 @@ SpiceFormulas::Text SpiceFormulas::operation(Expr e) {
   if (is_timed(e)) return {held(e, "wave", "a waveform"), 2};
   const Expr zero = laws_.number(0);
   switch (e.op()) {
-    case Op::Symbol: return {e.is(Kind::Time) ? "time" : signal(e), 2};
+    case Op::Symbol:
+      if (e.is(Kind::Parameter)) return {parameters[e.index()], 2};
+      return {e.is(Kind::Time) ? "time" : signal(e), 2};
     case Op::Mul:
     case Op::Div: {
       const std::string first = within(e[0], 1);
@@ -246,18 +217,15 @@ SpiceFormulas::Text SpiceFormulas::operation(Expr e) {
 
 std::string SpiceFormulas::surface(Expr e, Expr upper) {
   const SurfaceCode code(e[0].value());
-  const Surface& tabled = *network_.curves[code.curve].surface;
-  const auto value = [&](double x, double y) {
-    return upper ? area_under(tabled, code.orders, x, y) : tabled.value(code.orders, x, y);
+  // Each is written many times, so it gets a node unless it is one.
+  const auto argument = [&](Expr x) -> SurfaceArgument {
+    if (x.is_constant()) return {"", x.value()};
+    const Text& known = printed(x);
+    return {known.rank == 2 && known.text.size() < 40 ? known.text
+                                                      : held(x, "argument", "that of a table")};
   };
-  const auto argument = [&](Expr x) {
-    return SurfaceArgument{printed(x).text,
-                           x.is_constant() ? std::optional(x.value()) : std::nullopt};
-  };
-  const Expr x = upper ? upper : e[1];
-  if (x.is_constant() && e[2].is_constant())
-    return within(laws_.number(value(x.value(), e[2].value())), 2);
-  return sampled_surface(tabled, value, {argument(x), argument(e[2])});
+  return surface_pieces(*network_.curves[code.curve].surface, code.orders, static_cast<bool>(upper),
+                        {argument(upper ? upper : e[1]), argument(e[2])});
 }
 
 std::string SpiceFormulas::table(Expr e) {
@@ -290,6 +258,7 @@ std::string SpiceFormulas::ammeter(Signal signal) {
 }
 
 std::string SpiceFormulas::signal(Expr input) {
+  if (const Laws::Gap* const gap = laws_.gap(input)) return tracked(input, *gap);
   if (const auto given = imposed_.find(input.id()); given != imposed_.end()) {
     // The node starts at zero, which is a solver's first guess for it.
     const double start = laws_.at_start({input}).front();

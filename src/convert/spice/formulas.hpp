@@ -9,12 +9,12 @@
 
 namespace galvo::conversion {
 
-/// Writes expressions for SPICE. Integrals, rates and waveforms inside them get cards of
-/// their own.
 /// Whether SPICE has the domain itself. Any other is written as its mobility analogue, and keeps
 /// node 0 as its reference even in a subcircuit.
 [[nodiscard]] constexpr bool is_native(Domain domain) { return domain == Domain::Electrical; }
 
+/// Writes expressions for SPICE. Integrals, rates and waveforms inside them get cards of
+/// their own.
 class SpiceFormulas {
  public:
   /// `nodes` has the name of each of the network's. A jump may take as long as `edge`.
@@ -25,6 +25,10 @@ class SpiceFormulas {
   /// The simplest card that imposes a voltage or a current. Its nodes are left to the caller.
   [[nodiscard]] Sheet::Card source(bool voltage, Expr value, std::string_view stem);
   [[nodiscard]] std::string text(Expr e);
+  /// A number, or a formula in parameters within braces.
+  [[nodiscard]] std::string value_text(Expr fixed);
+  /// Adds cards that make SPICE's error control close in on each change in the sign of `value`.
+  void shorten_steps_at_zero(Expr value);
   /// Whether `source` would give a V or an I card.
   [[nodiscard]] bool is_plain(bool voltage, Expr value);
   /// The voltage of a new source that is zero in a run. `values` are its `DC` or `AC`.
@@ -52,6 +56,7 @@ class SpiceFormulas {
   std::vector<std::pair<std::string, Expr>> guessed;  ///< The other nodes that get a guess.
   std::map<std::string, double> resting;              ///< The steady values of both kinds of node.
   std::string electrical_ground = "0";
+  std::vector<std::string> parameters;  ///< The name of each.
 
  private:
   struct Text {
@@ -60,7 +65,9 @@ class SpiceFormulas {
   };
   [[nodiscard]] Expr resolved(Expr e);
   [[nodiscard]] Expr rate_in_time(Expr e);
-  [[nodiscard]] std::string plain_waveform(bool voltage, const Sum& parts) const;
+  [[nodiscard]] std::string plain_waveform(bool voltage, Expr value);
+  [[nodiscard]] std::string waveform_in_parameters(Expr value);
+  [[nodiscard]] std::string tracked(Expr input, const Laws::Gap& gap);
   [[nodiscard]] const Text& printed(Expr e);
   [[nodiscard]] std::string within(Expr e, int rank);
   [[nodiscard]] Text sum(const Sum& parts);

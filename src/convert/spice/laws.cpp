@@ -20,15 +20,16 @@ constexpr std::size_t most_steps_to_rest = 100'000;  // so that an export never 
 
 }  // namespace
 
-Laws::Laws(const Network& network, double stop)
-    : network_(network),
+Laws::Laws(DeckParameters& parameters, double stop)
+    : parameters_(parameters),
+      network_(parameters.network()),
       stop_(stop),
-      forms_(network, Formulation::Mixed, absent, Stage::Run),
-      signals_(network.signals) {
-  for (PartId part = 0; part < network.part_count(); ++part) {
-    const auto& ports = network.signature(part).ports;
+      forms_(network_, Formulation::Mixed, absent, Stage::Run),
+      signals_(network_.signals) {
+  for (PartId part = 0; part < network_.part_count(); ++part) {
+    const auto& ports = network_.signature(part).ports;
     for (std::uint32_t port = 0; port < ports.size(); ++port) {
-      if (ports[port].linked) links_.emplace(network.port(part, port).first, Branch{part, port});
+      if (ports[port].linked) links_.emplace(network_.port(part, port).first, Branch{part, port});
     }
   }
 }
@@ -44,6 +45,11 @@ Expr Laws::input(Signal signal) {
 Expr Laws::silent_input() {
   signals_.push_back({Type::Across, ground, ground});
   return forms_.pool().symbol(Kind::Input, static_cast<std::uint32_t>(signals_.size() - 1));
+}
+
+const Laws::Gap* Laws::gap(Expr input) const {
+  const auto found = gaps_.find(input.index());
+  return found == gaps_.end() ? nullptr : &found->second;
 }
 
 Expr Laws::across(Branch branch) {
@@ -74,7 +80,7 @@ Expr Laws::place(PartId part, Expr e) {
   return substitute(e, own, [&](Expr symbol) {
     const std::uint32_t k = symbol.index();
     switch (symbol.kind()) {
-      case Kind::Slot: return number(network_.numbers_of(part)[k]);
+      case Kind::Slot: return parameters_.number(network_.parts[part].numbers + k, forms_.pool());
       case Kind::Input:
         return input(network_.signals[network_.inputs[network_.parts[part].inputs + k]]);
       case Kind::Variable: return variable(part, k);
@@ -137,6 +143,13 @@ Laws::Law Laws::stand_in(Branch branch, LimitLaw law) {
   }
   if (branch.port == 0) return {number(0)};
   Expr output = op_amp_gain * law.push;
+  // SPICE's iteration would leap from rail to rail while a rectifier's loop is open. This has the
+  // same solutions and does not leap, but a trigger needs the leap, and so whatever meets a rail.
+  if (law.lower || law.upper) {
+    const std::vector<double> peaks = rough_peaks({output, across(branch)});
+    if (!peaks.empty() && peaks[0] < peaks[1])
+      output = (1 - 1 / op_amp_gain) * across(branch) + law.push;
+  }
   if (law.lower) output = apply(Op::Max, output, law.lower);
   if (law.upper) output = apply(Op::Min, output, law.upper);
   return {output, true};
@@ -166,7 +179,9 @@ Expr Laws::stiff_contact(Branch branch, const LimitLaw& law) {
   for (const auto& [limit, inward] : {std::pair{law.lower, -1.0}, {law.upper, 1.0}}) {
     if (!limit) continue;
     const Expr entering = apply(Op::Tanh, inward * speed / (1e-2 * std::max(peak(speed), 1e-9)));
-    force += inward * stiffness * apply(Op::Max, inward * (law.bounded - limit), number(0)) *
+    const Expr passed = silent_input();
+    gaps_[passed.index()] = {inward * (law.bounded - limit), inward * speed, depth};
+    force += inward * stiffness * depth * apply(Op::Max, passed, number(0)) *
              ((1 - kept) / 2 * entering + (1 + kept) / 2);
   }
   return force;
@@ -241,7 +256,9 @@ Expr Laws::rate(Signal signal) {
 }
 
 /// The network with these for its probes, each named by its number.
-Network Laws::probing(const std::vector<Expr>& values) {
+Network Laws::probing(const std::vector<Expr>& written) {
+  std::vector<Expr> values = written;
+  for (Expr& value : values) value = folded(value);
   Network copy = network_;
   copy.pool = forms_.pool();
   copy.transient.from = 0;
@@ -291,6 +308,22 @@ double Laws::steps(double most) const {
 double Laws::peak(Expr value) {
   const auto values = run({value}, stop_, 2001)["0"];
   return std::abs(std::ranges::max(values, {}, [](double x) { return std::abs(x); }));
+}
+
+std::vector<double> Laws::rough_peaks(const std::vector<Expr>& values) {
+  std::vector<double> peaks(values.size());
+  if (values.empty()) return peaks;
+  try {
+    // Only sizes matter, so one loose pass will do.
+    analysis::simulate(probing(values), {.stop = stop_, .points = 101, .rtol = 1e-4})
+        .table.for_each_row([&](std::span<const double> row) {
+          for (std::size_t k = 0; k < peaks.size(); ++k)
+            peaks[k] = std::max(peaks[k], std::abs(row[k + 1]));
+        });
+  } catch (const Error&) {
+    return {};
+  }
+  return peaks;
 }
 
 std::vector<double> Laws::at_start(const std::vector<Expr>& values) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+
 namespace galvo::conversion {
 
 Sheet::Sheet() {
@@ -41,6 +43,16 @@ std::string Sheet::element(char letter, std::string_view stem) {
   const std::string name = plain(stem);
   const bool lettered = equal_ignoring_case(name.substr(0, 1), {&letter, 1});
   return unique(elements_, lettered ? name : letter + name);
+}
+
+std::string Sheet::parameter(std::string_view stem) {
+  static const auto reserved = split_list(
+      "m v i ic uic pwl sin cos tan exp log log10 ln abs sqrt sqr pow pwr min max int nint floor "
+      "ceil sgn limit sinh cosh tanh asin acos atan u gauss unif tnom gmin scale and or not div "
+      "mod if true false pulse z0 td");
+  std::string name = plain(stem);
+  if (is_digit(name.front())) name.insert(0, "p");
+  return unique(nodes_, std::ranges::count(reserved, to_lower(name)) > 0 ? name + "_value" : name);
 }
 
 Sheet::Card Sheet::comment(std::string_view text) {

@@ -214,7 +214,7 @@ void TransistorCards::write(Sheet& sheet, Sheet::Cards& parts, Sheet::Cards& mod
       model->second = sheet.element(card.letter, stem + "_model");
       models.push_back({.rest = fmt::format(".model {} {}", model->second, model->first)});
     }
-    std::string line = sheet.element(card.letter, stem);
+    Sheet::Card own{.name = sheet.element(card.letter, stem), .part = part};
     const auto terminals = terminal_nodes(network_, part);
     for (std::size_t k = 0; k < terminals.size() && terminals[k] != absent; ++k) {
       std::string node =
@@ -222,13 +222,19 @@ void TransistorCards::write(Sheet& sheet, Sheet::Cards& parts, Sheet::Cards& mod
       if (const auto meter = formulas_.ammeters.extract(
               {part, carrier_of(network_.type(part), k).value_or(absent)})) {
         const std::string inner = sheet.node(meter.mapped().substr(1));
-        parts.push_back({meter.mapped(), node, inner, "DC 0"});
+        parts.push_back(
+            {.name = meter.mapped(), .a = node, .b = inner, .rest = "DC 0", .part = part});
         formulas_.guessed.emplace_back(inner, laws_.input({Signal::Type::Across, terminals[k]}));
         node = inner;
       }
-      line += " " + node;
+      if (k < 2) {
+        (k == 0 ? own.a : own.b) = node;
+      } else {
+        own.rest += node + " ";
+      }
     }
-    parts.push_back({.rest = line + " " + model->second + card.options()});
+    own.rest += model->second + card.options();
+    parts.push_back(std::move(own));
     if (card.lacking.empty()) continue;
     diagnostics.push_back(network_.sources.diagnostic(
         Severity::Warning, network_.span(part),
