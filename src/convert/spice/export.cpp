@@ -489,7 +489,9 @@ class Exporter {
       if (!from_bias && (value != 0 || (rests && rest->second != 0)))
         text += fmt::format(".ic v({})={}\n", deck.path(node), spice_number(value));
     }
-    return text + transient_cards(network_, laws_, port_laws_, result_.approximate, probe_nodes_, from_bias) +
+    return text +
+           transient_cards(network_, laws_, port_laws_, result_.approximate, probe_nodes_,
+                           from_bias) +
            ".end\n";
   }
 

@@ -58,7 +58,7 @@ std::string solver_options(const Network& network, Laws& laws, std::span<const P
   for (std::size_t k = 0; k < peaks.size(); ++k)
     tolerances.at(k % 2) = std::max(tolerances.at(k % 2), linear_tolerance * peaks[k]);
   const bool bounces = std::ranges::any_of(ports, [&](const PortLaw& port) {
-    return network.type(port.branch.part).name == "rigid-stop";
+    return network.type(port.branch.part).tag == "rigid-stop";
   });
   return fmt::format(
       ".options method=gear reltol=1e-4 abstol={:.2g} vntol={:.2g} chgtol=1e-10 pivrel=0.1{}\n",
@@ -83,14 +83,16 @@ std::string ac_cards(const Network& network, std::span<const std::string> printe
 }
 
 std::string transient_cards(const Network& network, Laws& laws, std::span<const PortLaw> ports,
-                            bool approximate, std::span<const std::string> printed, bool from_bias) {
+                            bool approximate, std::span<const std::string> printed,
+                            bool from_bias) {
   const TransientSettings& run = network.transient;
   const double stop = run.stop.value_or(1);
   std::string text = run.stop ? "" : "* The model has no stop time, so this is one second\n";
   text += solver_options(network, laws, ports);
   text += fmt::format(".tran {:.6g} {} {} {:.5g}{}\n.print tran",
                       (stop - run.from) / static_cast<double>(run.points - 1), spice_number(stop),
-                      spice_number(run.from), longest_step(network, laws, ports, approximate), from_bias ? "" : " uic");
+                      spice_number(run.from), longest_step(network, laws, ports, approximate),
+                      from_bias ? "" : " uic");
   for (const std::string& node : printed) text += fmt::format(" v({})", node);
   return text + '\n';
 }
