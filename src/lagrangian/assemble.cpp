@@ -54,8 +54,10 @@ class Assembler {
     }
     add_unread_signals();
     // The solver needs an unknown, and a model of signals alone may have none.
-    if (network_.parts.empty())
-      builder_.add_equation({{builder_.add_unknown({})}}, builder_.value(1));
+    if (network_.parts.empty()) {
+      const std::uint32_t idle = builder_.add_unknown({});
+      builder_.add_equation({{idle}}, builder_.value(idle));
+    }
     add_series(builder_.equations, false);
     steady_.add_all(options_.stage == Stage::Run);
     add_readings();
