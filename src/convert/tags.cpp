@@ -1,6 +1,7 @@
 #include "convert/tags.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "convert/analogue/rescale.hpp"
 #include "convert/line_laws.hpp"
@@ -8,6 +9,7 @@
 #include "model/source_input.hpp"
 #include "physics/stop_tags.hpp"
 #include "symbolic/functions.hpp"
+#include "symbolic/rewrite.hpp"
 
 namespace galvo::conversion {
 namespace {
@@ -64,7 +66,11 @@ std::string_view netlist_tag(const Element& element) {
 }
 
 bool is_blank(const Element& element) {
-  return element.is_source() && element.value.has(bit(Nature::Given));
+  // A named signal is given too, but it has no place among the parts.
+  return element.is_source() &&
+         std::ranges::any_of(symbols_in(element.value, bit(Nature::Given)), [](Sym each) {
+           return each.symbol().place != std::numeric_limits<std::uint32_t>::max();
+         });
 }
 
 Sym shift_of(const Element& source) {

@@ -214,6 +214,7 @@ Sym SymbolTable::named_signal(std::uint32_t k, bool previous) {
   return known = algebra_.add_symbol(
              {.nature = Nature::Given,
               .name = previous ? Name{"previous(" + code + ")", code, "previous"} : Name{code},
+              .place = std::numeric_limits<std::uint32_t>::max(),
               .unit = signal.unit,
               .meaning = previous ? quote(signal.name) + " just before the tick" : ""});
 }
