@@ -461,9 +461,9 @@ Sym SymbolTable::convert(Expr e, const std::function<Sym(Expr)>& leaf) {
     if (node.is(Kind::Time)) return algebra_.time;
     if (node.is(Kind::Dummy)) return algebra_.dummy;
     if (node.is(Kind::Frequency)) {
+      // It has no unit, or a conversion would guess units for the plain coefficients beside it.
       if (!frequency_)
-        frequency_ =
-            algebra_.add_symbol({.nature = Nature::Frequency, .name = {"s"}, .unit = "1/s"});
+        frequency_ = algebra_.add_symbol({.nature = Nature::Frequency, .name = {"s"}});
       return frequency_;
     }
     const Sym result = node.op() == Op::Symbol ? leaf(node) : operation(node, visit);
