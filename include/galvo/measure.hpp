@@ -22,6 +22,9 @@ struct MeasureOptions {
   std::optional<Start> start;
   std::optional<double> rtol;
   Method method = Method::Auto;  ///< Not one with a fixed step.
+  /// Whether the measures in time are of one period of the periodic steady state, and not of a run.
+  bool periodic = false;
+  std::optional<double> period;  ///< s, as in `PeriodicOptions`.
 
   std::string input;  ///< This and the next are as in `AcOptions`.
   std::optional<std::string> impedance;

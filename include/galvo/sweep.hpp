@@ -32,6 +32,9 @@ struct SweepOptions {
   std::vector<std::string> requirements;  ///< Such as "over < 5" or "0.9 < final(out) < 1.1".
   std::size_t threads = 0;                ///< 0 for one a core. It never changes the result.
   Cluster cluster;
+  /// If so, nothing is drawn. Each point of the grid has two rows for each measure, with the values
+  /// within the tolerances that make it least, and then greatest.
+  bool worst_case = false;
 };
 
 /// One side of a requirement.

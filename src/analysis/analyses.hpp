@@ -13,8 +13,9 @@
 #include "model/network.hpp"
 
 namespace galvo {
+class RunTangents;
 class SavedState;
-}
+}  // namespace galvo
 
 namespace galvo::analysis {
 
@@ -23,6 +24,7 @@ struct RunExtras {
   std::span<const double> times;  ///< Of the rows, rising, in place of evenly spaced ones.
   /// Is shown the probes of each pass as continuous signals. False asks for a tighter one.
   std::function<bool(const std::vector<PiecewisePolynomial>&)> inspect;
+  RunTangents* tangents = nullptr;  ///< If set, it follows each pass.
 };
 
 [[nodiscard]] Structure check(const Network& network);

@@ -90,6 +90,12 @@ SweepResult sweep(const Model& model, const SweepOptions& options) {
 MeasureResult seek(const Model& model, const SeekOptions& options) {
   return design::seek(model.network(), options);
 }
+SensitivityResult sensitivity(const Model& model, const SensitivityOptions& options) {
+  return noting_sweep(design::sensitivity(model.network(), options), model.network(), false);
+}
+PeriodicResult periodic(const Model& model, const PeriodicOptions& options) {
+  return noting_sweep(design::periodic(model.network(), options), model.network(), false);
+}
 FitResult fit(const Model& model, const FitOptions& options) {
   return design::fit(model.network(), options);
 }

@@ -1,6 +1,7 @@
 #include "dae/map_builder.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "expr/derivative.hpp"
 #include "expr/rewrite.hpp"
@@ -94,6 +95,13 @@ std::vector<Expr> MapBuilder::compile_kernel(Stencil& stencil, std::vector<Expr>
   });
   for (Expr& output : outputs) output = hoist(output);
   std::copy_n(outputs.begin(), rows.size(), rows.begin());
+  // An exponent stays in the tapes. It is listed too, so that two assemblies of a model differ in
+  // an instance's values only if they differ in its numbers.
+  for (const Expr node : nodes_of(rows)) {
+    if ((node.op() == Op::Pow || node.op() == Op::OddPow) && node[1].is_constant() &&
+        node[1].value() != std::round(node[1].value()))
+      place_in(constants, node[1]);
+  }
   kernel.variables = stencil.kernel_variables.size();
   kernel.numbers = constants.size();
   std::vector<Expr> inputs;

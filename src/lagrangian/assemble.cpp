@@ -250,7 +250,10 @@ class Assembler {
           [&](Expr input) { return instances_.signal(network_.signals[input.index()]); });
       for (const Expr mode : symbols_of(placed, uses(Kind::Mode)))
         dae_.probes_read_totals = dae_.probes_read_totals || mode.index() < total::count;
-      outputs.add({{k + 1}}, lowering_.for_output(placed));
+      const bool located =
+          options_.probe_events && placed.has(switching) && !dae_.probes_read_totals;
+      outputs.add({{k + 1}},
+                  located ? lowering_.for_equation(placed) : lowering_.for_output(placed));
       signals_.add_new();
       blame(Unknown::Of::Probe, k);
     }

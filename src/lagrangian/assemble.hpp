@@ -19,7 +19,8 @@ struct AssemblyOptions {
   Stage stage = Stage::Bias;
   /// Whether to leave out the unknowns that `NodeCollapsing` finds needless. Not with `outputs`.
   bool reduce = false;
-  bool settable = false;  ///< Whether every source is in `Dae::settable`.
+  bool probe_events = false;  ///< Whether the jumps and corners of probes are events too.
+  bool settable = false;      ///< Whether every source is in `Dae::settable`.
   /// If set, `Dae::noise` is built, at this ambient temperature in K. Not with `reduce`.
   std::optional<double> noise_temperature;
   /// Sources that each gain one of the unknowns after `Dae::input`. Not with `reduce`.

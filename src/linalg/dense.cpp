@@ -39,6 +39,10 @@ MatrixXd null_space(const MatrixXd& matrix, double share) {
   return svd.matrixV().rightCols(matrix.cols() - svd.setThreshold(share).rank());
 }
 
+MatrixXd least_singular_vectors(const MatrixXd& matrix, Eigen::Index count) {
+  return Svd(matrix, Eigen::ComputeFullV).matrixV().rightCols(count);
+}
+
 VectorXd shortest_solution(const MatrixXd& matrix, const VectorXd& right) {
   return Svd(matrix, Eigen::ComputeThinU | Eigen::ComputeThinV).solve(right);
 }

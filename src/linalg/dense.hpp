@@ -19,6 +19,9 @@ struct Eigenpairs {
 [[nodiscard]] Eigen::VectorXd singular_values(const Eigen::MatrixXd& matrix);
 /// An orthonormal basis. A singular value below this share of the largest counts as zero.
 [[nodiscard]] Eigen::MatrixXd null_space(const Eigen::MatrixXd& matrix, double share);
+/// The right singular vectors of the `count` least singular values.
+[[nodiscard]] Eigen::MatrixXd least_singular_vectors(const Eigen::MatrixXd& matrix,
+                                                     Eigen::Index count);
 
 /// Two solutions by least squares: the shortest, and one with as many zeros as the rank allows.
 [[nodiscard]] Eigen::VectorXd shortest_solution(const Eigen::MatrixXd& matrix,

@@ -31,6 +31,9 @@ enum class MeasureKind : std::uint8_t {
   Rise,
   Settling,
   Period,
+  Harmonic,
+  HarmonicPhase,
+  Thd,
   Bandwidth,
   Cutoff,
   Steady,
@@ -72,6 +75,7 @@ struct Call {
   std::size_t signal = 0;  ///< Among those of its analysis.
   std::optional<double> from;
   std::optional<double> to;
+  std::optional<double> fundamental;     ///< Hz, if a call of harmonics gives it.
   Excerpt argument;                      ///< A place, a level, a band or a drop; may be empty.
   double number = 0;                     ///< Its value, or the usual one.
   long count = 1;                        ///< Which crossing; -1 is the last.
@@ -89,11 +93,19 @@ struct Call {
   }
 };
 
+/// A point of a signal that decides a measure.
+struct Witness {
+  double place = 0;
+  double value = 0;
+};
+
 /// What a call gave.
 struct Reading {
   double value = std::numeric_limits<double>::quiet_NaN();
-  double scale = 0;     ///< What its error is measured against.
-  std::string problem;  ///< Why it has no value, or else why that is in doubt.
+  double scale = 0;                ///< What its error is measured against.
+  std::string problem;             ///< Why it has no value, or else why that is in doubt.
+  std::vector<Witness> witnesses;  ///< Of those kinds for which measure_slopes.cpp lists them.
+  std::vector<double> slopes;      ///< By each of some `Neighbours`; empty if they are not known.
 
   [[nodiscard]] static Reading none(std::string why) { return {.problem = std::move(why)}; }
 };

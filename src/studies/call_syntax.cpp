@@ -13,7 +13,9 @@
 namespace galvo {
 namespace {
 
-enum class Takes : std::uint8_t { Nothing, Place, Level, Band, Drop };
+constexpr double highest_harmonic = 100'000;
+
+enum class Takes : std::uint8_t { Nothing, Place, Level, Band, Drop, Order };
 
 struct Function {
   std::string_view name;
@@ -42,6 +44,9 @@ constexpr std::array functions = {
     Function{"rise", MeasureKind::Rise, Analysis::Transient},
     Function{"settling", MeasureKind::Settling, Analysis::Transient, Takes::Band},
     Function{"period", MeasureKind::Period, Analysis::Transient},
+    Function{"harmonic", MeasureKind::Harmonic, Analysis::Transient, Takes::Order},
+    Function{"harmonic_phase", MeasureKind::HarmonicPhase, Analysis::Transient, Takes::Order},
+    Function{"thd", MeasureKind::Thd, Analysis::Transient},
     Function{"peak", MeasureKind::Max, Analysis::Ac},
     Function{"bandwidth", MeasureKind::Bandwidth, Analysis::Ac, Takes::Drop},
     Function{"cutoff", MeasureKind::Cutoff, Analysis::Ac, Takes::Drop},
@@ -84,7 +89,7 @@ const Function* find_function(std::string_view word) {
 std::string usage(const Function& function) {
   if (function.analysis == Analysis::Modes) return fmt::format("write {}()", function.name);
   if (function.kind == MeasureKind::Share) return "write share(noise(PROBE, PART))";
-  constexpr std::array<std::string_view, 5> extras = {"", ", 3ms", ", 0.5", ", 2%", ", 3dB"};
+  constexpr std::array<std::string_view, 6> extras = {"", ", 3ms", ", 0.5", ", 2%", ", 3dB", ", 3"};
   return fmt::format(
       "write {}(PROBE{}){}", function.name, extras.at(static_cast<std::size_t>(function.takes)),
       function.analysis == Analysis::Steady ? "" : "; a window goes last, as FROM:TO");
@@ -107,6 +112,15 @@ double place_of(Excerpt text, const Call& call) {
   if (value >= 0) return value;
   throw ParseError{text.span(), "this cannot be negative",
                    "a run starts at 0 s, and a band at 0 Hz"};
+}
+
+/// A bare number after the probe might be meant as a count of harmonics.
+double read_fundamental(Excerpt text, MeasureKind kind) {
+  const double frequency = place_of(text, {.analysis = Analysis::Ac});
+  if (frequency > 0 && !(kind == MeasureKind::Thd && std::ranges::all_of(text.text, is_digit)))
+    return frequency;
+  throw ParseError{text.span(), "this is the fundamental's frequency, with its unit",
+                   "write 50Hz, say; thd() counts every harmonic, and harmonic() gives each"};
 }
 
 /// Notes a number that is measured, and says whether this is one.
@@ -145,6 +159,17 @@ void read_argument(Takes takes, Call& call) {
     call.number = text.text.empty() ? 0.02 : constant_in(text, "1");
     if (!(call.number > 0 && call.number < 1))
       throw ParseError{text.span(), "the band is a fraction of the step", "write 5% or 0.05"};
+  }
+  if (takes == Takes::Order) {
+    call.number = constant_in(text, "1");
+    const double least = call.kind == MeasureKind::Harmonic ? 0 : 1;
+    if (call.number < least || call.number > highest_harmonic ||
+        call.number != std::round(call.number)) {
+      throw ParseError{
+          text.span(),
+          fmt::format("a harmonic's number is a whole one, from {} to {}", least, highest_harmonic),
+          "1 is the fundamental, whose frequency may follow the number"};
+    }
   }
   if (takes == Takes::Drop) {
     call.number = text.text.empty() ? 10 * std::log10(2) : std::abs(constant_in(text, "dB"));
@@ -248,19 +273,28 @@ Call read_call(Excerpt text, Analysis usual, const IsMeasured& is_measured, Exce
     call.count = read_count(arguments.back());
     arguments.pop_back();
   }
+  if ((function.takes == Takes::Order && arguments.size() == 3) ||
+      (call.kind == MeasureKind::Thd && arguments.size() == 2)) {
+    call.fundamental = read_fundamental(arguments.back(), call.kind);
+    arguments.pop_back();
+  }
   if (arguments.size() > (function.takes == Takes::Nothing ? 1 : 2))
     throw misused("has too many arguments");
   if (arguments.size() == 2) call.argument = arguments.back();
   if (call.argument.text.empty() &&
-      (function.takes == Takes::Place || function.takes == Takes::Level))
+      (function.takes == Takes::Place || function.takes == Takes::Level ||
+       function.takes == Takes::Order))
     throw misused("needs a second argument");
-  if (!defers(call.argument, MeasuredNumber::Use::Argument, is_measured, call))
+  if (function.takes == Takes::Order ||
+      !defers(call.argument, MeasuredNumber::Use::Argument, is_measured, call))
     read_argument(function.takes, call);
   return call;
 }
 
 std::string result_unit(const Call& call, const std::string& unit) {
   switch (call.kind) {
+    case MeasureKind::HarmonicPhase: return "deg";
+    case MeasureKind::Thd:
     case MeasureKind::Share:
     case MeasureKind::Overshoot: return "%";
     case MeasureKind::Damping: return "";

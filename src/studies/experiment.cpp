@@ -4,7 +4,9 @@
 #include <numeric>
 
 #include "analysis/analyses.hpp"
-#include "analysis/linear/response.hpp"
+#include "analysis/tangent/linear_tangent.hpp"
+#include "analysis/tangent/run_tangents.hpp"
+#include "studies/gradient.hpp"
 
 namespace galvo {
 namespace {
@@ -17,6 +19,49 @@ double variation(const Numbers& values) {
   const double mean =
       std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
   return std::max({rms(values, mean), 1e-6 * std::abs(mean), 1e-100});
+}
+
+/// A search needs fewer digits of its derivatives than of its residuals.
+constexpr double slope_rtol = 1e-8;
+
+/// For each series, the slopes at each place.
+using SeriesSlopes = std::vector<std::vector<Numbers>>;
+
+SeriesSlopes trace_slopes(const Network& network, const Neighbours& neighbours,
+                          const TransientOptions& options, std::span<const double> times) {
+  RunTangents tangents(neighbours);
+  static_cast<void>(analysis::simulate(network, options, {.times = times, .tangents = &tangents}));
+  SeriesSlopes series(network.probes.size());
+  for (std::size_t k = 0; k < series.size(); ++k) {
+    TangentTrack* const track = tangents.track(k);
+    if (track == nullptr) throw NoDerivative{};
+    for (const double time : times) {
+      const SignalTangent::Side side = track->sides(time, false).back();
+      series[k].push_back(chain(0, 1, {0, side.change}, -side.rate, {0, side.shift}).slopes);
+    }
+  }
+  return series;
+}
+
+/// Of its real and imaginary parts, or else of its magnitude.
+SeriesSlopes impedance_slopes(const Network& network, const Neighbours& neighbours,
+                              const AcOptions& options, bool magnitude) {
+  std::vector<Diagnostic> repeated;
+  FrequencyResponse response(network, options, repeated);
+  ResponseTangent tangent(response, network, options, neighbours);
+  SeriesSlopes series(magnitude ? 1 : 2);
+  for (const double frequency : options.frequencies) {
+    const auto slopes = tangent.at(frequency);
+    const auto point = magnitude ? response.at(frequency, false) : std::nullopt;
+    const std::complex<double> turn =
+        point ? std::polar(1.0, -std::arg(point->values.front())) : 1.0;
+    for (auto& rows : series) rows.emplace_back();
+    for (const std::complex<double> slope : slopes.front()) {
+      series.front().back().push_back((turn * slope).real());
+      if (!magnitude) series.back().back().push_back(slope.imag());
+    }
+  }
+  return series;
 }
 
 Family family_with(const Network& model, const std::vector<std::string>& signals,
@@ -89,6 +134,34 @@ void Experiment::add_residuals(std::span<const Assignment> values, std::size_t c
   for (std::size_t k = 0; k < series.size(); ++k) {
     for (std::size_t row = 0; row < count; ++row)
       residuals.push_back(weights_[k] * (series[k][row] - data.series[k][row]));
+  }
+}
+
+void Experiment::add_slopes(std::span<const Assignment> values, std::size_t count,
+                            const ProgressCallback& progress, std::vector<Numbers>& slopes) const {
+  std::vector<std::string> names;
+  for (const Assignment& value : values) names.push_back(value.name);
+  const Member member(family, values, {}, names);
+  Dials none;
+  const auto network = family.at(values, none);
+  const auto places = std::span(data.places).first(count);
+  const SeriesSlopes series = options_.impedance
+                                  ? impedance_slopes(*network, member.neighbours,
+                                                     {.impedance = options_.impedance,
+                                                      .frequencies = {places.begin(), places.end()},
+                                                      .progress = progress},
+                                                     data.series.size() == 1)
+                                  : trace_slopes(*network, member.neighbours,
+                                                 {.stop = places.back(),
+                                                  .start = options_.start,
+                                                  .rtol = slope_rtol,
+                                                  .progress = progress},
+                                                 places);
+  for (std::size_t k = 0; k < series.size(); ++k) {
+    for (const Numbers& row : series[k]) {
+      for (std::size_t j = 0; j < row.size(); ++j)
+        slopes[j].push_back(weights_[k] * row[j] / member.unit(j));
+    }
   }
 }
 

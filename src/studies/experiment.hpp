@@ -22,6 +22,10 @@ class Experiment {
   /// Appends the weighted model less the data, for one series after another.
   void add_residuals(std::span<const Assignment> values, std::size_t count,
                      const ProgressCallback& progress, Numbers& residuals) const;
+  /// Appends the derivatives of those to the list of each value.
+  /// @throws NoDerivative, InputError, SolverError
+  void add_slopes(std::span<const Assignment> values, std::size_t count,
+                  const ProgressCallback& progress, std::vector<Numbers>& slopes) const;
   /// The norm of the weighted data in the first `count` rows.
   [[nodiscard]] double size(std::size_t count) const;
   /// Makes each trace, or the whole impedance, count by how closely these residuals follow it, as

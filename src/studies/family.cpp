@@ -107,6 +107,15 @@ std::unique_ptr<Network> Family::bind(std::span<const Assignment> values, Dials&
   return network;
 }
 
+std::vector<std::string> Family::parameters() const {
+  std::vector<std::string> names;
+  for (Netlist::Id element = 1; element < netlist_.end(0); element = netlist_.end(element)) {
+    const auto name = netlist_.find(element, "name");
+    if (name && netlist_.tag(element) == "param") names.emplace_back(name->text);
+  }
+  return names;
+}
+
 Dial Family::read(const std::string& name, const std::string& value) const {
   Dials dials = {{name, {}}};
   const Dial& dial = dials.begin()->second;

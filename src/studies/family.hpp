@@ -31,6 +31,8 @@ class Family {
 
   /// With no other values.
   [[nodiscard]] const Network& nominal() const { return *nominal_; }
+  /// The names of the parameters that stand outside every subcircuit and repeat.
+  [[nodiscard]] std::vector<std::string> parameters() const;
 
   /// Reads what `--set` calls `name`, which is first set to `value` unless that is empty. The
   /// result's `nominal` is set. @throws InputError if there is no such constant.

@@ -4,6 +4,7 @@
 #include <deque>
 #include <numeric>
 
+#include "base/dual.hpp"
 #include "base/spool.hpp"
 #include "base/text.hpp"
 #include "galvo/quantity.hpp"
@@ -37,7 +38,7 @@ class Fitter {
     if (experiments_.size() > 1 || experiments_.front().data.signals.size() > 1)
       best = reweigh(best);
     compare(best.values);
-    judge(best, sensitivity(problem(), best, final_scales(best.values)));
+    judge(best, precision_of(problem(), best, final_scales(best.values)));
     return std::move(result_);
   }
 
@@ -105,8 +106,28 @@ class Fitter {
     double size = 0;
     for (const Experiment& each : experiments_)
       size = std::hypot(size, each.size(leading_rows(each, share)));
-    return {residuals, size, options_.impedance ? 1e-13 : 1e-8, options_.threads,
-            options_.progress};
+    return {residuals,
+            size,
+            options_.impedance ? 1e-13 : 1e-8,
+            options_.threads,
+            options_.progress,
+            [this, share](const Numbers& values) { return slopes(values, share); }};
+  }
+
+  /// Empty where the linearised equations do not give them.
+  [[nodiscard]] std::vector<Numbers> slopes(const Numbers& values, std::size_t share) const {
+    std::vector<Numbers> all(values.size());
+    try {
+      for (const Experiment& each : experiments_)
+        each.add_slopes(assignments(values), leading_rows(each, share), options_.progress, all);
+      return all;
+    } catch (const NoDerivative&) {
+      return {};
+    } catch (const InputError&) {
+      return {};
+    } catch (const SolverError&) {
+      return {};
+    }
   }
 
   /// For a value that starts at zero: about the change that would move the model by its own size.
@@ -255,7 +276,7 @@ class Fitter {
     throw SolverError(std::move(all));
   }
 
-  void judge(const Minimum& best, const Sensitivity& found) {
+  void judge(const Minimum& best, const Precision& found) {
     const double worst = std::ranges::max(result_.residuals, {}, &Residual::relative).relative;
     const double systematic = worst * misfit(best) / std::max(rms(best.residuals), 1e-300);
     if (!best.converged || systematic > 0.2 || worst > 0.9) {

@@ -8,6 +8,7 @@
 
 #include "analysis/linear/margins.hpp"
 #include "galvo/quantity.hpp"
+#include "studies/frequency_tangent.hpp"
 
 namespace galvo {
 namespace {
@@ -40,6 +41,27 @@ FrequencyMeasures::FrequencyMeasures(const Network& network, const MeasureOption
       response_(network,
                 {.input = options.input, .impedance = options.impedance, .progress = progress},
                 diagnostics) {}
+
+void FrequencyMeasures::differentiate(const Network& network, const Neighbours& neighbours) {
+  try {
+    tangent_.emplace(response_, network,
+                     AcOptions{.input = options_.input, .impedance = options_.impedance},
+                     neighbours);
+  } catch (const NoDerivative&) {
+    tangent_.reset();
+  }
+}
+
+void FrequencyMeasures::add_slopes(const Call& call, const Window& window, Reading& reading) {
+  if (!tangent_) return;
+  FrequencyTangent signal(response_, *tangent_, call, window.track);
+  WindowTangent tangent(window, signal, {}, {});
+  try {
+    reading.slopes = slopes_of(call, reading, tangent);
+  } catch (const NoDerivative&) {
+    reading.slopes.clear();
+  }
+}
 
 /// Deep in a stop band, what is left of a response may no longer follow its own slope.
 bool FrequencyMeasures::is_rounding(const Call& call, double frequency) {
@@ -80,6 +102,12 @@ FrequencyMeasures::Band FrequencyMeasures::band_of(const Call& call) {
   const bool whole = call.kind == MeasureKind::Cutoff && !call.from && !call.to;
   if (!whole && from > 0 && to > from) return {from, to};
   const auto* const known = response_.poles();
+  if (const auto period = response_.period()) {
+    // The response is of use only below half the frequency at which the model repeats.
+    to = to > 0 && !whole ? to : 0.499 / *period;
+    const double lowest = known->empty() ? to : std::min(to, std::abs(known->front()));
+    if (from < to) return {from > 0 && !whole ? from : lowest / reach, to, from == 0 || whole};
+  }
   const bool any = known != nullptr && !known->empty();
   if (whole && any) {
     from = 0;
@@ -272,6 +300,7 @@ Reading FrequencyMeasures::read(const Call& call) {
       std::abs(sample(band.from / reach, false).values[call.signal]) < 0.5 * all.first) {
     return Reading::none("its lower edge is below the band; start that lower");
   }
+  add_slopes(call, window, reading);
   if (track.coarse) reading.problem = "the response varies too quickly to be followed everywhere";
   return reading;
 }

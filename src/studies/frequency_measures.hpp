@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/linear/response.hpp"
+#include "analysis/tangent/linear_tangent.hpp"
 #include "galvo/measure.hpp"
 #include "studies/signal_measures.hpp"
 
@@ -12,6 +13,9 @@ class FrequencyMeasures {
   /// @throws InputError, SolverError as `ac` does.
   FrequencyMeasures(const Network& network, const MeasureOptions& options,
                     const ProgressCallback& progress, std::vector<Diagnostic>& diagnostics);
+
+  /// From now on, a reading has its slopes wherever they are known.
+  void differentiate(const Network& network, const Neighbours& neighbours);
 
   /// @throws InputError if there is no band to search.
   [[nodiscard]] Reading read(const Call& call);
@@ -37,10 +41,12 @@ class FrequencyMeasures {
   [[nodiscard]] Reading read_margin(const Call& call);
   FrequencyPoint sample(double frequency, bool with_slopes);
   [[nodiscard]] PiecewisePolynomial trace(const Call& call, const Band& band);
+  void add_slopes(const Call& call, const Window& window, Reading& reading);
 
   const MeasureOptions& options_;
   const ProgressCallback& progress_;
   FrequencyResponse response_;
+  std::optional<ResponseTangent> tangent_;
 };
 
 }  // namespace galvo

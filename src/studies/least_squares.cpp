@@ -44,7 +44,11 @@ class Scaled : public Eigen::DenseFunctor<double> {
   }
 
   int df(const VectorXd& x, MatrixXd& jacobian) {
-    jacobian = slopes(x, 1);
+    const Numbers here = values_at(x);
+    const std::vector<Numbers> known = problem_.slopes(here);
+    jacobian = known.empty() ? slopes(x, 1) : MatrixXd(values(), inputs());
+    for (Index k = 0; k < std::ssize(known); ++k)
+      jacobian.col(k) = (scales_[k].logarithmic ? here[k] : scales_[k].size) * view(known[k]);
     // The next differences each change the model by the amount that suits its precision.
     for (Index k = 0; k < x.size(); ++k)
       steps_[k] = std::clamp(change_ * problem_.size / jacobian.col(k).norm(), 1e-9, 5 * change_);
@@ -118,8 +122,8 @@ std::optional<Minimum> minimise(const LeastSquares& problem, const Numbers& star
                  status != Eigen::LevenbergMarquardtSpace::TooManyFunctionEvaluation};
 }
 
-Sensitivity sensitivity(const LeastSquares& problem, const Minimum& minimum,
-                        const std::vector<Scale>& scales) {
+Precision precision_of(const LeastSquares& problem, const Minimum& minimum,
+                       const std::vector<Scale>& scales) {
   Scaled scaled(problem, minimum.values, scales, minimum.residuals.size());
   const VectorXd origin = VectorXd::Zero(scaled.inputs());
   MatrixXd jacobian;
@@ -128,7 +132,7 @@ Sensitivity sensitivity(const LeastSquares& problem, const Minimum& minimum,
   jacobian = scaled.slopes(origin, 1);
   MatrixXd doubt = scaled.slopes(origin, 2) - jacobian;
   const VectorXd norms = jacobian.colwise().norm();
-  Sensitivity result;
+  Precision result;
   for (Index k = 0; k < norms.size(); ++k) {
     if (norms[k] <= 3 * doubt.col(k).norm() + 10 * problem.precision * problem.size)
       result.idle.push_back(k);

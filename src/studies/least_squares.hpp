@@ -19,6 +19,8 @@ struct LeastSquares {
   double precision = 0;  ///< Of the model, as a fraction of that.
   std::size_t threads = 0;
   ProgressCallback progress;
+  /// The derivative of the residuals by each value. Where it is empty, they are differenced.
+  std::function<std::vector<Numbers>(const Numbers&)> slopes;
 };
 
 /// How a value moves in a search.
@@ -39,13 +41,13 @@ struct Minimum {
                                               const std::vector<Scale>& scales);
 
 /// What the data says of the values at a minimum.
-struct Sensitivity {
+struct Precision {
   std::vector<std::size_t> idle;     ///< Those that do not change the residuals.
   std::vector<std::size_t> tangled;  ///< Those that can change together so that nothing else does.
   Numbers errors;                    ///< Standard errors, if there are none of either.
 };
 
-[[nodiscard]] Sensitivity sensitivity(const LeastSquares& problem, const Minimum& minimum,
-                                      const std::vector<Scale>& scales);
+[[nodiscard]] Precision precision_of(const LeastSquares& problem, const Minimum& minimum,
+                                     const std::vector<Scale>& scales);
 
 }  // namespace galvo

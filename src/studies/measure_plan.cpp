@@ -6,7 +6,9 @@
 #include <cmath>
 
 #include "analysis/linear/response.hpp"
+#include "base/dual.hpp"
 #include "expr/binder.hpp"
+#include "expr/derivative.hpp"
 #include "expr/tape.hpp"
 #include "studies/call_syntax.hpp"
 #include "studies/noise_measures.hpp"
@@ -34,10 +36,11 @@ class MeasurePlan::Values : public Names {
 
   Typed name(const Syntax& name) override {
     for (const std::size_t k : entry_.calls) {
-      if (plan_.calls_[k].text.start == name.source.start) return input(readings_[k].value);
+      if (plan_.calls_[k].text.start == name.source.start) return input(readings_[k].value, k);
     }
     for (std::size_t k = 0; k < earlier_.size(); ++k) {
-      if (plan_.entries_[k].column.name == name.word) return input(earlier_[k]);
+      if (plan_.entries_[k].column.name == name.word)
+        return input(earlier_[k], readings_.size() + k);
     }
     throw ParseError{name.span(), quote(name.word) + " is not a measure",
                      fmt::format("write max({0}) or steady({0}), say", name.word)};
@@ -53,12 +56,30 @@ class MeasurePlan::Values : public Names {
                      suggest_measure(call.word, suggestion)};
   }
 
+  [[nodiscard]] Expr formula() {
+    Report ignored(plan_.sources_);
+    return Binder(pool, curves_, *this, ignored)
+        .bind(parse_expression({entry_.formula, entry_.start}), {})
+        .value;
+  }
+
+  /// An expression in the names of `formula`, at their values.
+  [[nodiscard]] double value_of(Expr e) const {
+    const Tape tape(symbols, {e}, curves_);
+    TapeRun run(tape);
+    for (std::size_t k = 0; k < numbers.size(); ++k) *run.input(k) = numbers[k];
+    run.run();
+    return *run.output(0);
+  }
+
   Pool pool;
   std::vector<Expr> symbols;
   std::vector<double> numbers;
+  std::vector<std::size_t> sources;  ///< Of each: a call, or counting on from those, a measure.
 
  private:
-  Typed input(double value) {
+  Typed input(double value, std::size_t source) {
+    sources.push_back(source);
     symbols.push_back(pool.symbol(Kind::Input, static_cast<std::uint32_t>(symbols.size())));
     numbers.push_back(value);
     return {symbols.back(), {}, Basis::Unknown};
@@ -68,6 +89,7 @@ class MeasurePlan::Values : public Names {
   const Entry& entry_;
   std::span<const Reading> readings_;
   std::span<const double> earlier_;
+  Curves curves_;
 };
 
 MeasurePlan::MeasurePlan(const Network& model, const MeasureOptions& options)
@@ -76,6 +98,12 @@ MeasurePlan::MeasurePlan(const Network& model, const MeasureOptions& options)
     if (end && !(*end >= 0 && *end < 1e100))
       throw InputError("a frequency must be finite, and not negative", "a band may start at 0 Hz");
   }
+  if (options.periodic && (options.stop || options.method != Method::Auto)) {
+    throw InputError("a periodic state has no stop time, and chooses its own method",
+                     "leave those out, or measure a run");
+  }
+  if (options.period && !options.periodic)
+    throw InputError("a period is only for measures of the periodic state", "ask for those too");
   for (const auto& [name, text] : options.measures) {
     const std::size_t skipped = name.empty() ? 0 : name.size() + 1;
     const Excerpt whole =
@@ -136,7 +164,7 @@ void MeasurePlan::add(Excerpt name, Excerpt text) {
 MeasurePlan::Entry MeasurePlan::read_entry(Excerpt name, Excerpt text,
                                            const std::vector<std::string>& names) {
   const bool in_frequency = options_.in_frequency.value_or(
-      !options_.stop &&
+      !options_.stop && !options_.periodic &&
       (options_.from || options_.to || !options_.input.empty() || options_.impedance));
   Analysis usual = in_frequency ? Analysis::Ac : Analysis::Transient;
   if (options_.of_noise) usual = Analysis::Noise;
@@ -198,6 +226,7 @@ void MeasurePlan::resolve(const Network& network) {
       call.difference = probe.difference;
     }
     if (call.is_spectral() || call.kind == MeasureKind::Swing) call.difference = true;
+    if (call.kind == MeasureKind::Harmonic && call.number > 0) call.difference = true;
     call.unit = result_unit(call, unit);
     fit_units(call, unit);
     if (seeks_level(call.kind) &&
@@ -234,22 +263,42 @@ double MeasurePlan::evaluate(const Entry& entry, std::span<const Reading> readin
                              std::span<const double> earlier) const {
   if (entry.lone) return readings[entry.calls.front()].value;
   Values values(*this, entry, readings, earlier);
-  Curves curves;
-  Report ignored(sources_);
   const Excerpt formula{entry.formula, entry.start};
-  const Expr value =
-      Binder(values.pool, curves, values, ignored).bind(parse_expression(formula), {}).value;
+  const Expr value = values.formula();
   if (values.symbols.empty() || value.has(calculus | uses(Kind::Time))) {
     throw ParseError{formula.span(), "this is not a measure",
                      "write one such as max(PROBE), or arithmetic on several"};
   }
   if (std::ranges::any_of(values.numbers, [](double each) { return std::isnan(each); }))
     return Reading().value;
-  const Tape tape(values.symbols, {value}, curves);
-  TapeRun run(tape);
-  for (std::size_t k = 0; k < values.numbers.size(); ++k) *run.input(k) = values.numbers[k];
-  run.run();
-  return *run.output(0);
+  return values.value_of(value);
+}
+
+std::vector<double> MeasurePlan::evaluate_slopes(
+    const Entry& entry, std::span<const Reading> readings, std::span<const double> earlier,
+    std::span<const std::vector<double>> earlier_slopes) const {
+  Values values(*this, entry, readings, earlier);
+  const Expr formula = values.formula();
+  Dual sum;
+  for (std::size_t k = 0; k < values.symbols.size(); ++k) {
+    const std::size_t source = values.sources[k];
+    const auto& slopes = source < readings.size() ? readings[source].slopes
+                                                  : earlier_slopes[source - readings.size()];
+    if (slopes.empty()) return {};
+    sum = chain(0, 1, sum, values.value_of(partial(formula, values.symbols[k])), {0, slopes});
+  }
+  return sum.slopes;
+}
+
+std::vector<std::vector<double>> MeasurePlan::combine_slopes(
+    std::span<const Reading> readings) const {
+  const std::vector<double> values = combine(readings);
+  std::vector<std::vector<double>> slopes;
+  slopes.reserve(entries_.size());
+  for (const Entry& entry : entries_)
+    slopes.push_back(
+        evaluate_slopes(entry, readings, std::span(values).first(slopes.size()), slopes));
+  return slopes;
 }
 
 std::vector<double> MeasurePlan::combine(std::span<const Reading> readings) const {

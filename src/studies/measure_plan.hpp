@@ -53,6 +53,9 @@ class MeasurePlan {
 
   /// The measures, from the values of the calls.
   [[nodiscard]] std::vector<double> combine(std::span<const Reading> readings) const;
+  /// Their slopes, from those of the calls. A measure has none unless all that it reads have.
+  [[nodiscard]] std::vector<std::vector<double>> combine_slopes(
+      std::span<const Reading> readings) const;
 
   [[nodiscard]] InputError error(Excerpt where, std::string message, std::string help) const;
 
@@ -79,6 +82,9 @@ class MeasurePlan {
   [[nodiscard]] double value_in(Excerpt text, const std::string& unit, bool difference) const;
   [[nodiscard]] double evaluate(const Entry& entry, std::span<const Reading> readings,
                                 std::span<const double> earlier) const;
+  [[nodiscard]] std::vector<double> evaluate_slopes(
+      const Entry& entry, std::span<const Reading> readings, std::span<const double> earlier,
+      std::span<const std::vector<double>> earlier_slopes) const;
 
   const Network& model_;
   const MeasureOptions& options_;

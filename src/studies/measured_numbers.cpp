@@ -114,7 +114,10 @@ Reading MeasurePlan::completed(std::size_t k, std::span<const Reading> readings,
   }
   if (call.to && call.from.value_or(0) >= *call.to)
     return Reading::none("its window ends before it begins");
-  return read(call);
+  Reading reading = read(call);
+  // The slopes leave out how the measured numbers move.
+  reading.slopes.clear();
+  return reading;
 }
 
 }  // namespace galvo

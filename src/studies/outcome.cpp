@@ -2,19 +2,17 @@
 
 #include <fmt/format.h>
 
-#include <map>
-#include <numbers>
 #include <utility>
 
 #include "analysis/analyses.hpp"
 #include "analysis/steady/point_description.hpp"
+#include "analysis/tangent/steady_tangent.hpp"
 #include "base/spool.hpp"
 #include "base/text.hpp"
-#include "galvo/quantity.hpp"
 #include "studies/frequency_measures.hpp"
+#include "studies/mode_measures.hpp"
 #include "studies/noise_measures.hpp"
-#include "studies/signal_measures.hpp"
-#include "studies/step_start.hpp"
+#include "studies/time_measures.hpp"
 
 namespace galvo {
 namespace {
@@ -24,37 +22,21 @@ std::string first_message(const std::vector<Diagnostic>& diagnostics, Severity s
   return found == diagnostics.end() ? "" : found->message;
 }
 
-/// Two real poles count as one overdamped mode, so that the ratio passes smoothly through 1.
-Reading least_damping(const std::vector<Mode>& modes) {
-  std::optional<double> least;
-  double slower = 0;
-  for (const Mode& mode : modes) {
-    if (mode.drift) continue;
-    double ratio = mode.damping;
-    if (mode.pole.imag() == 0 && ratio > 0) {
-      const double other = std::exchange(slower, mode.frequency);
-      if (other == 0) continue;
-      ratio = (other + slower) / (2 * std::sqrt(other * slower));
-    }
-    least = std::min(least.value_or(ratio), ratio);
-  }
-  return least ? Reading{*least} : Reading::none("the model has fewer than two poles");
-}
-
-Reading lowest_frequency(const std::vector<Mode>& modes) {
-  for (const Mode& mode : modes) {
-    if (mode.pole.imag() > 0) return {mode.frequency};
-  }
-  return Reading::none("no mode oscillates");
-}
+/// As shares of their scales: how closely two passes must agree on a value and on its slopes, and
+/// by how much the last two may differ before it is in doubt. The tighter pass is many times
+/// nearer.
+constexpr double value_agreement = 5e-5;
+constexpr double slope_agreement = 3e-4;
+constexpr double value_doubt = 3e-4;
+constexpr double slope_doubt = 1e-3;
 
 class Measurer {
  public:
-  Measurer(const MeasurePlan& plan, const ProgressCallback& progress, SavedState* previous)
+  Measurer(const MeasurePlan& plan, const ProgressCallback& progress, const Measuring& how)
       : plan_(plan),
         options_(plan.options()),
         progress_(progress),
-        previous_(previous),
+        how_(how),
         readings_(plan.calls().size()) {}
 
   Outcome run(const Family& family, std::span<const Assignment> values, Dials& dials) {
@@ -69,6 +51,7 @@ class Measurer {
       for (std::size_t round = 0; round < plan_.rounds(); ++round) analyse(probes, round);
     }
     outcome_.values = plan_.combine(readings_);
+    if (how_.neighbours != nullptr) outcome_.slopes = plan_.combine_slopes(readings_);
     std::vector<Reading> attained = readings_;
     for (const std::size_t k : unstable_) attained[k] = {};
     outcome_.attained = unstable_.empty() ? outcome_.values : plan_.combine(attained);
@@ -130,8 +113,21 @@ class Measurer {
       if (chosen_.empty()) continue;
       network_->probes.clear();
       for (const std::size_t k : plan_.signals(analysis)) network_->probes.push_back(probes[k]);
+      if (how_.neighbours != nullptr) choose_neighbours(plan_.signals(analysis));
       guarded([this, own = step] { (this->*own)(); });
     }
+  }
+
+  void choose_neighbours(const std::vector<std::size_t>& signals) {
+    neighbours_.emplace(*how_.neighbours).twins = [&all = *how_.neighbours,
+                                                   &signals](std::size_t k) {
+      Twins twins = all.twins(k);
+      for (Network* const side : {twins.below.get(), twins.above.get()}) {
+        const std::vector<Probe> probes = std::exchange(side->probes, {});
+        for (const std::size_t signal : signals) side->probes.push_back(probes[signal]);
+      }
+      return twins;
+    };
   }
 
   void take(const std::vector<Diagnostic>& diagnostics, bool sure) {
@@ -150,69 +146,60 @@ class Measurer {
     return {.stop = options_.stop,
             .points = 101,
             .start = options_.start,
-            .rtol = options_.rtol,
+            .rtol = options_.rtol ? options_.rtol : how_.rtol,
             .method = options_.method,
             .progress = progress_};
   }
 
-  /// A probe that starts at zero has not jumped, which saves most models the search.
-  std::optional<double> value_before(const Call& call, const Window& window) {
-    if (!reads_step(call.kind) || window.from > 0 || survey({window.track, 0, 0}).first == 0)
-      return std::nullopt;
-    const auto [known, added] = values_before_.try_emplace(call.signal);
-    TransientOptions run = run_options();
-    run.stop = window.track.to();
-    if (added) known->second = value_before_run(*network_, call.signal, run);
-    return known->second;
-  }
-
-  Reading read_in_time(const Call& call, const PiecewisePolynomial& track) {
-    const double latest = call.kind == MeasureKind::At || call.kind == MeasureKind::Slope
-                              ? call.number
-                              : call.to.value_or(0);
-    if (latest > track.to() * (1 + 1e-14) || call.from >= track.to()) {
-      throw InputError(fmt::format("{} reaches past the end of the run, at {}", call.text.text,
-                                   format_quantity(track.to(), "s")),
-                       "pass a later --stop");
-    }
-    Window window{track, call.from.value_or(0), call.to.value_or(track.to())};
-    window.before = value_before(call, window);
-    Reading reading = read_measure(call, window, survey(window));
-    if (track.coarse) reading.problem = "the probe varies too quickly to be followed everywhere";
-    return reading;
-  }
-
   /// Like the rows of a run, each reading must be the same at two tolerances.
   void in_time() {
+    std::optional<RunTangents> storage;
+    RunTangents* const tangents = neighbours_ ? &storage.emplace(*neighbours_) : nullptr;
+    TimeMeasures measures(*network_, run_options(), tangents);
     std::vector<Reading> now;
     std::vector<Reading> earlier;
-    const auto miss = [&](std::size_t k) {
-      const bool neither = std::isnan(now[k].value) && std::isnan(earlier[k].value);
-      const double gap = std::abs(now[k].value - earlier[k].value);
-      return neither || gap == 0 ? 0 : std::isnan(gap) ? 1 : gap / now[k].scale;
-    };
-    const auto inspect = [&](const std::vector<PiecewisePolynomial>& tracks) {
+    const auto inspect = [&](const std::vector<PiecewisePolynomial>& tracks,
+                             const analysis::Cycle* cycle) {
       earlier = std::exchange(now, {});
       bool agree = !earlier.empty();
       std::vector<Reading> known = readings_;
       for (const std::size_t k : chosen_) {
         now.push_back(known[k] = plan_.completed(k, known, [&](const Call& call) {
-          return read_in_time(call, tracks[call.signal]);
+          return measures.read(call, tracks[call.signal], cycle);
         }));
-        agree = agree && miss(now.size() - 1) <= 5e-5;
+        if (!agree) continue;
+        const auto [value, slopes] = disagreement(earlier[now.size() - 1], now.back());
+        agree = value <= value_agreement && slopes <= slope_agreement;
       }
       return agree;
     };
-    const TransientResult result =
-        analysis::simulate(*network_, run_options(), {.inspect = inspect});
-    take(result.diagnostics, result.sure);
+    if (options_.periodic) {
+      const PeriodicResult result = analysis::periodic(
+          *network_, {options_.period, run_options().points.value_or(0), options_.start, progress_},
+          {[&](const auto& tracks, const auto& cycle) { return inspect(tracks, &cycle); }, tangents,
+           run_options().rtol});
+      take(result.diagnostics, result.sure);
+      if (!result.stable) unstable_.insert(unstable_.end(), chosen_.begin(), chosen_.end());
+    } else {
+      const TransientResult result = analysis::simulate(
+          *network_, run_options(),
+          {.inspect = [&](const auto& tracks) { return inspect(tracks, nullptr); },
+           .tangents = tangents});
+      take(result.diagnostics, result.sure);
+    }
     for (std::size_t k = 0; k < chosen_.size(); ++k) {
-      if (!earlier.empty() && miss(k) > 3e-4 && now[k].problem.empty()) {
-        now[k].problem = fmt::format("its two tightest runs give {:.6g} and {:.6g}",
-                                     earlier[k].value, now[k].value);
-      }
+      if (!earlier.empty()) compare_passes(earlier[k], now[k]);
       readings_[chosen_[k]] = now[k];
     }
+  }
+
+  /// Slopes that two passes do not agree on are left unknown.
+  static void compare_passes(const Reading& earlier, Reading& now) {
+    const auto [value, slopes] = disagreement(earlier, now);
+    if (slopes > slope_doubt) now.slopes.clear();
+    if (value <= value_doubt || !now.problem.empty()) return;
+    now.problem =
+        fmt::format("its two tightest runs give {:.6g} and {:.6g}", earlier.value, now.value);
   }
 
   void in_frequency() {
@@ -220,6 +207,7 @@ class Measurer {
     FrequencyMeasures gauges(*network_, options_, progress_, diagnostics);
     take(diagnostics, true);
     outcome_.point = gauges.point();
+    if (neighbours_) gauges.differentiate(*network_, *neighbours_);
     // A margin says how unstable a loop is, and is as sure when it is negative.
     const auto is_response = [&](std::size_t k) { return !is_margin(plan_.calls()[k].kind); };
     if (gauges.is_unstable() && std::ranges::any_of(chosen_, is_response)) mark_unstable();
@@ -241,13 +229,20 @@ class Measurer {
   }
 
   void at_rest() {
-    const SteadyResult result = analysis::steady(*network_, {progress_}, previous_);
+    const SteadyResult result = analysis::steady(*network_, {progress_}, how_.previous);
     outcome_.point = result.point;
     take(result.diagnostics, result.sure);
     if (!result.sure) mark_unstable();
     result.table.for_each_row([&](std::span<const double> row) {
       for (const std::size_t k : chosen_) readings_[k] = {row[plan_.calls()[k].signal]};
     });
+    try {
+      if (!neighbours_) return;
+      const auto slopes = steady_slopes(*network_, *neighbours_, progress_);
+      for (const std::size_t k : chosen_) readings_[k].slopes = slopes[plan_.calls()[k].signal];
+    } catch (const NoDerivative&) {
+      return;  // the readings stand without them
+    }
   }
 
   void of_modes() {
@@ -255,19 +250,19 @@ class Measurer {
     outcome_.point = result.point;
     take(result.diagnostics, result.sure);
     for (const std::size_t k : chosen_) {
-      readings_[k] = plan_.calls()[k].kind == MeasureKind::Damping ? least_damping(result.modes)
-                                                                   : lowest_frequency(result.modes);
+      readings_[k] = read_modes(plan_.calls()[k], result, *network_,
+                                neighbours_ ? &*neighbours_ : nullptr, progress_);
     }
   }
 
   const MeasurePlan& plan_;
   const MeasureOptions& options_;
   const ProgressCallback& progress_;
-  SavedState* previous_;
+  const Measuring& how_;
+  std::optional<Neighbours> neighbours_;  // with the probes of the analysis that is running
   std::unique_ptr<Network> network_;
   std::vector<Reading> readings_;
-  std::vector<std::size_t> chosen_;  // the calls of the analysis that is running
-  std::map<std::size_t, std::optional<double>> values_before_;  // the run, by signal
+  std::vector<std::size_t> chosen_;    // the calls of the analysis that is running
   std::vector<std::size_t> unstable_;  // the calls that read an unstable equilibrium
   std::string doubt_;
   Outcome outcome_;
@@ -282,8 +277,8 @@ void Outcome::fail() const {
 
 Outcome take_measures(const MeasurePlan& plan, const Family& family,
                       std::span<const Assignment> values, Dials& dials,
-                      const ProgressCallback& progress, SavedState* previous) {
-  return Measurer(plan, progress, previous).run(family, values, dials);
+                      const ProgressCallback& progress, const Measuring& how) {
+  return Measurer(plan, progress, how).run(family, values, dials);
 }
 
 MeasureResult as_result(const MeasurePlan& plan, const Outcome& outcome,

@@ -51,6 +51,7 @@ struct Estimate {
   double period = 0;
   double spread = 0;  // of the cycles, as a fraction of two swings
   bool repeats = false;
+  std::vector<std::size_t> swings;  // the first pattern's, and then the last's
 };
 
 /// If the pattern repeats after `stride` swings.
@@ -76,14 +77,34 @@ Estimate estimate(const std::vector<Swing>& swings, std::size_t stride) {
   const double period = sum / static_cast<double>(spans - first);
   // Beats nearly repeat over a long enough pattern, so the measure is one swing there and back.
   const double spread = (longest - shortest) / period * static_cast<double>(stride) / 2;
-  return {period, spread, spans > 1 && spread < 2e-3 && steady_heights};
+  Estimate result{period, spread, spans > 1 && spread < 2e-3 && steady_heights};
+  for (const std::size_t start : {first, spans}) {
+    for (std::size_t k = 0; k < stride; ++k) result.swings.push_back(start + k);
+  }
+  return result;
+}
+
+Reading period_reading(const Estimate& found, const std::vector<Extreme>& turns,
+                       const std::vector<Swing>& swings) {
+  Reading reading{found.period, found.period};
+  for (const std::size_t k : found.swings) {
+    reading.witnesses.insert(reading.witnesses.end(), {{turns[k].place, turns[k].value},
+                                                       {turns[k + 1].place, turns[k + 1].value},
+                                                       {swings[k].time}});
+  }
+  if (found.spread > 2e-3) {
+    reading.problem = fmt::format(
+        "this is a mean: the cycles differ by {:.2g}%; run until they are steady, or give a window",
+        100 * found.spread);
+  }
+  return reading;
 }
 
 }  // namespace
 
 Reading read_period(const Window& window, const Survey& all) {
   const double range = all.most.value - all.least.value;
-  std::optional<Estimate> fallback;
+  std::optional<Reading> fallback;
   // Large swings are tried first, so that ringing on a square wave does not count.
   for (int level = 0; level < 10; ++level) {
     const double least = 0.6 * range * std::pow(3.0, -level);
@@ -93,20 +114,14 @@ Reading read_period(const Window& window, const Survey& all) {
     for (std::size_t stride = 2; stride <= 16 && stride < swings.size(); stride += 2) {
       if (stride > 2 && swings.size() <= 2 * stride) break;
       const Estimate found = estimate(swings, stride);
-      if (found.repeats) return {found.period, found.period};
-      if (!fallback) fallback = found;
+      if (found.repeats) return period_reading(found, turns, swings);
+      if (!fallback) fallback = period_reading(found, turns, swings);
     }
-    if (!fallback && turns.size() == 3) fallback = {turns[2].place - turns[0].place};
+    if (!fallback && turns.size() == 3)
+      fallback = period_reading({turns[2].place - turns[0].place}, turns, swings);
   }
-  if (!fallback)
-    return Reading::none("the signal does not go through a whole cycle between two of its peaks");
-  Reading reading{fallback->period, fallback->period};
-  if (fallback->spread > 2e-3) {
-    reading.problem = fmt::format(
-        "this is a mean: the cycles differ by {:.2g}%; run until they are steady, or give a window",
-        100 * fallback->spread);
-  }
-  return reading;
+  return fallback.value_or(
+      Reading::none("the signal does not go through a whole cycle between two of its peaks"));
 }
 
 }  // namespace galvo

@@ -8,12 +8,13 @@
 #include <numeric>
 
 #include "base/spacing.hpp"
+#include "base/text.hpp"
 #include "galvo/quantity.hpp"
-#include "studies/call_syntax.hpp"
 #include "studies/outcome.hpp"
 #include "studies/parallel.hpp"
 #include "studies/scan.hpp"
 #include "studies/studies.hpp"
+#include "studies/variation.hpp"
 
 namespace galvo::design {
 namespace {
@@ -94,17 +95,8 @@ class Seeker {
   }
 
   void scan_range() {
-    const auto ends = split_outside_brackets({options_.vary.value}, ":");
-    const auto wrong = [&] {
-      return InputError("the range of " + quote(name_) + " needs two different ends",
-                        "write FROM:TO, such as 1k:100k");
-    };
-    if (ends.size() != 2 || ends[0].text.empty() || ends[1].text.empty()) throw wrong();
-    const Dial from = family_.read(name_, std::string(ends[0].text));
-    const double first = from.nominal.value_or(0);
-    const double last = family_.read(name_, std::string(ends[1].text)).nominal.value_or(0);
-    if (first == last) throw wrong();
-    unit_ = unit_of(from);
+    const auto [column, first, last] = read_range(family_, options_.vary);
+    unit_ = column.unit;
     start_ = first;
     family_.prepare(std::array{Assignment(name_, last == 0 ? first : last)});
     scan(spaced(first, last, 33, first * last > 0));
@@ -112,13 +104,9 @@ class Seeker {
 
   /// By half octaves, until the goal lies between two values.
   void scan_outward() {
-    const Dial dial = family_.read(name_);
+    const Dial dial = read_start(family_, name_);
     unit_ = unit_of(dial);
     start_ = dial.nominal.value_or(0);
-    if (start_ == 0) {
-      throw InputError(quote(name_) + " is zero, which gives no scale to search on",
-                       "give a range: --vary " + name_ + "=FROM:TO");
-    }
     family_.prepare(std::array{Assignment(name_, start_)});
     for (int reach = 2; reach <= 40; reach += 2) {
       std::vector<double> values;
@@ -289,7 +277,9 @@ class Seeker {
 }  // namespace
 
 MeasureResult seek(const Network& model, const SeekOptions& options) {
-  return Seeker(model, options).run();
+  const bool alone =
+      options.also_vary.empty() && options.targets.empty() && options.requirements.empty();
+  return alone ? Seeker(model, options).run() : seek_jointly(model, options);
 }
 
 }  // namespace galvo::design

@@ -96,17 +96,6 @@ double average(const Window& window, bool squared) {
   return sum / length;
 }
 
-/// An impulse at the window's start counts and one at its end does not, so that each of a periodic
-/// train counts once.
-std::span<const PiecewisePolynomial::Impulse> impulses_in(const Window& window) {
-  const auto& all = window.track.impulses;
-  const auto first_from = [&](double place) {
-    return std::ranges::lower_bound(all, place * (1 - 1e-13), {},
-                                    &PiecewisePolynomial::Impulse::place);
-  };
-  return {first_from(window.from), first_from(window.to)};
-}
-
 double mean_of(const Window& window) {
   double area = 0;
   for (const PiecewisePolynomial::Impulse& impulse : impulses_in(window)) area += impulse.area;
@@ -165,20 +154,29 @@ Reading read_step(const Call& call, const Window& whole) {
         "the signal ends where it began, so it has no step; for one edge, give a window");
   }
   Reading reading;
+  const bool from_before = window.from == window.track.from() && first != all.first;
+  reading.witnesses = {{from_before ? -1 : window.from, first}, {window.to, all.last}};
   if (call.kind == MeasureKind::Overshoot) {
-    const double over = ((step > 0 ? all.most : all.least).value - all.last) / step;
-    reading = {over < 1e-8 ? 0 : 100 * over, std::max(100 * over, 1.0)};
+    const Extreme& peak = step > 0 ? all.most : all.least;
+    const double over = (peak.value - all.last) / step;
+    reading.value = over < 1e-8 ? 0 : 100 * over;
+    reading.scale = std::max(100 * over, 1.0);
+    reading.witnesses.push_back({peak.place, peak.value});
   } else if (call.kind == MeasureKind::Rise) {
-    const auto when = [&](double part) {
-      if ((all.first - first) / step >= part) return window.from;
-      return crossing(window, first + part * step).value_or(window.to);
+    const auto when = [&](double part) -> Witness {
+      const double level = first + part * step;
+      if ((all.first - first) / step >= part) return {window.from, level};
+      return {crossing(window, level).value_or(window.to), level};
     };
-    reading.scale = reading.value = when(0.9) - when(0.1);
+    reading.witnesses.insert(reading.witnesses.end(), {when(0.1), when(0.9)});
+    reading.scale = reading.value = reading.witnesses[3].place - reading.witnesses[2].place;
   } else {
-    const auto leaves = [&](double side) {
-      return crossing(window, all.last + side * call.number * step, true).value_or(window.from);
+    const auto leaves = [&](double side) -> Witness {
+      const double level = all.last + side * call.number * step;
+      return {crossing(window, level, true).value_or(window.from), level};
     };
-    reading.scale = reading.value = std::max(leaves(1), leaves(-1)) - window.from;
+    reading.witnesses.push_back(std::ranges::max(leaves(1), leaves(-1), {}, &Witness::place));
+    reading.scale = reading.value = reading.witnesses.back().place - window.from;
   }
   const double unrest = motion / std::abs(step);
   if (unrest > (call.kind == MeasureKind::Settling ? std::min(1e-3, call.number / 20) : 1e-3)) {
@@ -196,8 +194,8 @@ Reading read_band(const Call& call, const Window& window, const Survey& all) {
     const bool low_pass = all.first >= all.last;
     const double passed = low_pass ? all.first : all.last;
     const auto edge = crossing(window, fraction * passed, !low_pass);
-
-    return edge ? Reading{*edge, *edge} : Reading::none("the response does not fall that far");
+    if (!edge) return Reading::none("the response does not fall that far");
+    return {*edge, *edge, {}, {{low_pass ? window.from : window.to, passed}, {*edge}}};
   }
   const double level = fraction * all.most.value;
   const auto above = crossing({window.track, all.most.place, window.to}, level);
@@ -208,10 +206,21 @@ Reading read_band(const Call& call, const Window& window, const Survey& all) {
         "use cutoff()");
   }
   const double width = *above - below.value_or(0);
-  return {width, width};
+  Reading reading{width, width, {}, {{all.most.place, all.most.value}, {*above}}};
+  if (below) reading.witnesses.push_back({*below});
+  return reading;
 }
 
 }  // namespace
+
+std::span<const PiecewisePolynomial::Impulse> impulses_in(const Window& window) {
+  const auto& all = window.track.impulses;
+  const auto first_from = [&](double place) {
+    return std::ranges::lower_bound(all, place * (1 - 1e-13), {},
+                                    &PiecewisePolynomial::Impulse::place);
+  };
+  return {first_from(window.from), first_from(window.to)};
+}
 
 Survey survey(const Window& window) {
   std::optional<Survey> all;

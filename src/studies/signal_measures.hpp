@@ -35,6 +35,10 @@ struct Survey {
 
 [[nodiscard]] Survey survey(const Window& window);
 
+/// An impulse at the window's start counts and one at its end does not, so that each of a periodic
+/// train counts once.
+[[nodiscard]] std::span<const PiecewisePolynomial::Impulse> impulses_in(const Window& window);
+
 /// Whether it measures the response to a step.
 [[nodiscard]] constexpr bool reads_step(MeasureKind kind) {
   return kind == MeasureKind::Overshoot || kind == MeasureKind::Rise ||

@@ -13,6 +13,7 @@
 #include "studies/requirement.hpp"
 #include "studies/studies.hpp"
 #include "studies/variation.hpp"
+#include "studies/worst_case.hpp"
 
 namespace galvo::design {
 namespace {
@@ -59,6 +60,9 @@ class Sweeper {
     draws_by_step_ = own && !std::ranges::all_of(model.variations, &Variation::steady);
     samples_ = spreads_.empty() || draws_by_step_ ? 1 : options.samples;
     if (samples_ > 1) chain_ = 1;
+    if (options.worst_case && spreads_.empty())
+      throw InputError("a worst case needs tolerances", "pass --tolerance R=5%, say");
+    if (options.worst_case) samples_ = chain_ = 2 * plan_.columns().size();
     make_columns();
     count_points();
     std::vector<Assignment> typical;
@@ -147,31 +151,48 @@ class Sweeper {
   }
 
   void solve_chain(std::size_t chain, const ProgressCallback& go_on) {
-    if (chain_ == 1) return solve(chain, go_on, nullptr);
+    const std::vector<Dials> worst =
+        options_.worst_case ? find_worst_cases(plan_, family_, values_at(own_point(chain * chain_)),
+                                               spreads_, go_on)
+                            : std::vector<Dials>();
     SavedState previous;
     for (std::size_t k = chain * chain_; k < (chain + 1) * chain_; ++k) {
-      if (go_on && !go_on({})) throw Cancelled();
-      solve(k, go_on, &previous);
+      if (chain_ > 1 && go_on && !go_on({})) throw Cancelled();
+      if (options_.worst_case) {
+        solve(k, worst[k % chain_], go_on, nullptr);
+      } else {
+        solve(k, draws_at(own_point(k)), go_on, chain_ > 1 ? &previous : nullptr);
+      }
     }
   }
 
-  /// This process's kth point. Each writes only what belongs to its own.
-  void solve(std::size_t k, const ProgressCallback& go_on, SavedState* previous) {
-    const std::size_t point = own_point(k);
-    const auto cells = row(point);
+  /// Those of the grid, which also go in the point's row.
+  std::vector<Assignment> values_at(std::size_t point) {
     std::vector<Assignment> values(axes_.size());
-    Dials dials;
     for (std::size_t rest = point / samples_, j = axes_.size(); j-- > 0;) {
       const std::size_t place = rest % axes_[j].values.size();
       rest /= axes_[j].values.size();
       values[j] = axes_[j].at(place);
-      cells[j] = axes_[j].values[place];
-      dials[values[j].name];
+      row(point)[j] = axes_[j].values[place];
     }
+    return values;
+  }
+
+  [[nodiscard]] Dials draws_at(std::size_t point) const {
+    Dials dials;
     for (const Spread& spread : spreads_)
       dials[spread.dial] =
           spread.draw(options_.seed, draws_by_step_ ? point / chain_ : point % samples_);
-    Outcome outcome = take_measures(plan_, family_, values, dials, go_on, previous);
+    return dials;
+  }
+
+  /// This process's kth point. Each writes only what belongs to its own.
+  void solve(std::size_t k, Dials dials, const ProgressCallback& go_on, SavedState* previous) {
+    const std::size_t point = own_point(k);
+    const auto cells = row(point);
+    const std::vector<Assignment> values = values_at(point);
+    for (const Assignment& value : values) dials[value.name];
+    Outcome outcome = take_measures(plan_, family_, values, dials, go_on, {previous});
 
     auto cell = cells.begin();
     for (const Assignment& value : values) {
@@ -248,6 +269,7 @@ class Sweeper {
       if (!requirements_.empty()) result_.yields[point / samples_] += row(point).back();
     }
     for (double& yield : result_.yields) yield /= static_cast<double>(samples_);
+    if (options_.worst_case) result_.yields.clear();
     const auto troubled = [](const std::string& remark) { return !remark.empty(); };
     const auto first = std::ranges::find_if(remarks_, troubled);
     result_.sure = first == remarks_.end();
@@ -273,7 +295,8 @@ class Sweeper {
   bool draws_by_step_ = false;  // whether each step of the netlist's own takes one fresh draw
   std::size_t points_ = 0;
   /// Along a last axis that is only for steady values, each point goes on from the one before, so
-  /// that hysteresis shows. This is the number of points in such a chain.
+  /// that hysteresis shows. The worst cases of a point are found together too. This is the number
+  /// of rows in such a chain.
   std::size_t chain_ = 1;
   std::vector<Column> columns_;
   std::vector<double> cells_;

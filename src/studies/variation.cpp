@@ -34,8 +34,8 @@ double value_of(const Family& family, const std::string& name, std::string_view 
   return family.read(name, std::string(text)).nominal.value_or(0);
 }
 
-void read_range(const Family& family, const std::vector<Excerpt>& pieces, Axis& axis,
-                std::vector<Diagnostic>& diagnostics) {
+void read_points(const Family& family, const std::vector<Excerpt>& pieces, Axis& axis,
+                 std::vector<Diagnostic>& diagnostics) {
   const std::string& name = axis.column.name;
   const bool logarithmic = pieces.size() == 4 && equal_ignoring_case(pieces[3].text, "log");
   const auto wrong = [&](const std::string& why) {
@@ -88,6 +88,33 @@ std::vector<Spread> select(const Family& family, const std::string& word) {
   return spreads;
 }
 
+/// A parameter that counts something, as the sections of a line, cannot change a little.
+std::vector<Spread> constant_values(const Family& family) {
+  const Network& network = family.nominal();
+  std::vector<Spread> spreads;
+  for (const std::string& name : family.parameters()) {
+    Dials moved = {{name, {.factor = 1 - 1e-6}}};
+    try {
+      static_cast<void>(family.at({}, moved));
+      spreads.push_back({{name}, name});
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+  for (PartId part = 0; part < network.part_count(); ++part) {
+    const std::string name(network.part_names[part]);
+    const auto& attributes = network.type(part).attributes;
+    if (!attributes.empty() && network.constant(part, attributes.front().name))
+      spreads.push_back({{name}, fmt::format("{}.{}", name, attributes.front().name)});
+  }
+  Dials dials;
+  for (const Spread& spread : spreads) dials[spread.dial];
+  static_cast<void>(family.at({}, dials));
+  std::erase_if(spreads, [&](const Spread& each) { return !dials[each.dial].nominal; });
+  for (Spread& spread : spreads) spread.column.unit = unit_of(dials[spread.dial]);
+  return spreads;
+}
+
 std::vector<Excerpt> values_in(Excerpt list) {
   try {
     return split_values(list);
@@ -128,7 +155,7 @@ Axis read_axis(const Family& family, const Assignment& given,
   Axis axis{{std::string(trim(given.name))}};
   const std::string& name = axis.column.name;
   if (range.size() > 1) {
-    read_range(family, range, axis, diagnostics);
+    read_points(family, range, axis, diagnostics);
   } else {
     for (const Excerpt& item : values_in(text)) {
       if (item.text.size() > 1 && item.text[0] == '0' && is_digit(item.text[1])) {
@@ -182,6 +209,45 @@ std::vector<Spread> read_tolerances(const Family& family, const std::vector<Assi
   return spreads;
 }
 
+std::vector<Spread> read_values(const Family& family, const std::vector<std::string>& words) {
+  std::vector<Spread> all = words.empty() ? constant_values(family) : std::vector<Spread>();
+  for (const std::string& word : words) {
+    for (Spread& spread : select(family, std::string(trim(word)))) {
+      if (std::ranges::count(all, spread.dial, &Spread::dial) == 0)
+        all.push_back(std::move(spread));
+    }
+  }
+  // A part may have the name of a parameter.
+  for (Spread& spread : all) {
+    const auto clashes = [&](const Spread& other) {
+      return &other != &spread && other.dial == spread.column.name;
+    };
+    if (std::ranges::any_of(all, clashes)) spread.column.name = spread.dial;
+  }
+  return all;
+}
+
+SearchRange read_range(const Family& family, const Assignment& given) {
+  const std::string name(trim(given.name));
+  const auto ends = split_outside_brackets({given.value}, ":");
+  const auto wrong = [&] {
+    return InputError("the range of " + quote(name) + " needs two different ends",
+                      "write FROM:TO, such as 1k:100k");
+  };
+  if (ends.size() != 2 || ends[0].text.empty() || ends[1].text.empty()) throw wrong();
+  const Dial from = family.read(name, std::string(ends[0].text));
+  const Dial to = family.read(name, std::string(ends[1].text));
+  if (from.nominal == to.nominal) throw wrong();
+  return {{name, unit_of(from)}, from.nominal.value_or(0), to.nominal.value_or(0)};
+}
+
+Dial read_start(const Family& family, const std::string& name) {
+  const Dial dial = family.read(name);
+  if (dial.nominal != 0) return dial;
+  throw InputError(quote(name) + " is zero, which gives no scale to search on",
+                   "give a range: --vary " + name + "=FROM:TO");
+}
+
 double uniform(std::uint64_t seed, std::uint64_t count) {
   return (static_cast<double>(mix(mix(seed) + count) >> 12U) + 0.5) * 0x1p-52;
 }
@@ -189,11 +255,13 @@ double uniform(std::uint64_t seed, std::uint64_t count) {
 Dial Spread::draw(std::uint64_t seed, std::uint64_t sample) const {
   for (const char c : dial) seed = mix(seed) ^ static_cast<unsigned char>(c);
   const double first = uniform(seed, 2 * sample);
-  const double shift =
-      size * (normal ? std::sqrt(-2 * std::log(first)) *
-                           std::cos(2 * std::numbers::pi * uniform(seed, 2 * sample + 1)) / 3
-                     : 2 * first - 1);
-  return relative ? Dial{.factor = 1 + shift} : Dial{.offset = shift};
+  return at(normal ? std::sqrt(-2 * std::log(first)) *
+                         std::cos(2 * std::numbers::pi * uniform(seed, 2 * sample + 1)) / 3
+                   : 2 * first - 1);
+}
+
+Dial Spread::at(double share) const {
+  return relative ? Dial{.factor = 1 + size * share} : Dial{.offset = size * share};
 }
 
 }  // namespace galvo

@@ -34,6 +34,8 @@ struct Spread {
   bool relative = false;
   bool normal = false;
 
+  /// At a share of the tolerance, from -1 to 1.
+  [[nodiscard]] Dial at(double share) const;
   /// Depends on nothing but the seed, the sample and the name.
   [[nodiscard]] Dial draw(std::uint64_t seed, std::uint64_t sample) const;
 };
@@ -41,6 +43,22 @@ struct Spread {
 /// A later tolerance for the same value replaces an earlier one.
 [[nodiscard]] std::vector<Spread> read_tolerances(const Family& family,
                                                   const std::vector<Assignment>& given);
+
+/// The values that some names, tags and patterns stand for, with no tolerances. With no words, they
+/// are the netlist's parameters, and the value of each part that has a constant one.
+[[nodiscard]] std::vector<Spread> read_values(const Family& family,
+                                              const std::vector<std::string>& words);
+
+/// Where a search is to look.
+struct SearchRange {
+  Column column;
+  double first = 0;
+  double last = 0;
+};
+/// Reads "FROM:TO".
+[[nodiscard]] SearchRange read_range(const Family& family, const Assignment& given);
+/// The value that a search with no range starts from, which cannot be zero.
+[[nodiscard]] Dial read_start(const Family& family, const std::string& name);
 
 /// A number from 0 to 1, without either, that looks random.
 [[nodiscard]] double uniform(std::uint64_t seed, std::uint64_t count);

@@ -147,7 +147,9 @@ TEST(OperatingPoint, APartThatIsPeriodicInTimeIsRefusedButARunStarts) {
         <resistor name="R" nodes="out 0" value="2"/> <probe name="out" value="v(out)"/>)x");
     const auto named = HasSubstr("'S' changes periodically");
     EXPECT_THAT(error_of([&] { static_cast<void>(steady(chopper)); }), named);
-    EXPECT_THAT(error_of([&] { static_cast<void>(ac(chopper, {.frequencies = {1}})); }), named);
+    // The response is the mean of the divider's ratio.
+    const double mean = part.starts_with("<switch") ? 0.4 : 2 / std::sqrt(15);
+    EXPECT_NEAR(ac(chopper, {.frequencies = {1}}).table["mag(out)"][0], mean, 1e-3);
     EXPECT_THAT(error_of([&] { static_cast<void>(transfer(chopper)); }), named);
     EXPECT_TRUE(simulate(chopper, {.stop = 2e-5, .start = Start::Steady}).sure);
   }

@@ -39,9 +39,10 @@ class RandomMachines : public testing::Test {
  protected:
   struct Doubt {};
 
-  void each_seed(const std::function<void(std::uint32_t)>& check) {
+  /// `usual` is how many, unless the environment says.
+  void each_seed(const std::function<void(std::uint32_t)>& check, std::uint32_t usual = 25) {
     const std::uint32_t first = setting("GALVO_SEED", 0);
-    const std::uint32_t count = setting("GALVO_MODELS", 25);
+    const std::uint32_t count = setting("GALVO_MODELS", usual);
     std::uint32_t unsure = 0;
     std::uint32_t refused = 0;
     for (std::uint32_t seed = first; seed < first + count; ++seed) {

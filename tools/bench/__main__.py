@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from . import converters, lattices, scale, switching
+from . import converters, design, lattices, scale, switching
 from .race import NGSPICE, Race, Result
 
 WORKLOADS = {
@@ -55,7 +55,7 @@ def report(galvo: Path, names: list[str], error: float, folder: Path) -> None:
 
 
 def main() -> None:
-    known = [*switching.DECKS, *WORKLOADS, "scale"]
+    known = [*switching.DECKS, *WORKLOADS, "periodic", "sensitivity", "scale"]
     parser = argparse.ArgumentParser(prog="tools/benchmark", description=__doc__)
     parser.add_argument("--galvo", type=Path, required=True, help="the program to time")
     parser.add_argument("--error", type=float, default=1e-3, help="that tuned runs must meet")
@@ -70,6 +70,10 @@ def main() -> None:
                 switching.report(options.galvo, decks, Path(folder))
         if races := [name for name in names if name in WORKLOADS]:
             report(options.galvo, races, options.error, Path(folder))
+        if "periodic" in names:
+            design.report_periodic(options.galvo, Path(folder))
+        if "sensitivity" in names:
+            design.report_sensitivity(options.galvo, Path(folder))
         if "scale" in names:
             scale.report(options.galvo, Path(folder))
 

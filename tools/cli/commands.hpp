@@ -70,7 +70,11 @@ struct Arguments {
   std::optional<std::string> seed;
   std::optional<std::string> threads;
   Cluster cluster;
-  std::optional<std::string> aim;
+  bool worst_case = false;
+  std::vector<std::string> of;
+  bool periodic = false;
+  std::optional<std::string> period;
+  std::vector<std::string> aims;
   std::optional<std::string> least;
   std::optional<std::string> greatest;
 
@@ -126,6 +130,8 @@ Status run_state_space(const Arguments& arguments);
 Status run_margins(const Arguments& arguments);
 Status run_sweep(const Arguments& arguments);
 Status run_seek(const Arguments& arguments);
+Status run_sensitivity(const Arguments& arguments);
+Status run_periodic(const Arguments& arguments);
 Status run_fit(const Arguments& arguments);
 Status run_ladder(const Arguments& arguments);
 Status run_draw(const Arguments& arguments);
@@ -146,6 +152,9 @@ Status run_measures(const Model& model, MeasureOptions options, Arguments argume
 /// Those of `--at`, or of `--from` and `--to`; or none. @throws InputError
 [[nodiscard]] std::vector<double> frequencies(const Arguments& arguments);
 [[nodiscard]] std::size_t thread_count(const Arguments& arguments);
+
+/// A value of a signal, with no digits that are far below its `largest`: those are the solver's.
+[[nodiscard]] std::string beside(double value, double largest, const std::string& unit);
 
 /// NAME=EXPRESSION, or an expression alone.
 [[nodiscard]] Assignment maybe_named(const std::string& text);

@@ -45,6 +45,7 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
         R"(  galvo check netlists/darsonval.xml
   galvo check netlists/line.xml --set N=100 -o structure.json)");
     add_simulate();
+    add_periodic();
     add_steady();
     add_run_all();
     add_ac();
@@ -53,6 +54,7 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
     add_state_space();
     add_margins();
     add_sweep();
+    add_sensitivity();
     add_seek();
     add_fit();
     add_ladder();
@@ -63,8 +65,9 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
     add_activity();
     add_pictures();
     add_aids();
-    for (const char* name : {"simulate", "steady", "ac", "noise", "modes", "statespace", "margins",
-                             "sweep", "seek", "fit", "equations", "transfer", "report"}) {
+    for (const char* name :
+         {"simulate", "steady", "ac", "noise", "modes", "statespace", "margins", "sweep",
+          "sensitivity", "seek", "fit", "equations", "transfer", "report"}) {
       several(*app_.get_subcommand(name), "--about", arguments_.about, "NAME=VALUE",
               "Fix a coordinate or a node's displacement in the steady state; may repeat");
     }
@@ -172,6 +175,21 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
         ->expected(1);
   }
 
+  void add_periodic() {
+    CLI::App& sub =
+        add("periodic", "The periodic steady state, with its stability and harmonics", run_periodic,
+            R"(  galvo periodic netlists/buck.xml
+  galvo periodic netlists/buck.xml --measure 'ripple=swing(out)' -o period.svg)");
+    text(sub, "--period", arguments_.period, "TIME",
+         "A multiple of the sources' own, or a guess at an oscillator's");
+    text(sub, "--points", arguments_.points, "N",
+         "Evenly spaced rows; this has no effect on accuracy");
+    add_start(sub);
+    add_measure(sub);
+    sub.add_option("--against", arguments_.against, "Plot the other probes against this one")
+        ->type_name("PROBE");
+  }
+
   void add_formulation(CLI::App& sub, const char* summary) {
     static const std::map<std::string, Formulation> known = {
         {"mixed", Formulation::Mixed},
@@ -272,7 +290,8 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
 Measures, of a probe or a signal P. A last argument FROM:TO is a window.
   in time:       max min swing argmax argmin mean rms final overshoot rise period (P),
                  settling(P, 2%), at slope (P, TIME), when(P, LEVEL), area(P),
-                 rising falling crossing (P, LEVEL, COUNT)
+                 rising falling crossing (P, LEVEL, COUNT),
+                 harmonic(P, N), harmonic_phase(P, N), thd(P)
   in frequency:  peak bandwidth cutoff (P), and max, at and the like
                  of mag db phase re im delay (P), as in min(db(P), 10:950)
   of noise:      rms, at, max and the like of noise(P), input_noise(P) or noise(P, PART);
@@ -285,10 +304,13 @@ Measures, of a probe or a signal P. A last argument FROM:TO is a window.
     text(sub, "--threads", arguments_.threads, "N", "How many to use (one a core)");
   }
 
-  /// What `sweep` and `seek` share.
+  /// How `sweep`, `sensitivity` and `seek` measure.
   void add_study(CLI::App& sub) {
     add_measure(sub);
     add_run(sub);
+    sub.add_flag("--periodic", arguments_.periodic,
+                 "Measure the periodic steady state in place of a run");
+    text(sub, "--period", arguments_.period, "TIME", "The same, with this period");
     static const std::map<std::string, Method> methods = {
         {"auto", Method::Auto}, {"ida", Method::Ida}, {"radau", Method::Radau}};
     named(sub, "--method", arguments_.method, methods, "The integrator (auto)");
@@ -296,7 +318,6 @@ Measures, of a probe or a signal P. A last argument FROM:TO is a window.
     text(sub, "--from", arguments_.from, "F", "The start of the band for measures in frequency");
     text(sub, "--to", arguments_.to, "F", "Its end");
     add_temperature(sub);
-    add_threads(sub);
   }
 
   void add_modes() {
@@ -337,25 +358,43 @@ Measures, of a probe or a signal P. A last argument FROM:TO is a window.
                 "Draw these at random: names, tags, or patterns such as 'C*'; may repeat");
     text(sub, "--samples", arguments_.samples, "N", "How many draws (1000)")->needs(tolerance);
     text(sub, "--seed", arguments_.seed, "N", "Which draws (1)")->needs(tolerance);
+    sub.add_flag("--worst-case", arguments_.worst_case,
+                 "In place of draws, the values that make each measure least and greatest")
+        ->needs(tolerance)
+        ->excludes("--samples", "--seed");
     several(sub, "--require", arguments_.requirements, "'MEASURE < LIMIT'",
             "A limit that a point must meet to pass; may repeat");
+    add_study(sub);
+    add_threads(sub);
+  }
+
+  void add_sensitivity() {
+    CLI::App& sub = add(
+        "sensitivity", "The derivative of each measure by each value, ranked", run_sensitivity,
+        R"(  galvo sensitivity netlists/darsonval-voltage.xml --stop 10 --measure 'overshoot(deflection)'
+  galvo sensitivity netlists/buck.xml --periodic --measure 'swing(out)' --of L,C,duty -o ripple.json)");
+    several(sub, "--of", arguments_.of, "NAME,...",
+            "The values: names, tags, or patterns such as 'C*' (all)")
+        ->delimiter(',');
     add_study(sub);
   }
 
   void add_seek() {
     CLI::App& sub =
-        add("seek", "The value at which a measure meets a target, or is least", run_seek,
+        add("seek", "The values at which measures meet targets, or one is least", run_seek,
             R"(  galvo seek netlists/darsonval-voltage.xml --vary Rc --target 'damping()=1'
-  galvo seek netlists/darsonval-voltage.xml --vary Rc=500:10k --stop 10 --least 'settling(deflection)')");
-    several(sub, "--vary", arguments_.vary, "NAME[=FROM:TO]", "What to change, and where to look")
-        ->required()
-        ->expected(1);
-    auto* target = text(sub, "--target", arguments_.aim, "MEASURE=VALUE", "Make it this");
-    auto* least =
-        text(sub, "--least", arguments_.least, "MEASURE", "Make it least")->excludes(target);
-    text(sub, "--greatest", arguments_.greatest, "MEASURE", "Make it greatest")
-        ->excludes(target, least);
+  galvo seek netlists/darsonval-voltage.xml --vary Rc=500:10k --stop 10 --least 'settling(deflection)'
+  galvo seek netlists/series-rlc.xml --vary R --vary C --target 'damping()=0.5' --target 'frequency()=2k')");
+    several(sub, "--vary", arguments_.vary, "NAME[=FROM:TO]",
+            "What to change, and where to look; may repeat")
+        ->required();
+    several(sub, "--target", arguments_.aims, "MEASURE=VALUE", "Make it this; may repeat");
+    auto* least = text(sub, "--least", arguments_.least, "MEASURE", "Make it least");
+    text(sub, "--greatest", arguments_.greatest, "MEASURE", "Make it greatest")->excludes(least);
+    several(sub, "--require", arguments_.requirements, "'MEASURE < LIMIT'",
+            "A limit to keep within; may repeat");
     add_study(sub);
+    add_threads(sub);
   }
 
   /// `--with` and `--column` belong to the `--data` before them, so they are taken as they come.

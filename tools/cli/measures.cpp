@@ -31,6 +31,8 @@ MeasureOptions measure_options(const Arguments& arguments) {
   options.start = run.start;
   options.rtol = run.rtol;
   options.method = run.method;
+  options.periodic = arguments.periodic || arguments.period;
+  if (arguments.period) options.period = parse_quantity(*arguments.period, "s", "--period");
   if (arguments.from) options.from = parse_quantity(*arguments.from, "Hz", "--from");
   if (arguments.to) options.to = parse_quantity(*arguments.to, "Hz", "--to");
   if (arguments.temperature)
@@ -54,21 +56,28 @@ Status run_measures(const Model& model, MeasureOptions options, Arguments argume
 
 Status run_seek(const Arguments& arguments) {
   SeekOptions options{.measuring = measure_options(arguments), .threads = thread_count(arguments)};
-  const std::string& vary = arguments.vary.front();
-  options.vary = vary.find('=') == std::string::npos ? Assignment{vary, ""}
-                                                     : assignments({vary}, "--vary").front();
-  if (arguments.aim) {
-    const std::size_t equals = arguments.aim->rfind('=');
+  for (const std::string& vary : arguments.vary) {
+    (options.vary.name.empty() ? options.vary : options.also_vary.emplace_back()) =
+        vary.find('=') == std::string::npos ? Assignment{vary, ""}
+                                            : assignments({vary}, "--vary").front();
+  }
+  options.requirements = arguments.requirements;
+  for (const std::string& aim : arguments.aims) {
+    const std::size_t equals = aim.rfind('=');
     if (equals == std::string::npos) {
-      throw InputError("--target needs MEASURE=VALUE, but has '" + *arguments.aim + "'",
+      throw InputError("--target needs MEASURE=VALUE, but has '" + aim + "'",
                        "write --target 'overshoot(out)=5', say");
     }
-    options.measure = arguments.aim->substr(0, equals);
-    options.target = arguments.aim->substr(equals + 1);
-  } else if (arguments.least || arguments.greatest) {
+    options.targets.emplace_back(aim.substr(0, equals), aim.substr(equals + 1));
+  }
+  if (arguments.least || arguments.greatest) {
     options.goal = arguments.least ? Goal::Least : Goal::Greatest;
     options.measure = arguments.least.value_or(arguments.greatest.value_or(""));
-  } else {
+  } else if (!options.targets.empty()) {
+    options.measure = options.targets.front().name;
+    options.target = options.targets.front().value;
+    options.targets.erase(options.targets.begin());
+  } else if (options.requirements.empty()) {
     throw InputError("no goal is given",
                      "pass --target MEASURE=VALUE, --least MEASURE or --greatest MEASURE");
   }

@@ -11,13 +11,6 @@
 namespace galvo::cli {
 namespace {
 
-/// Digits far below the largest value are the solver's, not the model's.
-std::string beside(double value, double largest, const std::string& unit) {
-  if (std::abs(value) < 1e-5 * largest || value == 0) return format_quantity(0, unit);
-  const int digits = 5 - static_cast<int>(std::log10(largest / std::abs(value)));
-  return format_quantity(value, unit, std::clamp(digits, 1, 5));
-}
-
 void print_energy(const EnergyBalance& energy) {
   const double largest = std::max({std::abs(energy.initial), std::abs(energy.supplied),
                                    std::abs(energy.final), std::abs(energy.dissipated)});
@@ -59,6 +52,12 @@ void print_summary(const Model& model, const TransientResult& result, const Argu
 }
 
 }  // namespace
+
+std::string beside(double value, double largest, const std::string& unit) {
+  if (std::abs(value) < 1e-5 * largest || value == 0) return format_quantity(0, unit);
+  const int digits = 5 - static_cast<int>(std::log10(largest / std::abs(value)));
+  return format_quantity(value, unit, std::clamp(digits, 1, 5));
+}
 
 TransientOptions transient_options(const Arguments& arguments) {
   TransientOptions options{.start = arguments.start,

@@ -74,7 +74,8 @@ Status run_sweep(const Arguments& arguments) {
                        .tolerances = assignments(arguments.tolerances, "--tolerance"),
                        .requirements = arguments.requirements,
                        .threads = thread_count(arguments),
-                       .cluster = arguments.cluster};
+                       .cluster = arguments.cluster,
+                       .worst_case = arguments.worst_case};
   if (arguments.samples) options.samples = parse_count(*arguments.samples, "--samples");
   if (arguments.seed) options.seed = parse_count(*arguments.seed, "--seed");
   // The first process of a cluster speaks and writes for them all.
@@ -89,7 +90,7 @@ Status run_sweep(const Arguments& arguments) {
       with_progress(options.measuring.progress, [&] { return sweep(model, options); });
   print(result.diagnostics);
   if (!write_plot(model, result, arguments)) write_table(result.table, arguments);
-  const bool random = !options.tolerances.empty();
+  const bool random = !options.tolerances.empty() && !options.worst_case;
   if (wants_summary(arguments)) {
     std::cout << heading(model.title())
               << (random ? samples_text(result, options, true) + rows_line(result.table, arguments)

@@ -147,6 +147,7 @@ void define_analyses(py::module_& core) {
   core.def("check",
            [](const Model& model) { return wrap(released([&] { return check(model); })); });
   define(core, "simulate", simulate);
+  define(core, "periodic", periodic);
   define(core, "steady", steady);
   define(core, "ac", ac);
   define(core, "noise", noise);
@@ -158,6 +159,7 @@ void define_analyses(py::module_& core) {
   define(core, "root_locus", root_locus);
   define(core, "measure", measure);
   define(core, "sweep", sweep);
+  define(core, "sensitivity", sensitivity);
   define(core, "seek", seek);
   define(core, "fit", fit);
   define(core, "kinematics", kinematics);

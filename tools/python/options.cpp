@@ -229,6 +229,8 @@ void read(const py::dict& given, MeasureOptions& options) {
   take(given, "in_frequency", options.in_frequency);
   take(given, "of_noise", options.of_noise);
   take(given, "temperature", options.temperature, "K");
+  take(given, "periodic", options.periodic);
+  take(given, "period", options.period, "s");
   take(given, "method", options.method);
 }
 
@@ -239,14 +241,29 @@ void read(const py::dict& given, SweepOptions& options) {
   take(given, "vary", options.vary);
   take(given, "tolerances", options.tolerances);
   take(given, "samples", options.samples);
+  take(given, "worst_case", options.worst_case);
   take(given, "seed", options.seed);
   take(given, "requirements", options.requirements);
   take(given, "threads", options.threads);
 }
 
+void read(const py::dict& given, PeriodicOptions& options) {
+  take(given, "period", options.period, "s");
+  take(given, "points", options.points);
+  take(given, "start", options.start);
+}
+
+void read(const py::dict& given, SensitivityOptions& options) {
+  read(given, options.measuring);
+  take(given, "of", options.of);
+}
+
 void read(const py::dict& given, SeekOptions& options) {
   read(given, options.measuring);
   take(given, "vary", options.vary);
+  take(given, "also_vary", options.also_vary);
+  take(given, "targets", options.targets);
+  take(given, "requirements", options.requirements);
   take(given, "goal", options.goal);
   take(given, "measure", options.measure);
   take(given, "target", options.target);

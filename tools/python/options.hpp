@@ -25,6 +25,8 @@ void read(const pybind11::dict& given, StateSpaceOptions& options);
 void read(const pybind11::dict& given, LoopOptions& options);
 void read(const pybind11::dict& given, MeasureOptions& options);
 void read(const pybind11::dict& given, SweepOptions& options);
+void read(const pybind11::dict& given, PeriodicOptions& options);
+void read(const pybind11::dict& given, SensitivityOptions& options);
 void read(const pybind11::dict& given, SeekOptions& options);
 void read(const pybind11::dict& given, FitOptions& options);
 void read(const pybind11::dict& given, KinematicsOptions& options);

@@ -62,6 +62,23 @@ py::object tabulated(const char* name, const Result& result, const Fields&... fi
               result.table.remarks(), sure, wrap(result.diagnostics), fields...);
 }
 
+/// A result of that name, which has these fields after those of a run.
+template <class... Fields>
+py::object as_run(const char* name, const TransientResult& result, const Fields&... fields) {
+  py::dict ranges;
+  for (std::size_t k = 0; k < result.ranges.size(); ++k) {
+    const auto [minimum, maximum, last] = result.ranges[k];
+    ranges[py::str(result.table.columns()[k + 1].name)] =
+        make("ProbeRange", minimum, maximum, last);
+  }
+  py::object energy = py::none();
+  if (const auto& own = result.energy)
+    energy = make("EnergyBalance", own->initial, own->supplied, own->dissipated, own->final);
+  return tabulated(name, result, ranges, energy, result.error,
+                   method_names.at(static_cast<std::size_t>(result.method)),
+                   wrap(result.statistics), fields...);
+}
+
 py::object point_of(const OperatingPoint& point) {
   const auto by_name = [](const std::vector<OperatingPoint::Value>& values) {
     py::dict all;
@@ -158,19 +175,30 @@ py::object wrap(const Statistics& result) {
   return make("Statistics", result.steps, result.events, result.factorisations);
 }
 
-py::object wrap(const TransientResult& result) {
-  py::dict ranges;
-  for (std::size_t k = 0; k < result.ranges.size(); ++k) {
-    const auto [minimum, maximum, last] = result.ranges[k];
-    ranges[py::str(result.table.columns()[k + 1].name)] =
-        make("ProbeRange", minimum, maximum, last);
+py::object wrap(const TransientResult& result) { return as_run("TransientResult", result); }
+
+py::object wrap(const PeriodicResult& result) {
+  py::dict spectra;
+  for (std::size_t k = 0; k < result.spectra.size(); ++k) {
+    const ProbeSpectrum& own = result.spectra[k];
+    spectra[py::str(result.table.columns()[k + 1].name)] =
+        make("ProbeSpectrum", own.mean, own.rms, vector(own.harmonics), own.thd);
   }
-  py::object energy = py::none();
-  if (const auto& own = result.energy)
-    energy = make("EnergyBalance", own->initial, own->supplied, own->dissipated, own->final);
-  return tabulated("TransientResult", result, ranges, energy, result.error,
-                   method_names.at(static_cast<std::size_t>(result.method)),
-                   wrap(result.statistics));
+  return as_run("PeriodicResult", result, result.period, result.fundamental, result.autonomous,
+                vector(result.multipliers), result.stable, spectra);
+}
+
+py::object wrap(const SensitivityResult& result) {
+  py::dict measures;
+  for (const MeasureSensitivity& each : result.measures) {
+    py::dict influences;
+    for (const Influence& own : each.influences)
+      influences[py::str(own.name.name)] =
+          make("Influence", own.value, own.name.unit, own.derivative, own.relative);
+    measures[py::str(each.measure.name)] =
+        make("MeasureSensitivity", each.value, each.measure.unit, influences, each.differenced);
+  }
+  return make("SensitivityResult", measures, result.sure, wrap(result.diagnostics));
 }
 
 py::object wrap(const SteadyResult& result) {

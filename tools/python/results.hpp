@@ -12,6 +12,8 @@ namespace galvo::python {
 [[nodiscard]] pybind11::object wrap(const Structure& result);
 [[nodiscard]] pybind11::object wrap(const Statistics& result);
 [[nodiscard]] pybind11::object wrap(const TransientResult& result);
+[[nodiscard]] pybind11::object wrap(const PeriodicResult& result);
+[[nodiscard]] pybind11::object wrap(const SensitivityResult& result);
 [[nodiscard]] pybind11::object wrap(const SteadyResult& result);
 [[nodiscard]] pybind11::object wrap(const AcResult& result);
 [[nodiscard]] pybind11::object wrap(const NoiseResult& result);

@@ -44,6 +44,15 @@ std::vector<double> band_round_poles(const Network& network, const ProgressCallb
   return band;
 }
 
+/// From a decade or more below the poles, to just short of half the frequency of the period.
+std::vector<double> band_below_half_period(FrequencyResponse& response) {
+  const double to = 0.499 / response.period().value_or(1);
+  const auto& poles = *response.poles();
+  const double slowest = poles.empty() ? to : std::clamp(std::abs(poles.front()), 1e-6 * to, to);
+  const double from = std::pow(10.0, std::floor(std::log10(slowest)) - 1);
+  return spaced(from, to, static_cast<std::size_t>(50 * std::log10(to / from)) + 1, true);
+}
+
 void add_rows(FrequencyResponse& response, const AcOptions& options, Spool& rows) {
   const bool with_phase = std::ranges::count(options.columns, AcColumn::Phase) > 0;
   const bool with_slopes = with_phase || std::ranges::count(options.columns, AcColumn::Delay) > 0;
@@ -89,9 +98,12 @@ AcResult ac(const Network& network, const AcOptions& given) {
   AcOptions options = given;
   if (options.columns.empty()) options.columns = network.ac.columns;
   const std::vector<Column> responses = response_columns(network, options);
-  options.frequencies = ac_frequencies(network, given.frequencies, options.progress);
   AcResult result;
   FrequencyResponse response(network, options, result.diagnostics);
+  const bool chosen = !given.frequencies.empty() || !network.ac.frequencies.empty();
+  options.frequencies = response.period() && !chosen
+                            ? band_below_half_period(response)
+                            : ac_frequencies(network, given.frequencies, options.progress);
   result.point = response.point();
   result.responses = responses;
   std::vector<Column> columns = {{"f", "Hz"}};

@@ -6,6 +6,9 @@
 #include <utility>
 
 #include "analysis/linear/linearisation.hpp"
+#include "analysis/periodic/periodic_response.hpp"
+#include "analysis/periodic/source_period.hpp"
+#include "analysis/steady/time_invariance.hpp"
 #include "galvo/quantity.hpp"
 #include "lagrangian/assemble.hpp"
 #include "solver/linear/arnoldi.hpp"
@@ -25,12 +28,21 @@ PartId chosen_source(const Network& network, const AcOptions& options) {
   return driven_source(network, options.input, options.impedance);
 }
 
-/// The sources that drive the model together, with their own amplitudes. None if one is chosen.
+/// Whether a clock may switch the model, so that it need have no steady state.
+bool may_be_clocked(const Network& network) {
+  return !SourcePeriods(network).empty() && assemble(network).has_conditions();
+}
+
+}  // namespace
+
 std::vector<PartId> own_drives(const Network& network, const AcOptions& options) {
   return options.input.empty() && !options.impedance ? ac_sources(network) : std::vector<PartId>();
 }
 
-}  // namespace
+std::complex<double> ac_amplitude(const Network& network, PartId source) {
+  return network.constant(source, "ac").value_or(0) *
+         std::polar(1.0, network.constant(source, "phase").value_or(0));
+}
 
 PartId driven_source(const Network& network, const std::string& input,
                      const std::optional<std::string>& impedance) {
@@ -50,21 +62,53 @@ FrequencyResponse::Drive::Drive(const Network& network, PartId source, std::comp
 FrequencyResponse::FrequencyResponse(const Network& network, const AcOptions& options,
                                      std::vector<Diagnostic>& diagnostics)
     : phasors_(network, options.impedance ? chosen_source(network, options) : absent) {
+  std::vector<std::pair<PartId, std::complex<double>>> sources;
+  for (const PartId source : own_drives(network, options))
+    sources.emplace_back(source, ac_amplitude(network, source));
+  if (sources.empty()) sources.emplace_back(chosen_source(network, options), 1);
+  std::vector<Diagnostic> said;
   std::vector<Diagnostic> repeated;
-  for (const PartId source : own_drives(network, options)) {
-    const auto size = network.constant(source, "ac").value_or(0) *
-                      std::polar(1.0, network.constant(source, "phase").value_or(0));
-    drives_.emplace_back(phasors_.network(), source, size, options,
-                         drives_.empty() ? diagnostics : repeated);
+  const auto about_periodic_state = [&] {
+    drives_.clear();
+    said.clear();
+    for (const auto& [source, size] : sources) {
+      periodic_drives_.push_back(
+          {size, std::make_shared<PeriodicResponse>(phasors_.network(), source,
+                                                    PeriodicOptions{.progress = options.progress},
+                                                    periodic_drives_.empty() ? said : repeated)});
+    }
+  };
+  try {
+    for (const auto& [source, size] : sources)
+      drives_.emplace_back(phasors_.network(), source, size, options,
+                           drives_.empty() ? said : repeated);
+  } catch (const ChangesPeriodically&) {
+    about_periodic_state();
+  } catch (const SolverError&) {
+    if (!may_be_clocked(phasors_.network())) throw;
+    about_periodic_state();
   }
-  if (drives_.empty())
-    drives_.emplace_back(phasors_.network(), chosen_source(network, options), 1, options,
-                         diagnostics);
+  diagnostics.insert(diagnostics.end(), said.begin(), said.end());
   if (drives_.size() == 1) phasors_.check(drives_.front().model);
+}
+
+bool FrequencyResponse::is_unstable() const {
+  return drives_.empty() ? periodic_drives_.front().model->is_unstable()
+                         : drives_.front().point.unstable;
+}
+
+OperatingPoint FrequencyResponse::point() const {
+  if (drives_.empty()) return {.stable = !is_unstable()};
+  return describe_point(drives_.front().dae, drives_.front().point);
+}
+
+std::optional<double> FrequencyResponse::period() const {
+  return drives_.empty() ? std::optional(periodic_drives_.front().model->period()) : std::nullopt;
 }
 
 const std::vector<std::complex<double>>* FrequencyResponse::poles() {
   if (std::exchange(sought_poles_, true)) return poles_ ? &*poles_ : nullptr;
+  if (drives_.empty()) return &poles_.emplace(periodic_drives_.front().model->poles());
   const auto found = find_poles_quickly(drives_.front().system);
   if (!found) return nullptr;
   auto& all = poles_.emplace(found->moving.values);
@@ -105,6 +149,7 @@ void FrequencyResponse::keep_resonances(std::vector<std::complex<double>> poles)
 }
 
 bool FrequencyResponse::focus(double from, double to) {
+  if (drives_.empty()) return true;
   const Drive& drive = drives_.front();
   if (!drive.dae.transfers.empty()) return false;
   if (!dense_ && drives_.size() == 1 && drive.dae.size() <= DenseResponse::most_unknowns)
@@ -142,7 +187,7 @@ std::vector<Column> response_columns(const Network& network, const AcOptions& op
 /// Whether exact arithmetic shows that no drive moves it, as with a balanced bridge.
 bool FrequencyResponse::is_silent(std::size_t probe) {
   const auto [known, added] = silent_.try_emplace(probe);
-  if (added && drives_.front().dae.transfers.empty() && poles() != nullptr) {
+  if (added && !drives_.empty() && drives_.front().dae.transfers.empty() && poles() != nullptr) {
     known->second = std::ranges::all_of(drives_, [&](const Drive& drive) {
       const auto zeros = find_zeros(drive.system, {drive.model.outputs(), {probe}});
       return zeros && !zeros->front().responds;
@@ -159,15 +204,20 @@ bool FrequencyResponse::add_drives(FrequencyPoint& point, bool with_slopes) {
     return true;
   }
   std::ranges::fill(point.values, 0);
-  for (Drive& drive : drives_) {
-    const auto response = drive.model.at(s, with_slopes);
-    if (!response) return false;
-    for (std::size_t k = 0; k < point.values.size(); ++k) {
-      point.values[k] += drive.amplitude * response->values[k + 1];
-      if (with_slopes) point.slopes[k] += drive.amplitude * response->slopes[k + 1];
+  const auto add = [&](const std::optional<SmallSignal::Response>& response,
+                       std::complex<double> amplitude) {
+    for (std::size_t k = 0; response && k < point.values.size(); ++k) {
+      point.values[k] += amplitude * response->values[k + 1];
+      if (with_slopes) point.slopes[k] += amplitude * response->slopes[k + 1];
     }
-  }
-  return true;
+    return response.has_value();
+  };
+  return std::ranges::all_of(
+             drives_,
+             [&](Drive& drive) { return add(drive.model.at(s, with_slopes), drive.amplitude); }) &&
+         std::ranges::all_of(periodic_drives_, [&](const PeriodicDrive& drive) {
+           return add(drive.model->at(point.frequency, with_slopes), drive.amplitude);
+         });
 }
 
 std::optional<FrequencyPoint> FrequencyResponse::at(double frequency, bool with_slopes) {

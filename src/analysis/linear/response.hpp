@@ -15,7 +15,10 @@
 
 namespace galvo {
 
-/// A network's probes, or the impedance that a source sees, as functions of frequency.
+class PeriodicResponse;
+
+/// A network's probes, or the impedance that a source sees, as functions of frequency. A model that
+/// a waveform changes, as a clock does a switch, is taken about its periodic state.
 class FrequencyResponse {
  public:
   /// Only the input, `impedance` and `progress` of the options count.
@@ -23,13 +26,15 @@ class FrequencyResponse {
   FrequencyResponse(const Network& network, const AcOptions& options,
                     std::vector<Diagnostic>& diagnostics);
 
-  [[nodiscard]] bool has_delay() const { return !drives_.front().dae.delays.empty(); }
+  [[nodiscard]] bool has_delay() const {
+    return !drives_.empty() && !drives_.front().dae.delays.empty();
+  }
 
   /// Whether some small motion about the point of linearisation grows.
-  [[nodiscard]] bool is_unstable() const { return drives_.front().point.unstable; }
-  [[nodiscard]] OperatingPoint point() const {
-    return describe_point(drives_.front().dae, drives_.front().point);
-  }
+  [[nodiscard]] bool is_unstable() const;
+  [[nodiscard]] OperatingPoint point() const;
+  /// That of the periodic state, if the response is about one.
+  [[nodiscard]] std::optional<double> period() const;
 
   /// The poles other than zero, in Hz and from the smallest, with those of each ratio. Null if the
   /// model is too large for them to be found quickly.
@@ -44,7 +49,6 @@ class FrequencyResponse {
   /// Empty at a pole. The slopes are zero unless they are asked for.
   [[nodiscard]] std::optional<FrequencyPoint> at(double frequency, bool with_slopes);
 
- private:
   /// The model as one source drives it.
   struct Drive {
     Drive(const Network& network, PartId source, std::complex<double> size,
@@ -56,6 +60,15 @@ class FrequencyResponse {
     Equilibrium point;
     SmallSignal model;
   };
+  /// Empty if the response is about a periodic state.
+  [[nodiscard]] std::deque<Drive>& drives() { return drives_; }
+  [[nodiscard]] const Phasors& phasors() const { return phasors_; }
+
+ private:
+  struct PeriodicDrive {
+    std::complex<double> amplitude;
+    std::shared_ptr<PeriodicResponse> model;
+  };
 
   [[nodiscard]] bool is_silent(std::size_t probe);
   [[nodiscard]] bool add_drives(FrequencyPoint& point, bool with_slopes);
@@ -63,6 +76,7 @@ class FrequencyResponse {
 
   Phasors phasors_;
   std::deque<Drive> drives_;
+  std::vector<PeriodicDrive> periodic_drives_;
   std::optional<DenseResponse> dense_;  // of a lone drive, once there is a focus
   std::map<std::size_t, bool> silent_;  // by probe
   bool sought_poles_ = false;
@@ -70,6 +84,10 @@ class FrequencyResponse {
   std::optional<std::pair<double, double>> searched_;  // the band of `resonances_`
   std::vector<std::complex<double>> resonances_;
 };
+
+/// The sources that drive the model together, with their own amplitudes. None if one is chosen.
+[[nodiscard]] std::vector<PartId> own_drives(const Network& network, const AcOptions& options);
+[[nodiscard]] std::complex<double> ac_amplitude(const Network& network, PartId source);
 
 /// The source that one of the two options names. @throws InputError
 [[nodiscard]] PartId driven_source(const Network& network, const std::string& input,

@@ -48,6 +48,14 @@ void require_held(const Dae& dae, const Equilibrium& point, Stage stage) {
 
 }  // namespace
 
+bool has_holds(const Dae& dae) {
+  const Stage held = is_biased(origin_of(dae).options.stage) ? Stage::HeldBias : Stage::Start;
+  for (PartId part = 0; part < network_of(dae).part_count(); ++part) {
+    if (is_hold(network_of(dae), part, held)) return true;
+  }
+  return false;
+}
+
 Equilibrium solve_with_holds(System& system, const SteadySolver& solve,
                              std::vector<Diagnostic>& diagnostics, SavedState* previous) {
   const Network& network = network_of(system.dae);
@@ -55,12 +63,10 @@ Equilibrium solve_with_holds(System& system, const SteadySolver& solve,
   const Stage held = biased ? Stage::HeldBias : Stage::Start;
   // A linear model has no choice of steady states.
   const bool may_choose = !system.linear || system.dae.has_conditions();
-  bool holds = false;
+  const bool holds = has_holds(system.dae);
   bool guesses = false;
-  for (PartId part = 0; part < network.part_count(); ++part) {
-    holds = holds || is_hold(network, part, held);
+  for (PartId part = 0; part < network.part_count(); ++part)
     guesses = guesses || (may_choose && is_guessed(network, part));
-  }
 
   const auto solve_from = [&](const SavedState& start) {
     if (!holds && start.empty()) return solve(system, diagnostics);

@@ -9,6 +9,9 @@ namespace galvo {
 /// Finds the steady state of a system from its initial values, and adds to the diagnostics.
 using SteadySolver = std::function<Equilibrium(System&, std::vector<Diagnostic>&)>;
 
+/// Whether some part acts only while a steady state of this DAE is found.
+[[nodiscard]] bool has_holds(const Dae& dae);
+
 /// The steady state that the model's holds and guesses ask for, in two steps:
 ///
 /// 1. If it has guesses, which are each `hold` with `guess` and each switch with `closed0`, a

@@ -262,12 +262,12 @@ void require_time_invariant(System& system, const Equilibrium& point, bool small
   if (part == absent) part = find_commutated(system, point);
   if (part == absent) part = find_clocked(system, point, !modulators.empty());
   if (part == absent) return;
-  throw InputError({network.sources.diagnostic(
+  throw ChangesPeriodically({network.sources.diagnostic(
       Severity::Error, network.span(part),
       network.describe(part) +
           " changes periodically with time, so the model has no plain steady state or response",
-      "simulate it and measure a mean over whole periods, or put its average in its place; for "
-      "one state of it, set it or its clock to a constant")});
+      "'galvo periodic' gives its periodic state, and 'galvo ac' its response about that; or put "
+      "its average in its place; for one state of it, set it or its clock to a constant")});
 }
 
 }  // namespace galvo

@@ -73,13 +73,14 @@ class Recorder {
         network_(network_of(system.dae)),
         plan_(plan),
         read_(unknowns_in(system.dae.probes)),
-        observed_(system.dae.has_energy ? all_unknowns(system.dae) : read_),
+        observed_(system.dae.has_energy || plan.observer != nullptr ? all_unknowns(system.dae)
+                                                                    : read_),
         run_(system,
              {.stop_time = plan.stop,
               .rtol = rtol,
               .modes = plan.start.modes,
               .scheme = plan.scheme,
-              .jumps = plan.tracks,
+              .jumps = plan.tracks || plan.observer != nullptr,
               .observed = observed_,
               .expected_peaks = plan.peaks},
              plan.start.y, plan.start.impulses),
@@ -101,9 +102,12 @@ class Recorder {
   }
 
   Recording run(const std::function<void(double)>& progress) {
+    RunObserver* const observer = plan_.observer;
+    if (observer != nullptr) observer->began(run_, plan_.start.y);
     after_break(0);
     while (!run_.finished()) {
-      run_.step(tracker_ || meter_ ? 0 : next_elapsed());
+      run_.step(tracker_ || meter_ || observer != nullptr ? 0 : next_elapsed());
+      if (observer != nullptr) observer->stepped(run_);
       const double last = run_.at_break() ? run_.to() - run_.blur() : run_.to();
       while (row_ < plan_.points && (next_elapsed() < last || run_.finished())) {
         const double elapsed = std::clamp(next_elapsed(), run_.from(), run_.to());
@@ -115,6 +119,7 @@ class Recorder {
       if (run_.at_event()) result_.events.push_back(run_.time() - run_.blur());
       if (run_.at_break()) {
         run_.cross();
+        if (observer != nullptr) observer->crossed(run_);
         feedback_.look(run_.state(), run_.context(0));
         if (meter_) meter_->cross();
         after_break(instant(run_.time()));

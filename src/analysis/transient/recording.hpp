@@ -9,6 +9,7 @@
 #include "base/spool.hpp"
 #include "galvo/simulate.hpp"
 #include "model/network.hpp"
+#include "solver/integrate/run_observer.hpp"
 
 namespace galvo {
 
@@ -23,6 +24,7 @@ struct RunPlan {
   bool tracks = false;
   bool rows_only = false;  ///< Set for a run that is only for the next to be compared with.
   Scheme scheme = Scheme::Bdf;
+  RunObserver* observer = nullptr;
 };
 
 /// The time of each row. Where a short decimal is within rounding, that is what the user means.

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "analysis/analyses.hpp"
+#include "analysis/tangent/run_tangents.hpp"
 #include "analysis/transient/error_control.hpp"
 #include "analysis/transient/fixed_step.hpp"
 #include "base/limits.hpp"
@@ -8,7 +9,7 @@
 #include "galvo/quantity.hpp"
 #include "lagrangian/assemble.hpp"
 #include "lagrangian/origin.hpp"
-#include "solver/integrate/integrator.hpp"
+#include "solver/periodic/period_map.hpp"
 
 namespace galvo::analysis {
 namespace {
@@ -96,16 +97,24 @@ TransientResult simulate(const Network& network, const TransientOptions& options
   if (!plan.times.empty()) plan.points = plan.times.size();
   plan.tracks = static_cast<bool>(extras.inspect);
 
-  const AssemblyOptions assembly{.energy = options.energy_balance,
-                                 .formulation = options.formulation,
-                                 .stage = Stage::Run,
-                                 .reduce = !options.step};
+  RunTangents* const tangents = extras.tangents;
+  const AssemblyOptions assembly{
+      .energy = options.energy_balance,
+      .formulation = options.formulation,
+      .stage = Stage::Run,
+      .reduce = !options.step && (tangents == nullptr || !tangents->neighbours.at_zero),
+      .probe_events = tangents != nullptr};
   const Dae dae = assemble(network, assembly);
   System system(dae);
   TransientResult result;
   const bool from_rest = options.start.value_or(network.transient.start) == Start::Rest;
   plan.start = find_start(system, options, plan.stop, result.diagnostics);
   plan.scheme = scheme_for(system, options.method);
+  if (tangents != nullptr) tangents->prepare(system, plan.start, from_rest);
+  if (tangents != nullptr && tangents->is_active()) {
+    plan.observer = tangents;
+    if (options.method == Method::Auto) plan.scheme = scheme_for_tangents(system);
+  }
 
   int pass = 0;
   const auto run = [&](double rtol) {
@@ -118,6 +127,7 @@ TransientResult simulate(const Network& network, const TransientOptions& options
                           progress);
     }
     plan.rows_only = pass == 1 && !options.rtol && !plan.tracks && !dae.probes_read_totals;
+    if (tangents != nullptr) tangents->begin_pass(plan.stop, rtol);
     Recording recording = record(system, plan, rtol, progress);
     plan.peaks = recording.peaks;
     recording.accepted = !plan.tracks || extras.inspect(recording.tracks);

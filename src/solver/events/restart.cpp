@@ -95,6 +95,7 @@ std::optional<Restart::Failure> Restart::run(std::vector<double>& y,
       modes_.abandon(before_, peaks);
       continue;
     }
+    if (keeps_jumps_) trial_modes_ = state_.modes();
     const bool conditional = system_.dae.has_conditions();
     const bool jumped = !initialiser_.impact().empty();
     if (conditional && jumped && modes_.pivot(trial(initialiser_.impact(), true))) continue;
@@ -163,7 +164,10 @@ void Restart::take_jump(std::vector<double>& y, const EvaluationContext& context
         y[k] += after[k] - midway[k];
     }
   }
-  if (keeps_jumps_) jumps_.push_back(std::move(jump));
+  if (!keeps_jumps_) return;
+  jump.after = y;
+  jump.modes = trial_modes_;
+  jumps_.push_back(std::move(jump));
 }
 
 }  // namespace galvo

@@ -19,6 +19,8 @@ class Restart {
     /// that has passed, as a capacitor's voltage is in its charge, so their product is taken here.
     std::vector<double> midway;
     std::vector<double> impulse_areas;
+    std::vector<double> after;
+    std::vector<double> modes;  ///< In which it took place.
   };
   struct Failure {
     enum class Cause : std::uint8_t { Singular, NotFinite, Diverged, Conflict, NoState };
@@ -64,6 +66,7 @@ class Restart {
   std::vector<double> slacks_;
   std::vector<double> roundings_;
   std::vector<double> impulse_areas_;
+  std::vector<double> trial_modes_;
   std::vector<Jump> jumps_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "galvo/quantity.hpp"
@@ -290,6 +291,24 @@ void Integrator::step(double sight) {
     const auto reached = event ? sample(to_) : stepper_->state();
     y_.assign(reached.begin(), reached.end());
   }
+}
+
+std::vector<double> Integrator::rates() {
+  std::vector<std::uint32_t> all(y_.size());
+  std::iota(all.begin(), all.end(), 0);
+  std::vector<StepPolynomial> paths(all.size());
+  stepper_->trace(all, paths);
+  std::vector<double> result(all.size());
+  for (std::size_t k = 1; k < all.size(); ++k) result[k] = paths[k].derivative()(to_);
+  return result;
+}
+
+std::vector<std::uint32_t> Integrator::crossed_guards() const {
+  std::vector<std::uint32_t> guards;
+  for (const Crossing& each : events_.crossings()) {
+    if (at_event()) guards.push_back(discrete_.elements()[each.element].guards[each.side].unknown);
+  }
+  return guards;
 }
 
 void Integrator::cross() {

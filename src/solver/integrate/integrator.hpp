@@ -86,6 +86,10 @@ class Integrator {
                                                std::span<const std::uint32_t> only = {}) {
     return stepper_->interpolate(elapsed, only);
   }
+  /// The rate of each unknown at `to()`, on the polynomial of the last step.
+  [[nodiscard]] std::vector<double> rates();
+  /// At an event, the unknown of each guard that has been crossed.
+  [[nodiscard]] std::vector<std::uint32_t> crossed_guards() const;
   /// As for a `Stepper`.
   [[nodiscard]] int pieces() const { return stepper_->pieces(); }
   [[nodiscard]] bool is_rough() const { return to_ > 0 && stepper_->is_rough(); }

@@ -43,18 +43,19 @@ class SmallSignal {
   /// x times the derivative of the matrix by s, which is E unless the DAE has transfers.
   [[nodiscard]] std::vector<Complex> slope_times(Complex s, const std::vector<Complex>& x) const;
 
- private:
   /// An output deep in a stop band is a small difference of unknowns, and needs their `tail`: what
   /// rounding them to doubles left out.
   struct Solution {
     std::vector<Complex> x;
     std::vector<Complex> tail;
   };
-
-  bool widen(Complex s);
+  /// The same as `substitute`, to full precision. Empty at a pole.
   std::optional<Solution> solve(Complex s, const std::vector<Complex>& right);
   [[nodiscard]] std::vector<Complex> outputs_of(const std::vector<Complex>& x,
                                                 const std::vector<Complex>& tail = {}) const;
+
+ private:
+  bool widen(Complex s);
 
   const System& system_;
   MapRun probes_;

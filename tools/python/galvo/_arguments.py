@@ -27,6 +27,8 @@ class MeasureOptions(TypedDict, total=False):
     start: Start
     rtol: float
     method: Literal["auto", "ida", "radau"]
+    periodic: bool
+    period: Quantity
     input: str
     impedance: str
     from_: Quantity

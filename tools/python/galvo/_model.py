@@ -134,6 +134,20 @@ class Model:
             )
         )
 
+    def periodic(
+        self,
+        period: Quantity | None = None,
+        *,
+        points: int | None = None,
+        start: Start | None = None,
+        progress: ProgressCallback | None = None,
+    ) -> results.PeriodicResult:
+        """One period of the periodic steady state. The period comes from the sources, or is found,
+        unless it is given."""
+        return _warned(
+            _core.periodic(self._core, period=period, points=points, start=start, progress=progress)
+        )
+
     def steady(self, *, progress: ProgressCallback | None = None) -> results.SteadyResult:
         """The operating point or static equilibrium that the initial values lead to."""
         return _warned(_core.steady(self._core, progress=progress))
@@ -250,12 +264,13 @@ class Model:
         tolerances: Mapping[str, str] | None = None,
         samples: int = 1000,
         seed: int = 1,
+        worst_case: bool = False,
         requirements: Iterable[str] = (),
         threads: int = 0,
         **options: Unpack[MeasureOptions],
     ) -> results.SweepResult:
         """Measures over a grid of values, each a list or "FROM:TO:POINTS", and over random draws
-        within tolerances such as "5%"."""
+        within tolerances such as "5%", or with `worst_case` at the extremes within those."""
         grid = {
             name: values if isinstance(values, str) else ",".join(map(as_text, values))
             for name, values in (vary or {}).items()
@@ -268,34 +283,58 @@ class Model:
                 tolerances=pairs(tolerances),
                 samples=samples,
                 seed=seed,
+                worst_case=worst_case,
                 requirements=requirements,
                 threads=threads,
                 **checked(options),
             )
         )
 
+    def sensitivity(
+        self,
+        measures: Expressions = (),
+        *,
+        of: Iterable[str] = (),
+        **options: Unpack[MeasureOptions],
+    ) -> results.SensitivityResult:
+        """The derivative of each measure by each value that `of` names, or else by all."""
+        return _warned(
+            _core.sensitivity(self._core, measures=named(measures), of=of, **checked(options))
+        )
+
     def seek(
         self,
-        measure: str,
+        measure: str = "",
         *,
-        vary: str,
+        vary: str | Iterable[str] | Mapping[str, tuple[Quantity, Quantity] | None],
         between: tuple[Quantity, Quantity] | None = None,
         target: Quantity | None = None,
         goal: Literal["target", "least", "greatest"] = "target",
+        targets: Values | None = None,
+        requirements: Iterable[str] = (),
         measures: Expressions | None = None,
         threads: int = 0,
         **options: Unpack[MeasureOptions],
     ) -> results.MeasureResult:
-        """The value of `vary` at which the measure meets its target, or is least or greatest."""
-        if (target is None) == (goal == "target"):
+        """The values at which the measure meets its target, or is least or greatest, while other
+        measures meet their `targets` and `requirements`. A mapping gives each value its range."""
+        if measure and (target is None) == (goal == "target"):
             raise InputError('give either a target, or the goal "least" or "greatest"')
+        if not isinstance(vary, Mapping):
+            vary = dict.fromkeys([vary] if isinstance(vary, str) else vary, between)
+        ranges = [(name, ":".join(map(as_text, ends or ()))) for name, ends in vary.items()]
+        if not ranges:
+            raise InputError("name at least one value to vary")
         return _warned(
             _core.seek(
                 self._core,
                 measure=measure,
-                vary=(vary, ":".join(map(as_text, between or ()))),
+                vary=ranges[0],
+                also_vary=ranges[1:],
                 target=None if target is None else as_text(target),
                 goal=goal,
+                targets=pairs(targets),
+                requirements=requirements,
                 measures=named(measures),
                 threads=threads,
                 **checked(options),

@@ -181,6 +181,62 @@ class TransientResult(Table):
         return plot(self, against)
 
 
+@dataclass(frozen=True, eq=False)
+class ProbeSpectrum:
+    """A probe over one period, in the unit of its column."""
+
+    mean: float
+    rms: float
+    harmonics: NDArray[np.complex128]
+    """The first nine, from the fundamental: A sin(n w t + phi) is A exp(i phi)."""
+    thd: float
+    """In % of the fundamental, over all harmonics; NaN if there is no fundamental."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PeriodicResult(TransientResult):
+    """One period of the periodic steady state."""
+
+    period: float
+    fundamental: float
+    """In Hz."""
+    autonomous: bool
+    """Whether the period is the model's own."""
+    multipliers: NDArray[np.complex128]
+    """Floquet's, the largest first."""
+    stable: bool
+    spectra: dict[str, ProbeSpectrum]
+
+
+@dataclass(frozen=True)
+class Influence:
+    """How a measure depends on a value, which is in the SI `unit`."""
+
+    value: float
+    unit: str
+    derivative: float
+    """In the measure's unit, per `unit`."""
+    relative: float
+    """In % per %."""
+
+
+@dataclass(frozen=True)
+class MeasureSensitivity:
+    value: float
+    unit: str
+    influences: dict[str, Influence]
+    """The one that matters most comes first."""
+    differenced: bool
+    """Whether they are extrapolated differences, since no linearised equations give them."""
+
+
+@dataclass(frozen=True)
+class SensitivityResult:
+    measures: dict[str, MeasureSensitivity]
+    sure: bool
+    diagnostics: list[Diagnostic]
+
+
 @dataclass(frozen=True)
 class OperatingPoint:
     """The equilibrium that a result belongs to, in SI. `choice` is "any" for a linear model,

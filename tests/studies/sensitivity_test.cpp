@@ -1,0 +1,209 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+
+#include "support/models.hpp"
+
+namespace galvo::test {
+namespace {
+
+using std::numbers::pi;
+using Derivatives = std::map<std::string, double>;
+
+/// The derivatives must come from the linearised equations, unless `differenced`.
+void expect_derivatives(const std::string& elements, const std::string& text,
+                        MeasureOptions options, const Derivatives& exact,
+                        bool differenced = false) {
+  SCOPED_TRACE(text);
+  options.measures = {{"y", text}};
+  std::vector<std::string> names;
+  for (const auto& each : exact) names.push_back(each.first);
+  const SensitivityResult result = sensitivity(model(elements), {options, names});
+  EXPECT_TRUE(result.sure) << text_of(result.diagnostics);
+  const MeasureSensitivity& found = result.measures.front();
+  EXPECT_EQ(found.differenced, differenced);
+  for (const Influence& each : found.influences) {
+    const double expected = exact.at(each.name.name);
+    const double floor = each.value == 0 ? 0 : 1e-2 * std::abs(found.value / each.value);
+    EXPECT_NEAR(each.derivative, expected, 1e-4 * std::max(std::abs(expected), floor))
+        << each.name.name;
+  }
+}
+
+const std::string charging = R"x(<voltage-source name="V" nodes="in 0" value="5"/>
+    <resistor name="R" nodes="in a" value="2"/> <capacitor name="C" nodes="a 0" value="0.25"/>
+    <probe name="a" value="v(a)"/>)x";
+
+/// It has w = 2 rad/s and a damping ratio of 0.25.
+const std::string ringing = R"x(<voltage-source name="V" nodes="in 0" value="1"/>
+    <resistor name="R" nodes="in b" value="1"/> <inductor name="L" nodes="b a" value="1"/>
+    <capacitor name="C" nodes="a 0" value="0.25"/> <probe name="a" value="v(a)"/>)x";
+
+TEST(Sensitivity, RanksEveryValueOfASteadyState) {
+  const SensitivityResult result = sensitivity(model(R"x(<param name="n" value="2"/>
+      <voltage-source name="V" nodes="in 0" value="8"/> <voltage-source name="A" nodes="a b" value="0"/>
+      <repeat index="k" from="1" to="n"><resistor name="P{k}" nodes="in 0" value="1"/></repeat>
+      <resistor name="R1" nodes="in a" value="1k"/> <resistor name="R2" nodes="b 0" value="3k"/>
+      <probe name="out" value="v(b)" unit="mV"/>)x"),
+                                               {});
+  const MeasureSensitivity& out = result.measures.at(0);
+  EXPECT_FALSE(out.differenced);
+  const std::vector<std::tuple<std::string, double, double>> ranked = {
+      {"V", 750, 1}, {"R1", -1.5, -0.25}, {"R2", 0.5, 0.25}};
+  for (std::size_t k = 0; k < ranked.size(); ++k) {
+    EXPECT_EQ(out.influences[k].name.name, std::get<0>(ranked[k]));
+    EXPECT_NEAR(out.influences[k].derivative, std::get<1>(ranked[k]), 1e-6);
+    EXPECT_NEAR(out.influences[k].relative, std::get<2>(ranked[k]), 1e-8);
+  }
+  const auto ammeter = std::ranges::find(out.influences, 0, &Influence::value);
+  EXPECT_NEAR(ammeter->derivative, -750, 1e-6);
+}
+
+TEST(Sensitivity, OfANonlinearSteadyStateAndTheResponseAboutIt) {
+  const std::string law =
+      R"x(<param name="p" value="3"/> <current-source name="I" nodes="a" value="8"/>
+      <resistor name="N" nodes="a 0" current="1 A * (v / 1 V)^p"/>
+      <capacitor name="C" nodes="a 0" value="2"/> <probe name="a" value="v(a)"/>)x";
+  expect_derivatives(law, "steady(a)", {},
+                     {{"I", 1.0 / 12}, {"p", -2 * std::log(8) / 9}, {"C", 0}});
+  // The conductance is 3 I^(2/3).
+  expect_derivatives(law, "cutoff(a)", {}, {{"I", 1 / (4 * pi)}, {"C", -3 / (2 * pi)}});
+}
+
+TEST(Sensitivity, OfDisplacementsRoundALoopAndOfATrappedCharge) {
+  expect_derivatives(
+      R"x(<force-source name="F" nodes="b" value="3"/> <mass name="M" nodes="b" value="1"/>
+      <spring name="K1" nodes="a 0" value="2"/> <spring name="K2" nodes="b a" value="4"/>
+      <damper name="D" nodes="b 0" value="1"/>)x",
+      "steady(x(b))", {}, {{"K1", -0.75}, {"K2", -3.0 / 16}, {"M", 0}});
+  expect_derivatives(R"x(<voltage-source name="V" nodes="in 0" value="8"/>
+      <resistor name="R" nodes="in a" value="1"/> <capacitor name="C1" nodes="a b" value="1"/>
+      <capacitor name="C2" nodes="b 0" value="3"/>)x",
+                     "steady(v(b))", {}, {{"C1", 1.5}, {"C2", -0.5}}, true);
+}
+
+TEST(Sensitivity, OfEachMeasureOfAFirstOrderStep) {
+  const MeasureOptions run{.stop = 12};
+  const double left = std::exp(-2);
+  expect_derivatives(charging, "at(a, 1)", run,
+                     {{"V", 1 - left}, {"R", -5 * left}, {"C", -40 * left}});
+  expect_derivatives(charging, "when(a, 4)", run, {{"V", -0.4}, {"R", 0.25 * std::log(5)}});
+  expect_derivatives(charging, "rise(a)", run, {{"V", 0}, {"C", 2 * std::log(9)}});
+  expect_derivatives(charging, "settling(a)", run, {{"R", 0.25 * std::log(50)}});
+  expect_derivatives(charging, "mean(a)", run, {{"C", -10.0 / 12}});
+  expect_derivatives(charging, "rms(i(R))^2 / final(a)", run, {{"V", 0.25 / 48}, {"C", 5.0 / 48}});
+  expect_derivatives(charging, "at(a, 1)", {.stop = 2, .start = Start::Steady},
+                     {{"V", 1}, {"R", 0}});
+}
+
+TEST(Sensitivity, OfEachMeasureOfASecondOrderModel) {
+  const double root = std::sqrt(15.0 / 16);
+  const double overshoot = 100 * std::exp(-pi / 4 / root);
+  const MeasureOptions run{.stop = 60};
+  // The damping ratio gains 1/4 for each ohm.
+  const double cube = 4 * std::pow(root, 3);
+  expect_derivatives(ringing, "overshoot(a)", run, {{"R", -pi * overshoot / cube}, {"V", 0}});
+  expect_derivatives(ringing, "argmax(a)", run, {{"R", pi / 8 / cube}});
+  expect_derivatives(ringing, "period(a, 0:14)", run, {{"R", pi / 4 / cube}});
+  expect_derivatives(ringing, "damping()", {}, {{"R", 0.25}, {"L", -0.125}, {"C", 0.5}});
+  expect_derivatives(ringing, "frequency()", {}, {{"R", 0}, {"L", -0.5 / pi}});
+  expect_derivatives(ringing, "peak(i(R))", {}, {{"R", -1}, {"L", 0}});
+  expect_derivatives(ringing, "argmax(mag(i(R)))", {}, {{"C", -2 / pi}});
+  expect_derivatives(ringing, "bandwidth(i(R))", {}, {{"R", 0.5 / pi}, {"L", -0.5 / pi}, {"C", 0}});
+  expect_derivatives(ringing, "at(delay(a), 1e-4)", {}, {{"R", 0.25}, {"C", 1}});
+  expect_derivatives(ringing, "at(im(Z), 1)", {.impedance = "V"}, {{"L", 2 * pi}, {"C", 8 / pi}});
+  expect_derivatives(ringing, "mean(re(Z), 1:2)", {.impedance = "V"}, {{"R", 1}, {"L", 0}});
+}
+
+TEST(Sensitivity, GoesThroughImpacts) {
+  const std::string ball =
+      R"x(<param name="h" value="5"/> <mass name="M" nodes="a" value="1" x0="h"/>
+      <force-source name="W" nodes="a" value="-10"/>
+      <rigid-stop name="S" nodes="a 0" min="0" restitution="0.5"/> <probe name="x" value="x(a)"/>)x";
+  // It lands at 1 s and 2 s, and is highest again at 1.5 s and 2.25 s.
+  const MeasureOptions run{.stop = 2.4};
+  expect_derivatives(ball, "max(x, 2.1:)", run,
+                     {{"h", 1.0 / 16}, {"S.restitution", 2.5}, {"M", 0}});
+  expect_derivatives(ball, "argmax(x, 1.1:)", run,
+                     {{"h", 0.15}, {"S.restitution", 1}, {"M", 0.75}});
+  // The floor's impulse is (1 + e) M times the speed of the fall.
+  expect_derivatives(ball, "abs(mean(f(S), 0:1.5))", run, {{"S.restitution", 10 / 1.5}, {"h", 1}});
+}
+
+TEST(Sensitivity, GoesThroughTheCornersOfWaveformsAndOfProbes) {
+  const std::string chopped = R"x(<param name="width" value="0.3"/> <param name="T" value="1"/>
+      <voltage-source name="V" nodes="in 0" value="pulse(0, 4, 0, 0, 0, width, T)"/>
+      <resistor name="R" nodes="in a" value="1"/> <capacitor name="C" nodes="a 0" value="1"/>)x";
+  const MeasureOptions run{.stop = 2.5};
+  expect_derivatives(chopped, "mean(v(in))", run, {{"width", 4.8}, {"T", 0}});
+  expect_derivatives(chopped, "max(v(a), 0:0.9)", run, {{"width", 4 * std::exp(-0.3)}});
+  expect_derivatives(chopped, "when(v(in), 2, 1.5:)", run, {{"width", 0}, {"T", 2}});
+  expect_derivatives(charging, "mean(if(v(a) > 2.5, 1, 0))", {.stop = 1},
+                     {{"R", -std::log(2) / 4}});
+  const MeasureOptions settled{.periodic = true};
+  expect_derivatives(chopped, "mean(v(a))", settled, {{"width", 4}, {"T", -1.2}, {"C", 0}});
+  expect_derivatives(chopped, "harmonic(v(in), 1)", settled,
+                     {{"width", 8 * std::cos(0.3 * pi)}, {"T", -2.4 * std::cos(0.3 * pi)}});
+}
+
+TEST(Sensitivity, OfHarmonicsToTheirOwnFrequency) {
+  const std::string tones = R"x(<param name="w" value="3 rad/s"/> <param name="third" value="0.1"/>
+      <voltage-source name="V" nodes="in 0" value="sin(w * t) + third * sin(3 * w * t)"/>
+      <resistor name="R" nodes="in a" value="1"/> <capacitor name="C" nodes="a 0" value="1"/>)x";
+  for (const MeasureOptions& how : {MeasureOptions{.stop = 30}, MeasureOptions{.periodic = true}}) {
+    expect_derivatives(tones, "harmonic(v(a), 1)", how,
+                       {{"w", -3 / std::pow(10, 1.5)}, {"third", 0}});
+    expect_derivatives(tones, "harmonic_phase(v(a), 1)", how, {{"w", -0.1 / degree}});
+    const double thd = 10 * std::sqrt(10.0 / 82);
+    expect_derivatives(tones, "thd(v(a))", how,
+                       {{"third", 10 * thd}, {"w", thd * (0.3 - 27.0 / 82)}});
+  }
+}
+
+TEST(Sensitivity, OfAnOscillatorsPeriod) {
+  const std::string timer =
+      R"x(<param name="top" value="2"/> <current-source name="I" nodes="a" value="1"/>
+      <capacitor name="C" nodes="a 0" value="3"/>
+      <switch name="S" nodes="a 0" on="0.5" off="1e15" closed="v(a) > top" opens="1 > v(a)"/>)x";
+  const MeasureOptions settled{.periodic = true};
+  expect_derivatives(timer, "period(v(a))", settled, {{"C", 1 + std::log(3) / 2}, {"top", 4}});
+  expect_derivatives(timer, "max(v(a))", settled, {{"C", 0}, {"top", 1}});
+  EXPECT_THAT(error_of([&] { expect_derivatives(timer, "at(v(a), 1)", settled, {{"C", 0}}); }),
+              mentions("no start of its own"));
+}
+
+TEST(Sensitivity, TakesDifferencesWhereItMustAndDoubtsACorner) {
+  expect_derivatives(charging, "final(dissipated())", {.stop = 12}, {{"C", 12.5}, {"R", 0}}, true);
+  const SensitivityResult corner =
+      sensitivity(model(R"x(<voltage-source name="V" nodes="in 0" value="1"/>
+      <ideal-diode name="D" nodes="in a" drop="1"/> <resistor name="R" nodes="a 0" value="1"/>)x"),
+                  {{.measures = {{"y", "steady(v(a))"}}}, {"V"}});
+  EXPECT_FALSE(corner.sure);
+  EXPECT_THAT(text_of(corner.diagnostics), mentions("'V'", "corner"));
+}
+
+TEST(Sensitivity, OfASampledLoop) {
+  const std::string loop = R"x(<param name="k" value="0.25"/> <param name="T" value="1 s"/>
+      <sampled name="u" period="T" value="k * (2 - v(a) / 1 V)"/>
+      <current-source name="I" nodes="a" value="1 A * u"/> <capacitor name="C" nodes="a 0" value="1"/>)x";
+  // With r = 1 - k T / C, the voltage at t = 3.5 s is 2 - 2 r^3 (1 - k (t - 3 T) / C).
+  const double by_r = -6 * 0.75 * 0.75 * 0.875;
+  const double cube = std::pow(0.75, 3);
+  expect_derivatives(loop, "at(v(a), 3.5)", {.stop = 4.2},
+                     {{"k", cube - by_r}, {"C", (by_r - cube) / 4}, {"T", -by_r / 4 - 1.5 * cube}});
+  expect_derivatives(loop + R"x(<resistor name="R" nodes="a 0" value="4"/>)x", "mean(v(a))",
+                     {.periodic = true}, {{"k", 2}, {"T", 0}});
+}
+
+TEST(Sensitivity, OfALargeModel) {
+  // Elmore's delay is the area above the step response.
+  expect_derivatives(
+      R"x(<param name="r" value="1"/> <voltage-source name="V" nodes="n0 0" value="1"/>
+      <repeat index="k" from="1" to="420"><resistor name="R{k}" nodes="n{k-1} n{k}" value="r"/>
+      <capacitor name="C{k}" nodes="n{k} 0" value="1e-6"/></repeat>)x",
+      "mean(v(n420))", {.stop = 3}, {{"r", -88'410e-6 / 3}, {"C7", -7.0 / 3}});
+}
+
+}  // namespace
+}  // namespace galvo::test
