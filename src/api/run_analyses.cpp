@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <numbers>
@@ -127,7 +128,46 @@ class Runner {
     result_.tables.push_back({"noise-total", table_of(std::move(columns), row)});
   }
 
-  void sensitivities() { throw InputError("this analysis is not supported"); }
+  [[nodiscard]] bool chooses_analysis(std::string_view parameter) const {
+    return std::ranges::any_of(requests_of(network_).analyses, [&](const Request& each) {
+      const auto& [name, value] = each.setting;
+      return name == parameter;
+    });
+  }
+
+  /// With frequencies, each is a row, of the real and imaginary parts. Without, there is one row.
+  void sensitivities() {
+    const std::vector<double>& band = request_.frequencies;
+    SensitivityOptions options{.measuring = {.progress = progress_}, .of = request_.of};
+    std::vector<std::string> outputs;
+    for (const std::string& probe : model_.probes()) {
+      if (band.empty()) outputs.push_back(probe);
+      if (!band.empty()) outputs.insert(outputs.end(), {"re(" + probe + ")", "im(" + probe + ")"});
+    }
+    const std::size_t rows = std::max<std::size_t>(band.size(), 1);
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (const std::string& output : outputs)
+        options.measuring.measures.emplace_back(
+            "",
+            band.empty() ? "steady(" + output + ")" : fmt::format("at({}, {})", output, band[row]));
+    }
+    auto measures = heard(sensitivity(model_, options)).measures;
+    std::vector<Column> columns;
+    std::vector<double> cells;
+    for (std::size_t k = 0; k < measures.size(); ++k) {
+      if (!band.empty() && k == 0) columns.push_back({"f", "Hz"});
+      if (!band.empty() && k % outputs.size() == 0) cells.push_back(band[k / outputs.size()]);
+      std::ranges::sort(measures[k].influences, {},
+                        [](const Influence& each) { return each.name.name; });
+      for (const Influence& each : measures[k].influences) {
+        if (chooses_analysis(each.name.name)) continue;
+        if (k < outputs.size())
+          columns.push_back({fmt::format("d({})/d({})", outputs[k], each.name.name)});
+        cells.push_back(each.derivative);
+      }
+    }
+    result_.tables.push_back({"sens", table_of(std::move(columns), cells)});
+  }
 
   /// Each coefficient is the mean of the output times a sine or a cosine, over the last periods.
   void fourier() {

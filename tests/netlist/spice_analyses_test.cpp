@@ -1,4 +1,6 @@
 #include <cmath>
+#include <complex>
+#include <map>
 #include <numbers>
 
 #include "support/command_line.hpp"
@@ -60,6 +62,15 @@ TEST(DeckAnalyses, NoiseIsAtTheDecksTemperature) {
   const double density = std::sqrt(4 * 1.380649e-23 * 400 * 1e3);
   EXPECT_NEAR(results("noise", "v(b)"), density / 2, 1e-9 * density);
   EXPECT_NEAR(results("noise-total", "input_noise(v(b))"), density * std::sqrt(99), 1e-4 * density);
+}
+
+TEST(DeckAnalyses, SensitivitiesAreAtTheOperatingPointOrAtEachFrequency) {
+  const Results results(lag_cards + ".sens v(b)\n.sens v(b) ac lin 1 100 100");
+  EXPECT_NEAR(results("sens", "d(v(b))/d(R1)"), -2 * 3e3 / 16e6, 1e-9);
+  EXPECT_NEAR(results("sens", "d(v(b))/d(V1)"), 0.75, 1e-6);
+  const std::complex<double> s(0, 200 * pi);
+  const auto slope = -0.75 * 750 * s / std::pow(1.0 + s * 750e-6, 2);
+  EXPECT_NEAR(results("sens-2", "d(im(v(b)))/d(C1)"), slope.imag(), 1e-5 * std::abs(slope));
 }
 
 TEST(DeckAnalyses, FourierGivesTheHarmonicsOfTheLastPeriod) {

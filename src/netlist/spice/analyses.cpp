@@ -50,6 +50,12 @@ Excerpt source_between(Excerpt a, Excerpt b, const Writer& writer) {
   return {};
 }
 
+void read_frequencies_of_ac(Element& element, Writer& writer) {
+  for (const Excerpt text : writer.block.commands) {
+    if (Cursor card(text); card.take(".ac") && read_frequencies(card, element, writer)) return;
+  }
+}
+
 /// Xyce's `a, b, c` after a keyword.
 std::vector<Excerpt> take_items(Cursor& card) {
   card.take('=');
@@ -156,11 +162,16 @@ void write_sensitivity(Excerpt keyword, Cursor& card, Writer& writer) {
   };
   while (!card.done()) {
     if (card.take("objfunc")) {
+      if (writer.shared.conditions.stop || writer.shared.conditions.sweeps_bias) {
+        throw ParseError{keyword.span(), "there are no sensitivities along a run or a sweep",
+                         "use 'galvo sensitivity' with a measure, such as at(v(out), 1ms)"};
+      }
       for (const Excerpt item : take_items(card)) {
         Cursor one(item);
         add_output(one);
       }
     } else if (card.take("objvars")) {
+      read_frequencies_of_ac(element, writer);
       for (const Excerpt node : take_items(card))
         outputs += (outputs.empty() ? "" : "; ") + writer.voltage(node, {}).text;
     } else if (card.take("param")) {
