@@ -4,12 +4,16 @@
 
 namespace galvo {
 
+std::string Labels::variable(const Unknown& unknown) const {
+  return fmt::format("the {} of {}", quantity(unknown.domain, unknown.variable).name,
+                     owner(unknown));
+}
+
 std::string Dae::describe(std::size_t unknown) const {
   const Unknown& u = unknowns[unknown];
   const std::string owner = labels->owner(u);
   switch (u.role) {
-    case Unknown::Role::Variable:
-      return fmt::format("the {} of {}", quantity(u.domain, u.variable).name, owner);
+    case Unknown::Role::Variable: return labels->variable(u);
     case Unknown::Role::Rate: return "a rate in " + owner;
     case Unknown::Role::Integral: return "an integral in " + owner;
     case Unknown::Role::Condition: return "a condition in " + owner;

@@ -100,6 +100,8 @@ class Labels {
 
   /// The node, part or probe that has the unknown: "inductor 'L1'".
   [[nodiscard]] virtual std::string owner(const Unknown& unknown) const = 0;
+  /// A variable of that: "the current of inductor 'L1'".
+  [[nodiscard]] virtual std::string variable(const Unknown& unknown) const;
   /// A message that points at that.
   [[nodiscard]] virtual Diagnostic about(const Unknown& unknown, Severity severity,
                                          std::string message, std::string help) const = 0;

@@ -10,10 +10,14 @@ NodeBasis::NodeBasis(const Network& network, const Graph& graph, const Elements&
   for (NodeId node = 0; node < parents_.size(); ++node) {
     if (twins[node] != node) parents_[node] = twins[node];
   }
+  // A controlled source may be half of a transformer or a gyrator, and then holds no more firmly.
+  const auto tie = [&](Branch branch) {
+    const Tie own = elements.tie(branch);
+    return own == Tie::Rigid && elements[branch.part].controlled ? Tie::Coupled : own;
+  };
   for (const Tie level : {Tie::Capacitive, Tie::Resistive, Tie::Coupled}) {
-    const auto lowest = graph.groups([&](Branch branch) {
-      return elements.tie(branch) <= level || collapsing.joins(branch.part);
-    });
+    const auto lowest = graph.groups(
+        [&](Branch branch) { return tie(branch) <= level || collapsing.joins(branch.part); });
     for (NodeId node = 0; node < parents_.size(); ++node) {
       if (parents_[node] == absent && lowest[node] != node) parents_[node] = lowest[node];
     }

@@ -34,6 +34,19 @@ std::string Origin::owner(const Unknown& unknown) const {
   return "the model";
 }
 
+std::string Origin::variable(const Unknown& unknown) const {
+  const std::uint32_t k = unknown.subject;
+  std::optional<GraphNames::Own> own;
+  if (network.graph && unknown.of == Unknown::Of::Part) {
+    if (network.signature(k).ports.size() > 1) return "an effort or a flow of " + owner(unknown);
+    own = network.graph->of_port(network.part_names[k], 0, unknown.variable);
+  } else if (network.graph && unknown.of == Unknown::Of::Node) {
+    own =
+        network.graph->of_node(network.node_names[k], unknown.variable == Variable::AcrossIntegral);
+  }
+  return own ? own->meaning : Labels::variable(unknown);
+}
+
 Diagnostic Origin::about(const Unknown& unknown, Severity severity, std::string message,
                          std::string help) const {
   Span where;

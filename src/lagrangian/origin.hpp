@@ -10,6 +10,7 @@ class Origin final : public Labels {
   Origin(const Network& model, AssemblyOptions how) : network(model), options(std::move(how)) {}
 
   [[nodiscard]] std::string owner(const Unknown& unknown) const override;
+  [[nodiscard]] std::string variable(const Unknown& unknown) const override;
   [[nodiscard]] Diagnostic about(const Unknown& unknown, Severity severity, std::string message,
                                  std::string help) const override;
   /// The same model, assembled for another stage.

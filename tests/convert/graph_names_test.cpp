@@ -53,6 +53,15 @@ TEST(GraphNames, AreThoseOfMessages) {
   EXPECT_THAT(fault(coil, {.probes = {{"", "v(n1)"}}}), mentions("no signal v()", "effort(NAME)"));
 }
 
+TEST(GraphNames, AreThoseOfTheSolver) {
+  const Model runaway = bond_graph(R"x(<I name="X" value="1" f0="1"/> <R name="R" effort="-f^2"/>
+      <junction name="j" type="1"/>)x",
+                                   "j>X j>R");
+  EXPECT_THAT(error_of<SolverError>([&] { static_cast<void>(simulate(runaway, {.stop = 2})); }),
+              testing::AllOf(testing::ContainsRegex("the (flow|effort|momentum) of"),
+                             testing::Not(testing::ContainsRegex("current|voltage|node"))));
+}
+
 TEST(GraphNames, ChooseThePointOfLinearisation) {
   // The junction moves from 1 to 1.25, which stretches the spring from 0.5 to 0.75.
   EXPECT_NEAR(steady(swinging_graph({.about = {{"v", "1.25"}}})).table["e"][0], 3, 1e-9);

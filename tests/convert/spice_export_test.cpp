@@ -71,6 +71,23 @@ TEST_F(SpiceExport, RandomNetworksKeepTheirWaveforms) {
   }
 }
 
+// In a deck, their transformers and gyrators are controlled sources, beside floating capacitors.
+TEST(ControlledSources, StartAsTheCouplingsThatTheyStandFor) {
+  for (const std::uint32_t seed : {47, 197}) {
+    const RandomNetwork network = random_network(seed, 2);
+    const Model original =
+        model(network.elements + fmt::format(R"(<transient stop="{}"/>)", network.stop));
+    const Folder folder;
+    const Model deck = load(folder.write("deck.cir", convert(original, {.to = Target::Spice}).text),
+                            {.probes = {{"y", "v(1)"}}});
+    const Table table = simulate(deck, {.points = 5}).table;
+    const std::vector<double> exact = solve_exactly(network, 5).columns.front();
+    const double peak = std::max(std::ranges::max(exact), -std::ranges::min(exact));
+    for (std::size_t row = 0; row < exact.size(); ++row)
+      EXPECT_NEAR(table["y"][row], exact[row], 1e-4 * peak);
+  }
+}
+
 TEST_F(SpiceExport, TheLibrarysModelsKeepTheirWaveforms) {
   for (const char* name :
        {"darsonval", "uniform-field-meter", "dc-motor", "quarter-car", "rectifier-voltmeter",

@@ -390,7 +390,7 @@ void Integrator::fail_to_settle(Restart::Failure failure) const {
   const auto [cause, culprit] = failure;
   if (cause == Singular) {
     fail(culprit, "is not fixed by any equation",
-         "give it a path through a resistor, a spring or a damper that is not zero");
+         "give it a path through a resistance or a store that is not zero");
   }
   if (cause == NotFinite) {
     fail(culprit, "has no finite value",
