@@ -5,7 +5,7 @@ set(solver_files "/src/(dae|linalg|solver)/|/src/(base/(diagnostic|quadrature|te
 expr/(curve|derivative|expr|functions|resolution|rewrite|surface|tape))\\.cpp$")
 # These are off every hot path, and optimising them fully would add half to the time of a build.
 set(cold_files "/src/(api|convert|graphics|physics|symbolic|netlist/bondgraph|analysis/(graphs|steady))/|\
-/(least_squares|chain|pose|coupled_coils)\\.cpp$")
+/(least_squares|chain|pose|start_pose|bodies|closures|cords|joints|reactions|skeleton|coupled_coils)\\.cpp$")
 set(solver_sources ${sources})
 set(cold_sources ${sources})
 list(FILTER solver_sources INCLUDE REGEX "${solver_files}")

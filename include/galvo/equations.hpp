@@ -41,7 +41,7 @@ enum class InTermsOf { Position, Current, Voltage };
 struct EquationOptions {
   Style style;
   std::optional<Formulation> formulation;  ///< Minimal, unless it is set.
-  bool steps = false;      ///< Each derivative on the way, and a mechanism's virtual work.
+  bool steps = false;      ///< Each derivative on the way, and bodies' motions and virtual work.
   bool hamilton = false;   ///< Hamilton's equations, or why there are none.
   bool linearise = false;  ///< In small deviations from the steady state.
   /// If set, the losses are inside the Lagrangian, as derivatives of half an order.
@@ -49,6 +49,9 @@ struct EquationOptions {
   /// If set, the result is only the differential equation of this probe, or of a signal such as
   /// "v(out)" or "u=v(out)".
   std::optional<std::string> ode;
+  /// Each body's balance of forces and of moments, its reactions, and how those give Lagrange's
+  /// equations.
+  bool newton_euler = false;
 };
 
 struct TransferOptions {

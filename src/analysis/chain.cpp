@@ -1,11 +1,14 @@
 #include "analysis/chain.hpp"
 
+#include <Eigen/Geometry>
 #include <algorithm>
+#include <map>
 
 #include "expr/derivative.hpp"
 #include "expr/rewrite.hpp"
 #include "linalg/dense.hpp"
 #include "model/gearing.hpp"
+#include "model/placement.hpp"
 
 namespace galvo {
 namespace {
@@ -26,11 +29,18 @@ constexpr double near_enough = 1e-6;
 constexpr int legs = 12;
 constexpr int steps_a_leg = 3;
 
+/// The turn from one attitude to another, as its axis times its angle.
+Eigen::Vector3d turn_between(const Eigen::Matrix3d& from, const Eigen::Matrix3d& to) {
+  const Eigen::AngleAxisd turn(Eigen::Matrix3d(to * from.transpose()));
+  return turn.angle() * turn.axis();
+}
+
 }  // namespace
 
 Chain::Chain(const Network& network, Pose& pose, const Place& place)
     : network_(network), pose_(pose), place_(place), nodes_(network.coordinates) {
-  for (const Expr axis : place) slopes_.push_back(gradient(axis, Kind::Variable));
+  for (const Expr axis : place.centre) slopes_.push_back(gradient(axis, Kind::Variable));
+  for (std::size_t axis = 0; axis < 3; ++axis) slopes_.push_back(turning(axis));
   for (PartId part = 0; part < network.part_count(); ++part) {
     const ComponentType& type = network.type(part);
     if (is_gearing(network.signature(part))) {
@@ -58,6 +68,7 @@ void Chain::add_tie(PartId part, Expr e) {
   }
   const bool in_rates = e.has(uses(Kind::VariableRate));
   const Row& row = ties_.emplace_back(gradient(e, in_rates ? Kind::VariableRate : Kind::Variable));
+  tied_by_.push_back(part);
   if (!in_rates) return;
   Expr moved = e.pool().constant(0);
   for (const auto& [node, factor] : row) {
@@ -98,6 +109,21 @@ Chain::Row Chain::gradient(Expr e, Kind by) {
   return row;
 }
 
+/// A body's small turn is half the sum, over its axes e, of e x de.
+Chain::Row Chain::turning(std::size_t axis) {
+  if (place_.angle) return axis == 2 ? gradient(place_.angle, Kind::Variable) : Row();
+  std::map<NodeId, Expr> sums;
+  for (const auto& e : place_.axes) {
+    for (std::size_t k = 0; k < 3; ++k) {
+      for (const auto& [node, slope] : gradient(e[k], Kind::Variable)) {
+        const Expr share = cross(Triple{e}, Triple::along(k, slope))[axis] / 2;
+        sums[node] = sums.contains(node) ? sums[node] + share : share;
+      }
+    }
+  }
+  return {sums.begin(), sums.end()};
+}
+
 Eigen::Index Chain::index(NodeId node) const {
   return std::ranges::find(nodes_, node) - nodes_.begin();
 }
@@ -122,9 +148,33 @@ MatrixXd Chain::motions(bool drives_held) {
 
 std::size_t Chain::degrees_of_freedom() { return static_cast<std::size_t>(motions(false).cols()); }
 
-Eigen::Vector4d Chain::point() {
-  return {pose_.value(place_[0]), pose_.value(place_[1]), pose_.value(place_[2]),
-          pose_.value(place_[3])};
+Chain::Reached Chain::point() {
+  Reached now{.angle = place_.angle ? pose_.value(place_.angle) : 0};
+  for (int k = 0; k < 3; ++k) {
+    now.centre[k] = pose_.value(place_.centre.at(k));
+    for (int axis = 0; axis < 3; ++axis)
+      now.axes(k, axis) = pose_.value(place_.axes.at(axis).at(k));
+  }
+  return now;
+}
+
+Chain::Twist Chain::since(const Reached& earlier) {
+  const Reached now = point();
+  Twist moved;
+  moved << now.centre - earlier.centre, place_.angle
+                                            ? Eigen::Vector3d(0, 0, now.angle - earlier.angle)
+                                            : turn_between(earlier.axes, now.axes);
+  return moved;
+}
+
+/// Zero in whatever the target leaves open.
+Chain::Twist Chain::miss(const Target& target) {
+  const Reached now = point();
+  Twist left = Twist::Zero();
+  for (int k = 0; k < 3; ++k) left[k] = target.place.at(k).value_or(now.centre[k]) - now.centre[k];
+  left[5] = target.place[3].value_or(now.angle) - now.angle;
+  if (target.axes) left.tail<3>() = turn_between(now.axes, *target.axes);
+  return left;
 }
 
 /// A step along a tangent, and then back onto the constraints. False, with the pose as it was, if
@@ -132,7 +182,7 @@ Eigen::Vector4d Chain::point() {
 bool Chain::move(const VectorXd& step) {
   const auto before = pose_.positions;
   const MatrixXd slopes = matrix(slopes_);
-  const Eigen::Vector4d expected = point() + slopes * step;
+  const Reached start = point();
   VectorXd predicted(step.size());
   for (const NodeId node : nodes_)
     predicted[index(node)] = pose_.positions[node] += step[index(node)];
@@ -142,7 +192,7 @@ bool Chain::move(const VectorXd& step) {
   const double allowed =
       bend * std::max((slopes * step).norm(), slopes.norm() * std::min(step.norm(), first_step));
   if (met && predicted.norm() <= bend * step.norm() &&
-      (step.norm() <= first_step || (point() - expected).norm() <= allowed))
+      (step.norm() <= first_step || (since(start) - slopes * step).norm() <= allowed))
     return true;
   pose_.positions = before;
   return false;
@@ -150,27 +200,23 @@ bool Chain::move(const VectorXd& step) {
 
 /// Gauss-Newton steps within a trust region. Returns how far from the target it stops.
 double Chain::approach(const Target& target) {
-  Eigen::Vector4d asked;
-  Eigen::Vector4d goal;
-  for (int axis = 0; axis < 4; ++axis) {
-    asked[axis] = target.at(axis) ? 1 : 0;
-    goal[axis] = target.at(axis).value_or(0);
-  }
-  const auto miss = [&]() -> Eigen::Vector4d { return asked.cwiseProduct(goal - point()); };
+  Twist asked = Twist::Constant(target.axes ? 1 : 0);
+  for (int axis = 0; axis < 3; ++axis) asked[axis] = target.place.at(axis) ? 1 : 0;
+  if (target.place[3]) asked[5] = 1;
   double radius = first_step;
   for (int iteration = 0; iteration < 300 && radius > 1e-14; ++iteration) {
     const MatrixXd free = motions(true);
     if (free.cols() == 0) break;
     const MatrixXd slopes = asked.asDiagonal() * matrix(slopes_).lazyProduct(free);
-    VectorXd step = free * shortest_solution(slopes, miss());
+    VectorXd step = free * shortest_solution(slopes, miss(target));
     if (step.norm() > radius) step *= radius / step.norm();
     const auto before = pose_.positions;
-    const double distance = miss().norm();
-    const bool better = move(step) && miss().norm() < distance;
+    const double distance = miss(target).norm();
+    const bool better = move(step) && miss(target).norm() < distance;
     if (!better) pose_.positions = before;
     radius = step.norm() * (better ? 2 : 0.25);
   }
-  return miss().norm();
+  return miss(target).norm();
 }
 
 bool Chain::reach(const Target& target) {
@@ -207,12 +253,12 @@ bool Chain::reach(const Target& target) {
   return least <= allowed;
 }
 
-std::vector<Chain::Column> Chain::jacobian(const std::vector<NodeId>& preferred) {
+Chain::Basis Chain::basis(const std::vector<NodeId>& preferred) {
   const MatrixXd free = motions(false);
   // Nodes that are no coordinates come last, and are held only where nothing else decides them.
   std::vector<NodeId> order = preferred;
   order.insert(order.end(), nodes_.begin(), nodes_.end());
-  std::vector<NodeId> chosen;
+  Basis found;
   MatrixXd rows(0, free.cols());
   for (const NodeId node : order) {
     if (rows.rows() == free.cols()) break;
@@ -220,8 +266,23 @@ std::vector<Chain::Column> Chain::jacobian(const std::vector<NodeId>& preferred)
     more << rows, free.row(index(node));
     if (singular_values(more).minCoeff() <= rank_tolerance) continue;
     rows = more;
-    chosen.push_back(node);
+    found.independent.push_back(node);
   }
+  for (const NodeId node : nodes_) {
+    if (std::ranges::count(found.independent, node) == 0) found.followers.push_back(node);
+  }
+  const std::vector<bool> needed = independent_rows(matrix(ties_));
+  for (std::size_t k = 0; k < needed.size(); ++k) {
+    if (needed[k]) found.ties.push_back(tied_by_[k]);
+  }
+  return found;
+}
+
+std::vector<Chain::Column> Chain::jacobian(const std::vector<NodeId>& preferred) {
+  const MatrixXd free = motions(false);
+  const std::vector<NodeId> chosen = basis(preferred).independent;
+  MatrixXd rows(chosen.size(), free.cols());
+  for (std::size_t k = 0; k < chosen.size(); ++k) rows.row(k) = free.row(index(chosen[k]));
   std::vector<Column> columns;
   for (std::size_t k = 0; k < chosen.size(); ++k) {
     if (std::ranges::count(preferred, chosen[k]) == 0) continue;
@@ -230,7 +291,11 @@ std::vector<Chain::Column> Chain::jacobian(const std::vector<NodeId>& preferred)
     // What should stand still is left with rounding.
     const double rounding = 1e-14 * motion.norm();
     motion = motion.unaryExpr([&](double each) { return std::abs(each) < rounding ? 0 : each; });
-    columns.push_back({chosen[k], matrix(slopes_) * motion});
+    const Twist slopes = matrix(slopes_) * motion;
+    const double least = 1e-14 * slopes.norm();
+    columns.push_back({chosen[k], slopes.unaryExpr([&](double each) {
+                         return std::abs(each) < least ? 0 : each;
+                       })});
   }
   return columns;
 }

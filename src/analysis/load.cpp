@@ -9,7 +9,7 @@
 #include "model/bondgraph/hierarchy.hpp"
 #include "model/flatten.hpp"
 #include "model/pitfalls.hpp"
-#include "model/pose.hpp"
+#include "model/start_pose.hpp"
 #include "netlist/bondgraph/bond_lowering.hpp"
 #include "netlist/foreign.hpp"
 #include "netlist/spice/reader.hpp"

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "convert/states/state_pages.hpp"
 #include "expr/syntax.hpp"
+#include "galvo/kinematics.hpp"
 #include "galvo/state_equations.hpp"
 #include "model/bondgraph/graph_names.hpp"
 #include "symbolic/print/pages.hpp"
@@ -83,6 +84,10 @@ Printout equations(const Model& model, const EquationOptions& options) {
     throw InputError("the steps and Hamilton's equations are those of the ordinary Lagrangian",
                      "leave out --half-derivative, or --steps and --hamilton");
   }
+  if (options.newton_euler && (options.ode || options.half_derivative || options.linearise)) {
+    throw InputError("the Newton-Euler view is of the whole motion, in the ordinary equations",
+                     "leave out --ode, --half-derivative and --linearise");
+  }
   // What is not the name of a probe is a signal to be probed.
   if (options.ode && std::ranges::count(model.probes(), *options.ode) == 0) {
     const std::size_t equals = options.ode->find('=');
@@ -111,8 +116,20 @@ Printout equations(const Model& model, const EquationOptions& options) {
   result.text = write(
       model, format, symbol_table.algebra(),
       [&] { return render::derivation_pages(found, model.network(), options.steps); },
-      [&] { return render::derivation_record(found); });
+      [&] { return render::derivation_record(found, model.network()); });
   return result;
+}
+
+Printout jacobian(const Model& model, const JacobianOptions& options) {
+  if (!options.style.limits.empty())
+    throw InputError("a Jacobian takes no limit", "set the parameter to the value instead");
+  SymbolTable symbol_table(model.network(), spelling_for(options.style));
+  const PointJacobian found = point_jacobian(symbol_table, options);
+  return {write(
+              model, options.style.format, symbol_table.algebra(),
+              [&] { return render::jacobian_pages(found, model.network()); },
+              [&] { return render::jacobian_record(found); }),
+          {}};
 }
 
 Printout transfer(const Model& model, const TransferOptions& options) {

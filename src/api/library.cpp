@@ -19,6 +19,7 @@ constexpr std::string_view suffix = ".xml";
 
 /// In each domain that the part fits, if those are few.
 std::string units_of(const ComponentType& type, const AttributeSpec& attribute) {
+  if (attribute.role == Role::Structure || attribute.role == Role::Notation) return "";
   if (attribute.name == "angle") return "rad";
   if (type.ports.front().fits == power_domains) return "by domain";
   std::vector<std::string> units;

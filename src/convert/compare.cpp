@@ -84,7 +84,7 @@ class Comparer {
       refuse_triggers();
       throw SolverError(
           "the result cannot be solved as the original can: " + error.diagnostics().front().message,
-          unwritten);
+          advice());
     }
     hold(wanted, got, in_run, "in a run");
     std::vector<std::string> how = {"a run of " + format_quantity(stop_ / odd_share, "s", 3)};
@@ -115,6 +115,16 @@ class Comparer {
   struct Unsolved {
     std::string message;
   };
+
+  /// Only a constraint knows which branch a linkage is on, and the result has none.
+  [[nodiscard]] const char* advice() const {
+    const auto is_constraint = [](const Signature& each) {
+      return each.type->is(Behaviour::Constraint);
+    };
+    if (std::ranges::none_of(original_.signatures, is_constraint)) return unwritten;
+    return "nothing was written; if the linkage passes a singular pose, write it in coordinates "
+           "that need no constraint, and if not, please report this";
+  }
 
   void add_probe(std::string name, Signal signal, const Quantity& what) {
     const Expr input = original_.read(signal);
@@ -358,7 +368,7 @@ class Comparer {
               "of its peak",
               where, k < own_probes_ ? "probe " + quote(probe.column.name) : "the state of a store",
               deviation),
-          unwritten)});
+          advice())});
     }
   }
 

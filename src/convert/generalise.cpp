@@ -4,6 +4,7 @@
 
 #include "convert/line_laws.hpp"
 #include "convert/reading.hpp"
+#include "model/body_signals.hpp"
 #include "model/coupled_coils.hpp"
 #include "symbolic/calculus.hpp"
 #include "symbolic/functions.hpp"
@@ -159,7 +160,7 @@ class Reader {
       positions.push_back(algebra_.number(Rational::of(network_.position(node))));
     for (PartId part = 0; part < network_.part_count(); ++part) {
       const Sym given = reading_.attribute(part, "x0");
-      if (!given) continue;
+      if (!given || network_.type(part).wiring == Wiring::Derived) continue;
       const NodeId node = network_.port(part, 0).first;
       if (!(std::abs(evaluate(given) - network_.position(node)) >
             1e-12 * std::abs(network_.position(node))))
@@ -355,6 +356,7 @@ class Reader {
       const auto k = static_cast<std::size_t>(type) - static_cast<std::size_t>(TotalStored);
       return generalised_.totals.at(k) + reading_.surplus.at(k);
     }
+    if (type == Point) return reading_.terms[a].values[BodySignal::of_signal(wanted).detail];
     if (type == Stored) return stored(a);
     Sym sum = algebra_.zero;
     if (type == Loss) return loss(a);

@@ -20,6 +20,7 @@ namespace {
 using namespace symbolic;
 
 std::string_view tag_of(const Element& element, const Network& network) {
+  if (element.original && network.type(element.part).joint) return "coordinate";
   return element.original ? network.type(element.part).tag : netlist_tag(element);
 }
 

@@ -32,7 +32,9 @@ class EnergyReader {
         reading_.ports[part] = {{algebra_.zero, algebra_.zero}};
     }
     for (PartId part = 0; part < network_.part_count(); ++part) {
-      if (network_.type(part).is(Behaviour::Energy)) add_energy(part);
+      if (const ComponentType& type = network_.type(part);
+          type.is(Behaviour::Energy) && !is_potential(type))
+        add_energy(part);
     }
     for (const auto& [branch, last] : last_pieces_) {
       Terminals& ends = generalised_.elements[last].ports[0];

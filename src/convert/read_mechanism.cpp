@@ -4,14 +4,18 @@
 // series: a transformer from each coordinate, modulated by dx/dq_k, and a source of dx/dt. A body
 // has a mass and its weight at the end of the chain of each of its axes, and a load a source of
 // force. A constraint is such a chain whose end is held still, by a source whose force is the
-// reaction.
+// reaction. A body in space has an inertia on the chain of each component of its angular velocity,
+// and between those the ring of gyrators that gives Euler's term w x (I w).
 
 #include <algorithm>
 
 #include "base/text.hpp"
 #include "convert/reading.hpp"
-#include "model/geometry.hpp"
+#include "model/body_signals.hpp"
+#include "model/mechanism.hpp"
+#include "physics/mechanism_attributes.hpp"
 #include "symbolic/calculus.hpp"
+#include "symbolic/functions.hpp"
 #include "symbolic/simplify.hpp"
 
 namespace galvo::conversion {
@@ -28,6 +32,8 @@ class MechanismReader {
         algebra_(generalised_.algebra) {}
 
   void run() {
+    for (const auto& [node, speed] : network_.speeds)
+      speeds_[node] = algebra_.number(Rational::of(speed));
     for (PartId part = 0; part < network_.part_count(); ++part) {
       const Sym speed =
           network_.type(part).wiring == Wiring::Named ? reading_.attribute(part, "v0") : Sym();
@@ -39,8 +45,8 @@ class MechanismReader {
     for (PartId part = 0; part < network_.part_count(); ++part) {
       const ComponentType& type = network_.type(part);
       if (type.is(Behaviour::Constraint)) add_constraint(part);
-      if (type.wiring == Wiring::Derived && type.attributes.front().role == Role::Body)
-        add_load(part);
+      if (type.is(Behaviour::Load)) add_load(part);
+      if (is_potential(type)) add_potential(part);
     }
   }
 
@@ -169,6 +175,66 @@ class MechanismReader {
     return count == 1 ? name : name + "_" + std::string(axis);
   }
 
+  using Three = std::array<Sym, 3>;
+
+  /// With the tensor as L D L', the energy is a sum of squares of the components of L' w. Returns
+  /// that energy.
+  Sym add_turning(PartId part) {
+    Three spin;
+    std::array<Three, 3> rest;  // of the tensor
+    for (std::size_t i = 0; i < 3; ++i) {
+      spin[i] = formula(part, spin_names[i]);
+      for (std::size_t j = 0; j < 3; ++j) {
+        const Sym entry = reading_.attribute(part, tensor_names[i][j]);
+        rest[i][j] = entry ? entry : algebra_.zero;
+      }
+    }
+    add_gyrators(part, spin, rest);
+    Sym energy = algebra_.zero;
+    for (std::size_t i = 0; i < 3; ++i) {
+      const Three row = rest[i];
+      if (vanishes(row[i])) continue;
+      Sym velocity = algebra_.zero;
+      for (std::size_t j = i; j < 3; ++j) {
+        velocity += row[j] / row[i] * spin[j];
+        for (std::size_t k = i; k < 3; ++k) rest[j][k] -= row[j] * row[k] / row[i];
+      }
+      if (velocity.is(0)) continue;
+      const std::string name = name_for(part, spin_names[i], 0);
+      const Chain chain = add_chain(part, name, velocity, domain_of_motion(true));
+      Element& store = add_own(part, name, "the inertia about its " + std::string(axes[i]), chain,
+                               domain_of_motion(true));
+      store.law = Law::AcrossStore;
+      store.value = row[i];
+      store.start = {Variable::Across, chain.sign * at_start(velocity)};
+      energy += store.energy;
+    }
+    return energy;
+  }
+
+  /// The angular momentum about each axis couples the other two: it asks for a torque of h w2
+  /// about the first, and of -h w1 about the second.
+  void add_gyrators(PartId part, const Three& spin, const std::array<Three, 3>& tensor) {
+    const Domain domain = domain_of_motion(true);
+    const auto ends_of = [&](std::size_t k) {
+      const Chain chain = add_chain(part, name_for(part, spin_names[k], 0), spin[k], domain);
+      return chain.sign > 0 ? chain : Chain{chain.b, chain.a};
+    };
+    for (std::size_t k = 0; k < 3; ++k) {
+      const std::size_t first = (k + 1) % 3;
+      const std::size_t second = (k + 2) % 3;
+      const Sym momentum = tensor[k][0] * spin[0] + tensor[k][1] * spin[1] + tensor[k][2] * spin[2];
+      if (momentum.is(0) || spin[first].is(0) || spin[second].is(0)) continue;
+      const Chain other = ends_of(second);
+      Element& ring =
+          add(part, name_for(part, "h" + std::string(axes[k]), 0),
+              "the angular momentum about its " + std::string(axes[k]), ends_of(first), domain);
+      ring.law = Law::Gyrator;
+      ring.value = pow(substitute(momentum, signals_), -1);
+      ring.ports.push_back(generalised_.terminals(other.a, other.b, domain));
+    }
+  }
+
   void add_body(PartId part) {
     struct Axis {
       std::string_view name;
@@ -189,9 +255,11 @@ class MechanismReader {
     Sym energy = substitute(height, signals_);
     reading_.surplus[0] += energy;
     reading_.surplus[2] += energy - at_start(height);
+    const bool spatial = network_.mechanism->body(part)->spatial;
+    if (spatial) energy += add_turning(part);
     for (const auto& [axis, inertia, place] : moving) {
       const Domain domain = domain_of_motion(axis == axes[3]);
-      const std::string name = name_for(part, axis, moving.size());
+      const std::string name = name_for(part, axis, spatial ? 0 : moving.size());
       const Chain chain = add_chain(part, name, rate(place), domain);
       Element& mass = add_own(part, name, "the inertia in " + std::string(axis), chain, domain);
       mass.law = Law::AcrossStore;
@@ -209,20 +277,36 @@ class MechanismReader {
   }
 
   void add_load(PartId part) {
-    static constexpr std::array<std::string_view, 4> forces = {"fx", "fy", "fz", "torque"};
-    std::vector<std::size_t> acting;
-    for (std::size_t k = 0; k < axes.size(); ++k) {
-      if (reading_.attribute(part, forces.at(k)) && formula(part, axes.at(k)).has(unknowns))
-        acting.push_back(k);
+    std::vector<std::pair<std::string_view, std::string_view>> acting;
+    for (const auto& [force, velocity] : load_pairs) {
+      if (reading_.attribute(part, force) && formula(part, velocity).has(unknowns))
+        acting.emplace_back(force, velocity);
     }
-    for (const std::size_t k : acting) {
-      const Domain domain = domain_of_motion(k == 3);
-      const std::string name = name_for(part, axes.at(k), acting.size());
-      const Chain chain = add_chain(part, name, rate(formula(part, axes.at(k))), domain);
-      const Sym force = chain.sign * reading_.attribute(part, forces.at(k));
-      make_source(add_own(part, name, quote(forces.at(k)), {chain.b, chain.a}, domain),
-                  Law::ThroughSource, force);
+    for (const auto& [force, velocity] : acting) {
+      const Domain domain = domain_of_motion(velocity.starts_with('w'));
+      const std::string_view axis = force.starts_with('f') ? force.substr(1) : force;
+      const std::string name = name_for(part, force == "torque" ? axes[3] : axis, acting.size());
+      const Chain chain = add_chain(part, name, formula(part, velocity), domain);
+      make_source(add_own(part, name, quote(force), {chain.b, chain.a}, domain), Law::ThroughSource,
+                  chain.sign * reading_.attribute(part, force));
     }
+  }
+
+  /// Like a weight, it is a source of force on each coordinate. A store would count its energy from
+  /// the origin, where a potential may have no value.
+  void add_potential(PartId part) {
+    const Sym potential = formula(part, "value");
+    for (const Coordinate& each : coordinates_) {
+      const Sym force = -partial(potential, each.symbol);
+      if (force.is(0)) continue;
+      const std::string node = generalised_.nodes[std::max(each.a, each.b)];
+      make_source(add_own(part, name_for(part, node, 0), "the force on " + quote(node),
+                          {each.b, each.a}, domain_of(each)),
+                  Law::ThroughSource, substitute(force, signals_));
+    }
+    const Sym energy = reading_.energies[part] = substitute(potential, signals_);
+    reading_.surplus[0] += energy;
+    reading_.surplus[2] += energy - at_start(potential);
   }
 
   void add_constraint(PartId part) {
@@ -254,6 +338,10 @@ class MechanismReader {
 };
 
 }  // namespace
+
+bool is_potential(const ComponentType& type) {
+  return type.is(Behaviour::Energy) && type.find("body") < type.attributes.size();
+}
 
 void read_mechanism(Reading& reading) { MechanismReader(reading).run(); }
 

@@ -54,7 +54,10 @@ void make_source(Element& element, Law law, Sym value);
 [[nodiscard]] bool read_limit(Reading& reading, PartId part, Element& element,
                               const Treatment& how);
 
-/// Adds the bodies, loads and constraints.
+/// Whether it is an energy of one body's place.
+[[nodiscard]] bool is_potential(const ComponentType& type);
+
+/// Adds the bodies, loads, potentials and constraints.
 void read_mechanism(Reading& reading);
 
 /// Adds the energies and the branches that they read.

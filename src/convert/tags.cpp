@@ -35,7 +35,10 @@ std::vector<Attribute> original_attributes(const Element& element, const std::ve
   std::vector<Attribute> all;
   for (std::size_t k = 0; k < formulas.size(); ++k) {
     const AttributeSpec& spec = network.type(element.part).attributes[k];
-    if (!formulas[k] || spec.is_second_node) continue;
+    // A joint is left only as its coordinate.
+    const bool of_joint =
+        network.type(element.part).joint && spec.role != Role::Position && spec.role != Role::Speed;
+    if (!formulas[k] || spec.is_second_node || of_joint) continue;
     all.push_back({spec.name, formulas[k],
                    spec.measure.in(ports.front().domain, ports.back().domain),
                    quantity(ports[spec.port].domain, spec.variable)});

@@ -150,10 +150,32 @@ struct Dae {
   /// restart is made up by an impulse.
   SparseMap invariants;
   std::vector<std::uint32_t> linkage;  ///< The rows of `invariants` that are `constraint` parts.
-  SparseMap redundant_constraints;  ///< The redundant constraints, which are left out, at the rows
-                                    ///< of their multipliers.
-  std::vector<Switch> waveforms;    ///< Of time, so that their events are known ahead.
-  std::vector<Switch> switches;     ///< Of unknowns.
+  /// The constraints that are left out because the others imply them, at the rows of their
+  /// multipliers.
+  SparseMap redundant_constraints;
+  struct Constraint {
+    std::uint32_t row = 0;  ///< Which is also its multiplier.
+    /// If some are redundant: a mode that is 1 while this one is held and was not at the start, or
+    /// the other way round.
+    std::uint32_t mode = 0;
+    bool starts_held = true;
+    bool is_cord = false;  ///< If so, its multiplier is a tension, which cannot be negative.
+  };
+  std::vector<Constraint> constraints;  ///< Of a mechanism.
+  SparseMap constraint_rates;           ///< Of each of those, whether or not it is held.
+  /// Three Euler angles, each of which is its share of a node's displacement. The first and last
+  /// axes line up where the middle angle and `offset` make a multiple of pi.
+  struct Gimbal {
+    Unknown body;
+    std::array<std::uint32_t, 3> nodes;
+    std::array<std::uint32_t, 3> speeds;  ///< The unknowns of the nodes.
+    std::uint32_t middle;                 ///< That of the middle one's displacement.
+    std::array<double, 3> shares;
+    double offset;
+  };
+  std::vector<Gimbal> gimbals;
+  std::vector<Switch> waveforms;  ///< Of time, so that their events are known ahead.
+  std::vector<Switch> switches;   ///< Of unknowns.
   std::vector<Relay> relays;
   std::vector<Complementarity> limits;
   std::vector<Sampler> samplers;  ///< By their depths.

@@ -336,7 +336,10 @@ bool is_reserved_signal(std::string_view name) {
 }
 
 bool is_signal_function(std::string_view name) {
-  return is_reserved_signal(name) || name == "loss" || domains_with_signal(name) != 0;
+  // A component of one of a body's or a joint's vectors, such as wx or fz.
+  const bool component = name.size() == 2 && name[1] >= 'x' && name[1] <= 'z' &&
+                         std::string_view("vwphlft").find(name[0]) != std::string_view::npos;
+  return is_reserved_signal(name) || component || name == "loss" || domains_with_signal(name) != 0;
 }
 
 bool is_name(std::string_view text) { return !text.empty() && name_length(text) == text.size(); }

@@ -13,6 +13,7 @@
 #include "lagrangian/start.hpp"
 #include "lagrangian/steady_builder.hpp"
 #include "model/coupled_coils.hpp"
+#include "model/mechanism.hpp"
 
 namespace galvo {
 namespace {
@@ -38,6 +39,7 @@ class Assembler {
         signals_(instances_, lowering_, steady_, builder_),
         invariants_(dae.invariants, pool_, network.curves),
         redundant_constraints_(dae.redundant_constraints, pool_, network.curves),
+        constraint_rates_(dae.constraint_rates, pool_, network.curves),
         energy_(dae.energy, pool_, network.curves) {}
 
   void run() {
@@ -58,6 +60,7 @@ class Assembler {
       const std::uint32_t idle = builder_.add_unknown({});
       builder_.add_equation({{idle}}, builder_.value(idle));
     }
+    if (network_.mechanism) add_gimbals();
     add_series(builder_.equations, false);
     steady_.add_all(options_.stage == Stage::Run);
     add_readings();
@@ -173,10 +176,8 @@ class Assembler {
     lowering_.set_owner(Unknown::Of::Part, part);
     const auto lowered = [&](Expr e) { return lowering_.for_equation(instances_.place(part, e)); };
     const auto& own_row = rows_[2 * std::size_t{element.invariant_of}];
-    if (std::ranges::binary_search(network_.redundant, part)) {
-      builder_.add_equation(own_row, builder_.value(own_row));
-      return redundant_constraints_.add(own_row, lowered(element.invariant));
-    }
+    if (network_.type(part).is(Behaviour::Constraint) && element.coordinates.back().active)
+      return add_constraint(part);
     const auto rows = rows_of(element);
     for (std::size_t k = 0; k < rows.size(); ++k) {
       if (rows[k]) builder_.add_equation(rows_[k], lowered(rows[k]));
@@ -187,9 +188,52 @@ class Assembler {
         own.active && element.ties[0] == Tie::Resistive && own.equation.has(switching) &&
         !rows_[2 * std::size_t{through_coordinate(0)}].empty())
       dae_.switched_resistances.push_back(rows_[2 * std::size_t{through_coordinate(0)}]);
-    if (!element.invariant) return;
-    invariants_.add(own_row, lowered(element.invariant));
-    if (network_.type(part).wiring == Wiring::Derived) dae_.linkage.push_back(own_row.front().plus);
+    if (element.invariant) invariants_.add(own_row, lowered(element.invariant));
+  }
+
+  /// Where some constraints repeat others, a run chooses as it goes which of them to hold. One that
+  /// is not held has a multiplier of zero.
+  void add_constraint(PartId part) {
+    const ElementEquations& element = elements_[part];
+    const auto lowered = [&](Expr e) { return lowering_.for_equation(instances_.place(part, e)); };
+    const std::size_t own = 2 * std::size_t{element.multiplier()};
+    const bool has_choice = !network_.redundant.empty();
+    const Dae::Constraint entry{rows_[own].front().plus,
+                                has_choice ? static_cast<std::uint32_t>(dae_.modes++) : 0,
+                                !std::ranges::binary_search(network_.redundant, part),
+                                network_.mechanism && network_.mechanism->is_cord(part)};
+    const Expr zero = pool_.constant(0);
+    const Expr changed = has_choice ? pool_.symbol(Kind::Mode, entry.mode) : zero;
+    const auto either = [&](Expr held, Expr spare) {
+      return entry.starts_held ? select(changed, spare, held) : select(changed, held, spare);
+    };
+    const auto rows = rows_of(element);
+    for (std::size_t k = 0; k < own; ++k) {
+      if (rows[k]) builder_.add_equation(rows_[k], lowered(rows[k]));
+    }
+    const Expr rate = lowered(rows[own]);
+    const Expr whole = element.invariant ? lowered(element.invariant) : rate;
+    builder_.add_equation(rows_[own], either(rate, builder_.value(rows_[own])));
+    constraint_rates_.add(rows_[own], rate);
+    if (element.invariant) invariants_.add(rows_[own], either(whole, zero));
+    if (has_choice) redundant_constraints_.add(rows_[own], either(zero, whole));
+    if (element.invariant && entry.starts_held) dae_.linkage.push_back(entry.row);
+    dae_.constraints.push_back(entry);
+  }
+
+  void add_gimbals() {
+    for (const auto& [body, nodes, shares, offset] : network_.mechanism->gimbals) {
+      Dae::Gimbal gimbal{{.of = Unknown::Of::Part, .subject = body}, nodes, {}, 0, shares, offset};
+      for (std::size_t k = 0; k < 3; ++k) {
+        const Combination speed = basis_.between(nodes.at(k), ground);
+        if (speed.size() == 1 && speed[0].minus == 0) gimbal.speeds.at(k) = speed[0].plus;
+      }
+      for (const Dae::Gap& gap : dae_.gaps) {
+        if (gap.a == nodes[1] && gap.b == ground) gimbal.middle = gap.unknown;
+      }
+      if (gimbal.middle != 0 && std::ranges::count(gimbal.speeds, 0U) == 0)
+        dae_.gimbals.push_back(gimbal);
+    }
   }
 
   void add_limit(PartId part, const LimitLaw& law, const Combination& row) {
@@ -324,6 +368,7 @@ class Assembler {
   SignalEquations signals_;
   MapBuilder invariants_;
   MapBuilder redundant_constraints_;
+  MapBuilder constraint_rates_;
   MapBuilder energy_;
   std::vector<MapBuilder::Stencil*> stencils_;  // of each plain form
   std::vector<Combination> rows_;

@@ -9,6 +9,7 @@
 #include "expr/number.hpp"
 #include "model/bondgraph/graph_names.hpp"
 #include "model/formula_store.hpp"
+#include "model/notation.hpp"
 #include "model/open_loop.hpp"
 #include "model/outline.hpp"
 #include "model/source_input.hpp"
@@ -44,17 +45,15 @@ class AttributeBinder {
     find_dials();
     Attributes values(texts_.size());
     if (type_.is_source()) read_source(values);
+    if (type_.wiring >= Wiring::Named) reporting([&] { read_notation(values); });
     for (std::size_t k = 0; k < texts_.size(); ++k) {
       const auto& text = texts_[k];
       if (type_.attributes[k].is_second_node) values[k] = second_node();
-      if (!text) continue;
-      try {
+      if (!text || is_text(type_.attributes[k])) continue;
+      reporting([&] {
         values[k] = bind(type_.attributes[k], *text);
         if (network_.outline && type_.attributes[k].need == Need::OneOf) keep_definition(*text);
-      } catch (const ParseError& mistake) {
-        if (!mistake.message.empty())
-          context_.report.error(mistake.where, title() + ": " + mistake.message, mistake.help);
-      }
+      });
       context_.lone_ks.in_level = false;
     }
     check_needs(values);
@@ -81,6 +80,40 @@ class AttributeBinder {
     const std::string& name = network_.options.loop;
     return !name.empty() && type_.is_source() && !context_.loop_gain &&
            network_.order.same(name, network_.part_names[part_]);
+  }
+
+  template <class Action>
+  void reporting(const Action& action) {
+    try {
+      action();
+    } catch (const ParseError& mistake) {
+      if (!mistake.message.empty())
+        context_.report.error(mistake.where, title() + ": " + mistake.message, mistake.help);
+    }
+  }
+
+  static bool is_text(const AttributeSpec& spec) {
+    return spec.role == Role::Structure || spec.role == Role::Notation;
+  }
+
+  void read_notation(Attributes& values) {
+    turns_ = spread_notation(type_, texts_, values, scope_);
+    SignalNames names(scope_, layout_);
+    append_turns(turns_, scope_, names, values);
+  }
+
+  /// Lets a law read its part's own variables, and a potential its body's place, by bare names.
+  void enter(const AttributeSpec& spec, SignalNames& names) {
+    if (spec.role == Role::Law) names.enter_law(part_, spec);
+    const std::size_t k = spec.role == Role::Geometry ? type_.find("body") : texts_.size();
+    if (k == texts_.size()) return;
+    const auto& target = texts_[k];
+    if (!target) throw ParseError{};
+    try {
+      names.enter_body(static_cast<PartId>(body(*target, names).value()));
+    } catch (const ParseError&) {
+      throw ParseError{};  // that attribute reports it
+    }
   }
 
   Expr second_node() {
@@ -148,10 +181,12 @@ class AttributeBinder {
   [[nodiscard]] std::optional<std::size_t> named_by(std::string_view key) const {
     const auto name = network_.part_names[part_];
     if (!begins_with_name(key) || texts_.empty()) return std::nullopt;
-    if (key.size() == name.size()) return main_attribute();
-    if (key[name.size()] != '.' || network_.part_names.find(key)) return std::nullopt;
-    const std::size_t k = type_.find(to_lower(key.substr(name.size() + 1)));
-    if (k == texts_.size() || type_.attributes[k].need == Need::Internal) return std::nullopt;
+    const bool whole = key.size() == name.size();
+    if (!whole && (key[name.size()] != '.' || network_.part_names.find(key))) return std::nullopt;
+    const std::size_t k = whole ? main_attribute() : type_.find(key.substr(name.size() + 1));
+    if (k == texts_.size() || type_.attributes[k].need == Need::Internal ||
+        type_.attributes[k].role == Role::Structure)
+      return std::nullopt;
     return k;
   }
 
@@ -190,7 +225,7 @@ class AttributeBinder {
     if (spec.role == Role::Body) return body(text, names);
     if (spec.role == Role::Condition) return scope_.condition(text, names);
     if (spec.role == Role::Equation) return equation(text, names);
-    if (spec.role == Role::Law) names.enter_law(part_, spec);
+    enter(spec, names);
     const bool fixed =
         spec.role == Role::Constant || spec.role == Role::Position || spec.role == Role::Speed;
     const auto bind_to = [&](const Place& place) {
@@ -262,9 +297,9 @@ class AttributeBinder {
       const AttributeSpec& spec = type_.attributes[k];
       const auto& text = texts_[k];
       if (input_ && spec.name == "input") values[k] = {};
-      if (!text || spec.role == Role::Body) continue;
+      if (!text || spec.role == Role::Body || is_text(spec)) continue;
       FormulaNames names(scope_, *context_.formulas);
-      if (spec.role == Role::Law) names.enter_law(part_, spec);
+      enter(spec, names);
       if (spec.role == Role::Condition) {
         values[k] = scope_.condition(*text, names);
       } else if (spec.role == Role::Equation) {
@@ -274,6 +309,9 @@ class AttributeBinder {
             scope_.bind(*text, dimension_in(spec, first_domain(), last_domain()), names).value;
       }
     }
+    values.resize(texts_.size());
+    FormulaNames names(scope_, *context_.formulas);
+    append_turns(turns_, scope_, names, values);
     return values;
   }
 
@@ -387,7 +425,7 @@ class AttributeBinder {
       some = some || (specs[k].need == Need::AtLeastOne && texts_[k]);
     if (!some) report_missing(*first, alternatives(Need::AtLeastOne));
     const std::size_t low = type_.find("min");
-    if (low < values.size() && values[low] && values[low + 1] &&
+    if (low < specs.size() && values[low] && values[low + 1] &&
         values[low].value() >= values[low + 1].value()) {
       context_.report.error(context_.netlist.span(element_),
                             title() + ": 'min' must be below 'max'", "swap them, or leave one out");
@@ -451,6 +489,7 @@ class AttributeBinder {
   const ComponentType& type_;
   std::vector<std::optional<Excerpt>> texts_;
   std::vector<std::pair<const AttributeSpec*, Dial*>> dials_;
+  std::vector<WrittenTurn> turns_;
   std::size_t law_ = 0;               // of a source
   std::optional<std::size_t> input_;  // the number of the quantity that its `input` names
 };

@@ -81,7 +81,8 @@ void report_unused(const Override& set, Context& context, const Layout& layout, 
   if (const auto part = parts.find(name.substr(0, name.rfind('.')))) {
     std::vector<std::string> known;
     for (const auto& spec : layout.types[*part]->attributes) {
-      if (spec.need != Need::Internal) known.push_back(quote(spec.name));
+      if (spec.need != Need::Internal && spec.role != Role::Structure)
+        known.push_back(quote(spec.name));
     }
     help = fmt::format("the attributes of {} are {}", quote(parts[*part]), join_words(known));
   }
@@ -132,7 +133,7 @@ void fill_network(Context& context, const LoadOptions& options, const Revision* 
   load_tables(context, revised ? &revision->tables : nullptr);
   check_size(context);
   if (!revised) network.outline = std::make_shared<Outline>();
-  const Layout layout = lay_out(context);
+  Layout layout = lay_out(context);
 
   std::optional<FormulaStore> formulas;
   if (!revised && network.parts.size() <= network.most_parts_in_symbols)
@@ -198,7 +199,10 @@ void fill_network(Context& context, const LoadOptions& options, const Revision* 
     for (const auto& given : options.about)
       read_about(as_source("about", given, network.sources), scope);
     probes.finish(parts.bodies());
-    if (formulas && !report.failed()) formulas->finish();
+    Mechanism mechanism = parts.describe_mechanism();
+    if (formulas && !report.failed()) formulas->finish(mechanism);
+    if (!mechanism.bodies.empty())
+      network.mechanism = std::make_shared<const Mechanism>(std::move(mechanism));
     if (context.tape != nullptr) context.tape->compile(context.scratch);
   } catch (const ParseError& mistake) {
     report.error(mistake);

@@ -3,14 +3,19 @@
 #include <algorithm>
 
 #include "expr/rewrite.hpp"
+#include "model/joints.hpp"
+#include "model/reactions.hpp"
 
 namespace galvo {
 
 FormulaStore::FormulaStore(Context& context, const Layout& layout)
-    : context_(context), layout_(layout), bodies_(context, layout), parts_(layout.types.size()) {}
+    : context_(context),
+      layout_(layout),
+      bodies_(context, layout, &formulas_),
+      parts_(layout.types.size()) {}
 
 void FormulaStore::add_part(PartId part, Attributes attributes) {
-  if (layout_.types[part]->is(Behaviour::Body)) bodies_.add(part, attributes);
+  bodies_.add(part, attributes);
   parts_[part] = std::move(attributes);
 }
 
@@ -21,8 +26,14 @@ Expr FormulaStore::symbol(Formulas::Parameter parameter) {
   return context_.scratch.symbol(Kind::Parameter, place->second);
 }
 
-void FormulaStore::finish() {
+void FormulaStore::finish(Mechanism& mechanism) {
   Network& network = context_.network;
+  parts_.resize(network.parts.size(), {context_.scratch.constant(0)});
+  for (auto& [part, attributes] : start_joints(bodies_)) parts_[part] = std::move(attributes);
+  for (const Closure& closure : bodies_.closures()) {
+    if (const PartId part = bodies_.part_of(closure); part != absent)
+      parts_[part] = {closure.equation};
+  }
   for (PartId part = 0; part < network.part_count(); ++part) {
     Attributes& attributes = parts_[part];
     Formulas::Part& kept = formulas_.parts.emplace_back();
@@ -40,6 +51,7 @@ void FormulaStore::finish() {
       kept.attributes.push_back(value ? std::optional(value.id()) : std::nullopt);
   }
   for (const Expr probe : probes_) formulas_.probes.push_back(bodies_.expand(probe).id());
+  mechanism.free_bodies = free_bodies(bodies_);
   formulas_.pool = context_.scratch;
   network.formulas = std::make_shared<const Formulas>(std::move(formulas_));
 }

@@ -18,8 +18,9 @@ class FormulaStore {
   void add_named(const Formulas::Named& named) { formulas_.named.push_back(named); }
   void add_about(NodeId node, Expr place) { formulas_.about[node] = place.id(); }
   [[nodiscard]] Bodies& bodies() { return bodies_; }
-  /// Hands the formulas to the network, whose parts and probes must be complete.
-  void finish();
+  /// Hands the formulas to the network, whose parts and probes must be complete, and gives
+  /// the mechanism its free bodies.
+  void finish(Mechanism& mechanism);
 
  private:
   friend class FormulaNames;
@@ -27,8 +28,8 @@ class FormulaStore {
 
   Context& context_;
   const Layout& layout_;
-  Bodies bodies_;
   Formulas formulas_;
+  Bodies bodies_;
   std::vector<Attributes> parts_;
   std::vector<Expr> probes_;
   std::map<std::tuple<std::string, double, std::optional<std::uint32_t>>, std::uint32_t> known_;

@@ -4,56 +4,10 @@
 
 #include <algorithm>
 
-#include "base/limits.hpp"
 #include "expr/derivative.hpp"
 #include "expr/rewrite.hpp"
 
 namespace galvo {
-
-void Bodies::add(PartId part, const Attributes& attributes) {
-  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    const Expr given = attributes[layout_.types[part]->find(axes[axis])];
-    places_[{part, axis}] = {given ? given : context_.scratch.constant(0)};
-  }
-}
-
-Expr Bodies::place(PartId part, std::size_t axis) {
-  Known& found = places_.at({part, axis});
-  if (found.expanded) return found.value;
-  if (found.expanding || depth_ > limits::parameter_chain) {
-    throw ParseError{{context_.network.parts[part].where, 4},
-                     "the place of body " + quote(context_.network.part_names[part]) +
-                         " depends on itself, or on too long a chain of others",
-                     "give it in coordinates, or from a body that is nearer the frame"};
-  }
-  found.expanding = true;
-  ++depth_;
-  found = {expand(found.value), true};
-  --depth_;
-  return found.value;
-}
-
-Expr Bodies::expand(Expr e, bool keeps_names) {
-  return substitute(e, uses(Kind::Input), [&](Expr input) {
-    const Signal signal = context_.network.signals[input.index()];
-    if (signal.type == Signal::Type::Named && !keeps_names && signals[signal.a])
-      return expand(signals[signal.a]);
-    return signal.type == Signal::Type::Point ? place(signal.a, signal.b) : input;
-  });
-}
-
-void Bodies::complete(PartId part, Attributes& attributes, bool keeps_names) {
-  for (Expr& value : attributes) value = value ? expand(value, keeps_names) : value;
-  const ComponentType& type = *layout_.types[part];
-  const std::size_t target = type.find("body");
-  const PartId body =
-      target < attributes.size() ? static_cast<PartId>(attributes[target].value()) : part;
-  if (!layout_.types[body]->is(Behaviour::Body)) return;
-  for (std::size_t axis = 0; axis < axes.size(); ++axis)
-    attributes[type.find(axes[axis])] = place(body, axis);
-  if (body == part)
-    std::ranges::copy(gravity, attributes.begin() + static_cast<std::ptrdiff_t>(type.find("gx")));
-}
 
 void PortFinder::restate(Attributes& attributes) {
   const Network& network = context_.network;
@@ -65,7 +19,8 @@ void PortFinder::restate(Attributes& attributes) {
         attributes[k].has(uses(Kind::Rate))) {
       throw ParseError{
           {network.parts[part_].where, 1},
-          fmt::format("the '{}' of {} cannot depend on a rate", spec.name,
+          fmt::format("the '{}' of {} cannot depend on a rate",
+                      spec.need == Need::Internal ? "rotation" : spec.name,
                       quote(network.part_names[part_])),
           "write it in displacements; a term in rates is 'kinetic' or 'dissipation' in "
           "an <energy>"};

@@ -1,43 +1,10 @@
 #pragma once
 
-#include <map>
 #include <vector>
 
-#include "model/attributes.hpp"
+#include "model/bodies.hpp"
 
 namespace galvo {
-
-/// The names of a body's four attributes of place, in the order that signals number them.
-constexpr std::array<std::string_view, 4> axes = {"x", "y", "z", "angle"};
-
-/// The places of the bodies, which other expressions read as if they were written out there.
-class Bodies {
- public:
-  Bodies(Context& context, const Layout& layout) : context_(context), layout_(layout) {}
-
-  void add(PartId part, const Attributes& attributes);
-  /// One of a body's `axes`, in coordinates. @throws ParseError if it depends on itself.
-  [[nodiscard]] Expr place(PartId part, std::size_t axis);
-  /// `e` with each body's place written out, and unless it `keeps_names` each of the `signals`.
-  /// @throws ParseError
-  [[nodiscard]] Expr expand(Expr e, bool keeps_names = false);
-  /// Expands a part's attributes, and gives a body or a load its place. @throws ParseError
-  void complete(PartId part, Attributes& attributes, bool keeps_names = false);
-
-  std::array<Expr, 3> gravity;
-  std::vector<Expr> signals;  ///< What each named signal is written out as; empty if it is not.
-
- private:
-  struct Known {
-    Expr value;
-    bool expanded = false;
-    bool expanding = false;
-  };
-  Context& context_;
-  const Layout& layout_;
-  std::map<std::pair<PartId, std::size_t>, Known> places_;
-  std::size_t depth_ = 0;
-};
 
 /// Makes ports of the coordinates that a part's expressions read, so that the part acts back on
 /// them.

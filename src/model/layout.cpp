@@ -42,6 +42,8 @@ class Placer {
         },
         network_.outline.get());
     if (network_.parts.size() > limits::outlined_parts) network_.outline.reset();
+    layout_.skeleton = skeleton_.finish(layout_.lost);
+    add_joint_coordinates();
     spread_domains();
     for (std::uint32_t port = 0; port < layout_.port_names.size(); ++port) {
       const auto joined = network_.node_names.find(outer_names_[layout_.port_nodes[port]]);
@@ -55,6 +57,28 @@ class Placer {
     const auto [id, added] = network_.node_names.insert(name);
     if (added) claims_.emplace_back();
     return id;
+  }
+
+  /// A joint that has one coordinate is that coordinate. Those of the others are parts of their
+  /// own.
+  void add_joint_coordinates() {
+    for (auto& [joint, link] : layout_.skeleton.links) {
+      if (layout_.types[joint]->wiring == Wiring::Named) {
+        link.coordinates = {joint};
+        continue;
+      }
+      for (const auto& [suffix, is_angle] : link.freedoms()) {
+        const NodeId id = node(fmt::format("{}.{}", network_.part_names[joint], suffix));
+        try {
+          link.coordinates.push_back(
+              layout_.add_piece(network_, joint, suffix, *find_component("coordinate"), id));
+        } catch (const ParseError& mistake) {
+          context_.report.error(mistake);
+        }
+        claim(id, {only(domain_of_motion(is_angle)), joint}, id);
+        if (layout_.coordinates.insert(id).second) network_.coordinates.push_back(id);
+      }
+    }
   }
 
   /// Remembers the names in a broken element, so that their uses raise no errors of their own.
@@ -212,6 +236,7 @@ class Placer {
         {.terminals = static_cast<std::uint32_t>(network_.terminals.size()), .where = where.start});
     network_.terminals.insert(network_.terminals.end(), nodes.begin(), nodes.end());
     if (named) layout_.named_domains[part] = *named;
+    if (type.joint || type.is(Behaviour::Body)) skeleton_.note(type, element, part, scope);
     for (std::size_t k = 0; k < nodes.size(); ++k)
       claim(nodes[k], {named ? only(named->at(k / 2)) : type.ports[k / 2].fits, part}, nodes[k]);
     const NodeId first = std::max(nodes[0], nodes[1]);
@@ -307,6 +332,7 @@ class Placer {
   const Netlist& netlist_;
   Network& network_;
   Layout layout_;
+  SkeletonReader skeleton_{context_};
   std::vector<Claim> claims_;
   std::vector<NodeId> shafts_;  // they turn, unless some part says that they slide
   NameTable instances_;
@@ -315,6 +341,23 @@ class Placer {
 };
 
 }  // namespace
+
+PartId Layout::add_piece(Network& network, PartId joint, std::string_view suffix,
+                         const ComponentType& type, NodeId node) {
+  const std::string name = fmt::format("{}.{}", network.part_names[joint], suffix);
+  const auto [part, added] = network.part_names.insert(name);
+  if (!added) {
+    throw ParseError{{network.parts[part].where, 1},
+                     fmt::format("{} {} needs the name {} for a piece of its own",
+                                 types[joint]->tag, quote(network.part_names[joint]), quote(name)),
+                     "rename one of them"};
+  }
+  types.push_back(&type);
+  network.parts.push_back({.terminals = static_cast<std::uint32_t>(network.terminals.size()),
+                           .where = network.parts[joint].where});
+  network.terminals.insert(network.terminals.end(), {node, ground});
+  return part;
+}
 
 Domain Layout::domain(const Network& network, PartId part, std::size_t port) const {
   if (const auto named = named_domains.find(part); named != named_domains.end())

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "model/context.hpp"
+#include "model/skeleton.hpp"
 
 namespace galvo {
 
@@ -20,6 +21,13 @@ struct Layout {
   std::set<NodeId> coordinates;
   std::set<NodeId>
       undecided;  ///< Coordinates that may be lengths or angles, for all that is joined to them.
+
+  Skeleton skeleton;
+
+  /// Appends a part that stands for a piece of `joint`, and is named after it.
+  /// @throws ParseError if the name is taken.
+  PartId add_piece(Network& network, PartId joint, std::string_view suffix,
+                   const ComponentType& type, NodeId node = ground);
 
   /// The domain of one of a part's ports.
   [[nodiscard]] Domain domain(const Network& network, PartId part, std::size_t port) const;

@@ -38,9 +38,9 @@ struct Signal {
     Power,            ///< That part a absorbs: at port b, or at all if b is `absent`.
     Stored,           ///< In part a.
     Loss,             ///< The power that part a turns into heat.
-    Point,     ///< Of body a, on axis b. It is gone from expressions once the bodies are known.
-    Named,     ///< Entry a of `Network::named`.
-    Previous,  ///< The same, just before a tick.
+    Point,            ///< Of body or joint a. See model/body_signals.hpp.
+    Named,            ///< Entry a of `Network::named`.
+    Previous,         ///< The same, just before a tick.
     TotalStored,
     TotalDissipated,
     TotalSupplied,
@@ -146,6 +146,7 @@ struct TableElement {
 class ElementCache;
 struct Outline;
 class GraphNames;
+struct Mechanism;
 
 struct Requests;
 
@@ -177,7 +178,8 @@ struct Network {
   std::vector<NamedSignal> named;
   /// For a `branch` that is stated in its flux: the parts, and their ports, that carry its current.
   std::multimap<PartId, std::pair<PartId, std::uint32_t>> shares;
-  std::vector<PartId> redundant;  ///< Constraints that the others imply, in order.
+  std::vector<PartId> redundant;  ///< Constraints that the others imply at the start, in order.
+  std::shared_ptr<const Mechanism> mechanism;  ///< Null if there is no body.
   Pool pool;
   Curves curves;
   std::map<std::string, TableElement, std::less<>> surfaces;  ///< By name.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "expr/rewrite.hpp"
+#include "model/joints.hpp"
 #include "model/signals.hpp"
 #include "model/terminal_nodes.hpp"
 #include "model/value_tape.hpp"
@@ -16,21 +17,38 @@ void PartStore::add(Netlist::Id element, PartId part, Scope& scope) {
   const ComponentType& type = *layout_.types[part];
   const bool reads = std::ranges::any_of(
       attributes, [](Expr value) { return value && value.has(uses(Kind::Input)); });
+  bodies_.add(part, attributes);
   if (type.wiring < Wiring::Linking && !reads && !type.is(Behaviour::Branch))
     return store(part, attributes);
   if (type.wiring == Wiring::Linking) link(element, part, scope);
-  if (type.is(Behaviour::Body)) {
-    bodies_.add(part, attributes);
-    if (context_.network.node_names.find(context_.network.part_names[part])) {
-      throw ParseError{context_.netlist.span(element),
-                       "a node or a coordinate has the same name, so x() could mean either",
-                       "rename one of them"};
-    }
+  if (type.is(Behaviour::Body) &&
+      context_.network.node_names.find(context_.network.part_names[part])) {
+    throw ParseError{context_.netlist.span(element),
+                     "a node or a coordinate has the same name, so x() could mean either",
+                     "rename one of them; between two points, use a <spring-damper>"};
   }
   waiting_.emplace_back(part, std::move(attributes));
 }
 
+void PartStore::add_joint_pieces() {
+  Network& network = context_.network;
+  for (auto& [part, attributes] : start_joints(bodies_)) {
+    const NodeId node = network.port(part, 0).first;
+    if (attributes[0]) network.positions[node] = attributes[0].value();
+    if (attributes[1]) network.speeds[node] = attributes[1].value();
+    waiting_.emplace_back(part, std::move(attributes));
+  }
+  for (const Closure& closure : bodies_.closures()) {
+    waiting_.emplace_back(
+        layout_.add_piece(network, closure.joint, closure.name, *find_component("constraint")),
+        Attributes{closure.equation});
+  }
+}
+
+Mechanism PartStore::describe_mechanism() { return describe_joints(bodies_); }
+
 void PartStore::finish() {
+  add_joint_pieces();
   // Branches learn from the energies how they are stated, and couplings read their inductors.
   const auto rank = [&](const auto& entry) {
     const Wiring wiring = layout_.types[entry.first]->wiring;

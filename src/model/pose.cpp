@@ -1,11 +1,8 @@
 #include "model/pose.hpp"
 
-#include <fmt/format.h>
-
 #include <Eigen/Cholesky>
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "expr/derivative.hpp"
 #include "expr/rewrite.hpp"
 #include "expr/tape.hpp"
@@ -35,8 +32,14 @@ Pose::Pose(const Network& network)
                 : Expr();
       }
       if (e) require(part, e);
+      if (e && e.has(uses(Kind::Variable))) continue;
+      const Expr tie = attribute == "equation" ? expression(part, attribute, true) : Expr();
+      if (!tie || !tie.has(uses(Kind::VariableRate))) continue;
+      ties_.emplace_back(part, tie);
+      list_nodes(tie);
     }
   }
+  for (const auto& [node, where] : network.about) fixed.insert(node);
 }
 
 Expr Pose::between(Kind kind, std::pair<NodeId, NodeId> nodes) {
@@ -70,35 +73,57 @@ Expr Pose::expression(PartId part, std::string_view attribute, bool ties) {
 void Pose::require(PartId part, Expr e) {
   parts_.push_back(part);
   equations_.push_back(e);
-  for (const Expr symbol : symbols_of(e, uses(Kind::Variable))) {
+  list_nodes(e);
+}
+
+void Pose::list_nodes(Expr e) {
+  for (const Expr symbol : symbols_of(e, uses(Kind::Variable, Kind::VariableRate))) {
     if (std::ranges::count(nodes_, symbol.index()) == 0) nodes_.push_back(symbol.index());
   }
 }
 
-std::vector<double> Pose::evaluate(const std::vector<Expr>& outputs) {
-  auto inputs = nodes_of(outputs);
-  std::erase_if(inputs, [](Expr node) { return !node.is(Kind::Variable); });
-  const Tape tape(inputs, outputs, network_.curves);
-  TapeRun run(tape);
-  for (std::size_t k = 0; k < inputs.size(); ++k) *run.input(k) = positions[inputs[k].index()];
+/// An expression, its rounding, and its slope by each of `symbols`.
+struct Pose::Compiled {
+  std::vector<Expr> inputs;
+  std::vector<Expr> symbols;
+  Tape tape;
+};
+
+Pose::~Pose() = default;
+
+const Pose::Compiled& Pose::compiled(Expr e, Uses by) {
+  auto& found = compiled_[{e.id(), by}];
+  if (found) return *found;
+  const auto inputs = symbols_of(e, uses(Kind::Variable, Kind::VariableRate));
+  const auto symbols = symbols_of(e, by);
+  std::vector<Expr> outputs = {e};
+  if (by != 0) outputs.push_back(rounding_of(e));
+  for (const Expr symbol : symbols) outputs.push_back(partial(e, symbol));
+  found =
+      std::make_unique<Compiled>(Compiled{inputs, symbols, Tape(inputs, outputs, network_.curves)});
+  return *found;
+}
+
+std::vector<double> Pose::evaluate(const Compiled& code, std::size_t count) {
+  TapeRun run(code.tape);
+  for (std::size_t k = 0; k < code.inputs.size(); ++k)
+    *run.input(k) = code.inputs[k].is(Kind::Variable) ? positions[code.inputs[k].index()] : 0;
   run.run();
-  std::vector<double> values(outputs.size());
-  for (std::size_t k = 0; k < values.size(); ++k) values[k] = *run.output(k);
+  std::vector<double> values(count);
+  for (std::size_t k = 0; k < count; ++k) values[k] = *run.output(k);
   return values;
 }
 
-double Pose::value(Expr e) { return evaluate({e}).front(); }
+double Pose::value(Expr e) { return evaluate(compiled(e, 0), 1).front(); }
 
-Pose::Linearised Pose::linearise() {
-  const Eigen::Index rows = std::ssize(equations_);
+Pose::Linearised Pose::linearise(const std::vector<Expr>& equations, Kind by) {
+  const Eigen::Index rows = std::ssize(equations);
   Linearised at{Eigen::VectorXd(rows), Eigen::VectorXd(rows),
                 Eigen::MatrixXd::Zero(rows, std::ssize(nodes_))};
   for (Eigen::Index row = 0; row < rows; ++row) {
-    const Expr e = equations_[row];
-    const auto symbols = symbols_of(e, uses(Kind::Variable));
-    std::vector<Expr> outputs = {e, rounding_of(e)};
-    for (const Expr symbol : symbols) outputs.push_back(partial(e, symbol));
-    const auto values = evaluate(outputs);
+    const Compiled& code = compiled(equations[row], uses(by));
+    const std::vector<Expr>& symbols = code.symbols;
+    const auto values = evaluate(code, 2 + symbols.size());
     double size = std::isfinite(values[1]) ? values[1] : 0;
     for (std::size_t k = 0; k < symbols.size(); ++k) {
       const double rise = std::isfinite(values[k + 2]) ? values[k + 2] : 0;
@@ -109,6 +134,19 @@ Pose::Linearised Pose::linearise() {
     at.allowed[row] = 1e-13 * size;
   }
   return at;
+}
+
+Pose::Linearised Pose::linearise() { return linearise(equations_, Kind::Variable); }
+
+Eigen::MatrixXd Pose::slopes(bool with_rates) {
+  std::vector<Expr> in_rates;
+  for (const auto& [part, tie] : ties_) {
+    if (with_rates) in_rates.push_back(tie);
+  }
+  Eigen::MatrixXd all(equations_.size() + in_rates.size(), nodes_.size());
+  all.topRows(std::ssize(equations_)) = linearise().slopes;
+  all.bottomRows(std::ssize(in_rates)) = linearise(in_rates, Kind::VariableRate).slopes;
+  return all;
 }
 
 /// Gauss-Newton steps of least length, damped as Levenberg did until they help.
@@ -123,7 +161,7 @@ bool Pose::descend() {
   Eigen::VectorXd mobility(nodes_.size());
   for (std::size_t k = 0; k < nodes_.size(); ++k) {
     mobility[k] = network_.positions.contains(nodes_[k]) ? 1 : 100;
-    if (network_.about.contains(nodes_[k])) mobility[k] = 1e-12;
+    if (fixed.contains(nodes_[k])) mobility[k] = 1e-12;
   }
   // A long step could swing a linkage over to another branch.
   double reach = 0.5;
@@ -171,7 +209,9 @@ bool Pose::solve() {
   const auto nearest = positions;
   for (int attempt = 0; attempt < 4; ++attempt) {
     shake(0.3);
-    for (const auto& [node, where] : network_.about) positions[node] = nearest.at(node);
+    for (const NodeId node : fixed) {
+      if (nearest.contains(node)) positions[node] = nearest.at(node);
+    }
     if (descend()) return true;
   }
   positions = nearest;
@@ -188,76 +228,29 @@ std::vector<PartId> Pose::unmet() {
 }
 
 std::vector<PartId> Pose::dependent() {
-  Eigen::MatrixXd rows = linearise().slopes;
+  const std::vector<bool> independent = independent_rows(slopes(true));
   std::vector<PartId> found;
-  for (Eigen::Index k = 0; k < rows.rows(); ++k) {
-    const double size = rows.row(k).norm();
-    for (Eigen::Index earlier = 0; earlier < k; ++earlier)
-      rows.row(k) -= rows.row(k).dot(rows.row(earlier)) * rows.row(earlier);
-    if (rows.row(k).norm() > 1e-7 * size) {
-      rows.row(k).normalize();
-    } else {
-      rows.row(k).setZero();
-      found.push_back(parts_[k]);
-    }
+  for (std::size_t k = 0; k < independent.size(); ++k) {
+    if (!independent[k])
+      found.push_back(k < parts_.size() ? parts_[k] : ties_[k - parts_.size()].first);
   }
   return found;
 }
 
-void assemble_pose(Network& network, Report& report) {
-  const auto is_derived = [](const Signature& signature) {
-    return signature.type->wiring == Wiring::Derived;
-  };
-  if (std::ranges::none_of(network.signatures, is_derived)) return;
-  Pose pose(network);
-  if (pose.parts().empty()) return;
-  if (!pose.solve()) {
-    const auto unmet = pose.unmet().empty() ? pose.parts() : pose.unmet();
-    return report.error(network.span(unmet.back()), "no starting pose meets " + network.list(unmet),
-                        "the lengths may not close, or a target may be out of reach; if a pose "
-                        "exists, give x0 values near it");
+std::vector<bool> independent_rows(Eigen::MatrixXd rows) {
+  // A row is dependent if this share of it is left, and is only rounding at this share of them all.
+  constexpr double least_left = 1e-7;
+  const double rounding = 1e-14 * rows.norm();
+  std::vector<bool> independent;
+  for (Eigen::Index k = 0; k < rows.rows(); ++k) {
+    const double size = rows.row(k).norm();
+    for (Eigen::Index earlier = 0; earlier < k; ++earlier)
+      rows.row(k) -= rows.row(k).dot(rows.row(earlier)) * rows.row(earlier);
+    const double left = rows.row(k).norm();
+    independent.push_back(left > std::max(least_left * size, rounding));
+    rows.row(k) *= independent.back() ? 1 / left : 0;
   }
-  std::vector<std::string> moves;
-  for (NodeId node = 1; node < network.node_names.size(); ++node) {
-    const auto found = pose.positions.find(node);
-    if (found == pose.positions.end()) continue;
-    if (const double before = network.position(node);
-        std::abs(found->second - before) > 1e-9 * std::max(std::abs(before), 1e-3)) {
-      if (network.about.contains(node)) {
-        return report.error(
-            network.about.at(node),
-            "the constraints do not let " + quote(network.node_names[node]) + " be there",
-            "fix only coordinates that are free to move, and that do not follow from one another");
-      }
-      moves.push_back(fmt::format("{} from {:.6g} to {:.6g}", quote(network.node_names[node]),
-                                  before, found->second));
-    }
-  }
-  if (!moves.empty()) {
-    report.note(network.span(pose.parts().back()),
-                "to meet the constraints, the start moves " + join_words(moves),
-                "give x0 values near the pose that you mean, if there are several");
-  }
-  const auto assembled = pose.positions;
-
-  // A constraint that only depends on the others at a singular pose does not do so a little way
-  // off.
-  if (const auto suspects = pose.dependent(); !suspects.empty()) {
-    pose.shake(1e-2);
-    if (!pose.solve() || pose.dependent().size() < suspects.size()) {
-      return report.error(network.span(suspects.back()),
-                          "the linkage starts in a singular pose, where " + network.list(suspects) +
-                              " cannot tell which way it goes",
-                          "start it a little to one side, with x0");
-    }
-    network.redundant = suspects;
-    std::ranges::sort(network.redundant);
-    report.note({network.span(suspects.front()).start + 1, 1},
-                network.list(suspects) +
-                    " only repeats what other constraints say, so the reactions are not unique",
-                "the motion is right, and the others are given the whole reaction");
-  }
-  for (const auto& [node, position] : assembled) network.positions[node] = position;
+  return independent;
 }
 
 }  // namespace galvo

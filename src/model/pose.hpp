@@ -1,8 +1,10 @@
 #pragma once
 
+#include <Eigen/Core>
+#include <memory>
+#include <set>
 #include <vector>
 
-#include "base/report.hpp"
 #include "model/network.hpp"
 
 namespace galvo {
@@ -13,6 +15,9 @@ class Pose {
   /// Starts from the initial positions, with every constraint and every position that a source
   /// imposes on a coordinate.
   explicit Pose(const Network& network);
+  Pose(const Pose&) = delete;
+  Pose& operator=(const Pose&) = delete;
+  ~Pose();
 
   /// A part's attribute, in the displacements of nodes. Empty if it needs more than those. One
   /// that `ties` nodes together may also hold their rates, and read displacements as signals.
@@ -29,30 +34,44 @@ class Pose {
   bool descend();
   /// The parts whose equations are not met.
   [[nodiscard]] std::vector<PartId> unmet();
-  /// The parts whose equations follow, just here, from those before them.
+  /// The parts whose equations follow, just here, from those before them. Constraints on the rates
+  /// count too, and come last.
   [[nodiscard]] std::vector<PartId> dependent();
   /// Moves every node a little.
   void shake(double size);
 
   [[nodiscard]] double value(Expr e);
 
+  /// The Jacobian of the equations by the `nodes`, and below it, if asked, that of the constraints
+  /// on the rates.
+  [[nodiscard]] Eigen::MatrixXd slopes(bool with_rates);
+
   [[nodiscard]] const std::vector<PartId>& parts() const { return parts_; }
+  /// Those that the equations read.
+  [[nodiscard]] const std::vector<NodeId>& nodes() const { return nodes_; }
   std::unordered_map<NodeId, double> positions;
+  std::set<NodeId> fixed;  ///< The nodes that solving does not move.
 
  private:
   struct Linearised;
+  struct Compiled;
+  void list_nodes(Expr e);
+  const Compiled& compiled(Expr e, Uses by);
+  [[nodiscard]] std::vector<double> evaluate(const Compiled& code, std::size_t count);
+  [[nodiscard]] Linearised linearise(const std::vector<Expr>& equations, Kind by);
   [[nodiscard]] Linearised linearise();
-  [[nodiscard]] std::vector<double> evaluate(const std::vector<Expr>& outputs);
 
   const Network& network_;
   Pool pool_;
   std::vector<PartId> parts_;
   std::vector<Expr> equations_;
-  std::vector<NodeId> nodes_;  // that the equations read
+  std::vector<std::pair<PartId, Expr>> ties_;  // the constraints on rates
+  std::vector<NodeId> nodes_;
+  std::map<std::pair<std::uint32_t, Uses>, std::unique_ptr<Compiled>> compiled_;
   int shakes_ = 0;
 };
 
-/// Moves the initial positions onto the constraints, and marks those that are redundant.
-void assemble_pose(Network& network, Report& report);
+/// For each row, whether it is independent of those above it.
+[[nodiscard]] std::vector<bool> independent_rows(Eigen::MatrixXd rows);
 
 }  // namespace galvo

@@ -1,5 +1,10 @@
 #include "model/signal_order.hpp"
 
+// Files that are compiled with this one use these sets, which fail if they come after Boost.Graph.
+// clang-format off
+#include <boost/pending/disjoint_sets.hpp>
+// clang-format on
+
 #include <fmt/format.h>
 
 #include <algorithm>

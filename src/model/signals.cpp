@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "model/bondgraph/graph_names.hpp"
-#include "model/geometry.hpp"
 #include "model/named_signals.hpp"
 #include "physics/terminals.hpp"
 
@@ -52,7 +51,11 @@ std::optional<NodeId> SignalNames::find_node(std::string_view name) const {
 }
 
 std::optional<PartId> SignalNames::find_part(std::string_view name) const {
-  return network().part_names.find(scope_.frame().prefix + std::string(name));
+  if (const auto own = network().part_names.find(scope_.frame().prefix + std::string(name)))
+    return own;
+  // A body comes into a subcircuit through a port.
+  const auto outer = network().part_names.find(scope_.frame().node(name));
+  return outer && layout_.types[*outer]->is(Behaviour::Body) ? outer : std::nullopt;
 }
 
 bool SignalNames::is_lost(const std::string& name) const {
@@ -167,6 +170,7 @@ Typed SignalNames::previous(const Syntax& call) {
 }
 
 Typed SignalNames::name(const Syntax& name) {
+  if (is_place(name.word)) return place(name.word);
   if (const auto mover = mover_port(name.word); mover && law_) {
     if (calculus_depth > 0) return of_port(law_->first, *mover, Variable::AcrossIntegral);
     // It is the part's own coordinate, so that its energy can be differentiated by it.
@@ -283,8 +287,7 @@ Typed SignalNames::of_part(const Syntax& signal, std::string_view word) {
     }
     return input({Signal::Type::Loss, id}, power);
   }
-  if (std::ranges::count(axes, word) > 0 && (word != "x" || type.is(Behaviour::Body)))
-    return of_body(signal, id, word);
+  if (auto found = of_mechanism(signal, id, word)) return std::move(*found);
   if (word == "f" && type.is(Behaviour::Constraint))
     return input({Signal::Type::Through, id, absent}, {});
   if (word == "power" && type.wiring == Wiring::Derived)
@@ -328,16 +331,6 @@ Typed SignalNames::of_terminal(const Syntax& signal, PartId part) {
     sum.value += k % 2 == 0 ? through : -through;
   }
   return sum;
-}
-
-Typed SignalNames::of_body(const Syntax& signal, PartId body, std::string_view axis) {
-  if (!layout_.types[body]->is(Behaviour::Body) || signal.operands.size() > 1) {
-    throw ParseError{signal.span(), fmt::format("{}() takes one body", axis),
-                     "for a node or a coordinate, write x(NAME)"};
-  }
-  const auto index = static_cast<std::uint32_t>(std::ranges::find(axes, axis) - axes.begin());
-  return input({Signal::Type::Point, body, index},
-               quantity(domain_of_motion(axis == "angle"), Variable::AcrossIntegral));
 }
 
 Typed SignalNames::total(const Syntax& signal, std::string_view word) {

@@ -19,6 +19,9 @@ class SignalNames : public Names {
   /// Lets a law of `part` use the part's own variables by their bare names.
   void enter_law(PartId part, const AttributeSpec& law) { law_ = {part, &law}; }
 
+  /// Lets x, y and z be the place of `body`, and r its distance from the origin.
+  void enter_body(PartId body) { body_ = body; }
+
   /// The unit of the last signal that was read, which tells a torque from an energy.
   [[nodiscard]] std::string_view last_unit() const { return last_unit_; }
 
@@ -35,7 +38,8 @@ class SignalNames : public Names {
     return scope_.is_parameter(name);
   }
   [[nodiscard]] bool is_variable(std::string_view name) const override {
-    return law_variable(name) || mover_port(name) || coordinate(name) || scope_.named_signal(name);
+    return law_variable(name) || mover_port(name) || is_place(name) || coordinate(name) ||
+           scope_.named_signal(name);
   }
   [[nodiscard]] NameKind kind_of(std::string_view word) override {
     return is_variable(word) ? NameKind::Variable : scope_.kind_of(word);
@@ -56,6 +60,7 @@ class SignalNames : public Names {
   /// The port whose displacement `name` is, in a law of two variables.
   [[nodiscard]] std::optional<std::size_t> mover_port(std::string_view name) const;
   [[nodiscard]] std::optional<NodeId> coordinate(std::string_view name) const;
+  [[nodiscard]] bool is_place(std::string_view name) const;
   [[nodiscard]] bool is_lost(const std::string& name) const;
   [[nodiscard]] NodeId node(Excerpt name) const;
   [[nodiscard]] std::size_t port(const Syntax& signal, PartId part, Domains wanted) const;
@@ -65,7 +70,11 @@ class SignalNames : public Names {
   Typed of_nodes(const Syntax& signal, std::string_view word);
   Typed of_part(const Syntax& signal, std::string_view word);
   Typed of_terminal(const Syntax& signal, PartId part);
+  // These are in body_signals.cpp.
+  Typed place(std::string_view name);
   Typed of_body(const Syntax& signal, PartId body, std::string_view axis);
+  std::optional<Typed> of_mechanism(const Syntax& signal, PartId part, std::string_view word);
+  Typed of_line(const Syntax& signal, PartId part, std::string_view word);
   Typed total(const Syntax& signal, std::string_view word);
   Typed named(Signal signal);
 
@@ -74,6 +83,7 @@ class SignalNames : public Names {
   bool totals_ = false;
   bool sampled_ = false;
   std::optional<std::pair<PartId, const AttributeSpec*>> law_;
+  PartId body_ = absent;
   std::string_view last_unit_;
 };
 

@@ -56,6 +56,8 @@ enum class Role : std::uint8_t {
   Speed,      ///< The same for its velocity.
   Condition,  ///< True or false, in time and signals.
   Body,       ///< The name of a body, whose place the part takes.
+  Structure,  ///< Names or a word, which are read as the model is laid out.
+  Notation,   ///< Text with a syntax of its own. See model/notation.hpp.
   // The coordinates that these read become the part's ports.
   Geometry,  ///< An expression in coordinates and time.
   Term,      ///< The same, and in their rates.
@@ -252,11 +254,28 @@ enum class Behaviour : std::uint8_t {
   Hold,       ///< It fixes a variable while any steady state is found.
   StartHold,  ///< It fixes a node while the steady state at the start of a run is found.
   Body,
+  Load,
+  Joint,  ///< It has no law of its own: it places a body, or adds constraints.
   Constraint,
   Energy,  ///< Terms of the Lagrangian that the user writes.
   Branch,  ///< A port that has no law but from such terms.
   Line,    ///< Waves travel between its two ports.
   Other,
+};
+
+/// How a part joins two points of a mechanism. Those before `Rod` have coordinates, and can hold a
+/// body; of two that could, the earlier kind does.
+enum class JointKind : std::uint8_t {
+  Pin,
+  Slider,
+  Rolling,
+  Ball,
+  RollingOnPlane,
+  Planar,
+  Free,
+  Rod,
+  Cord,
+  SpringDamper,
 };
 
 /// The symbol that a schematic draws for a part. Sources have their own.
@@ -318,6 +337,7 @@ struct ComponentType {
   std::vector<std::string_view> states;
   /// If set, all its sources of noise. Otherwise they follow from its Rayleigh function.
   std::function<std::vector<NoiseSource>(const Symbols&)> noise;
+  std::optional<JointKind> joint;
 
   [[nodiscard]] bool is(Behaviour kind) const { return behaviour == kind; }
   [[nodiscard]] bool is_source() const {

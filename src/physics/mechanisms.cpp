@@ -1,22 +1,65 @@
 // Parts whose ports are whatever coordinates their expressions read.
 
 #include "expr/derivative.hpp"
-#include "physics/types.hpp"
+#include "physics/mechanism_attributes.hpp"
 
 namespace galvo::components {
 namespace {
 
-// The dimensions of these parts' attributes are powers of those of a translation.
-const Port nominal{"", translational};
-constexpr PortDimension energy_measure{.across = 1, .through = 1, .time = 1};
+constexpr PortDimension inertia_measure{.across = 1, .through = 1, .time = 3};
 
-AttributeSpec optional(std::string_view name, Role role, PortDimension measure,
-                       std::string_view summary) {
-  return {name, role, measure, summary, Need::Optional};
+/// Half of w . I w, in the body's own axes.
+Expr energy_of_turning(const Symbols& s) {
+  if (!s.has("wx"))
+    return s.invertible("inertia") ? s["inertia"] * (square(s.rate(s["angle"])) / 2) : s.number(0);
+  Expr sum = s.number(0);
+  for (std::size_t i = 0; i < 3; ++i) {
+    for (std::size_t j = i; j < 3; ++j) {
+      if (!s.invertible(tensor_names[i][j])) continue;
+      const Expr w = s[spin_names[i]];
+      sum += s[tensor_names[i][j]] * (i == j ? square(w) / 2 : w * s[spin_names[j]]);
+    }
+  }
+  return sum;
 }
 
-AttributeSpec internal(std::string_view name, Role role) {
-  return {.name = name, .role = role, .need = Need::Internal};
+std::vector<AttributeSpec> body_attributes() {
+  const auto size = [](std::string_view name, std::string_view summary) {
+    return option(name, measures::across_integral, summary, Bounds::Positive);
+  };
+  const auto moment = [](std::string_view name, std::string_view summary) {
+    return option(name, inertia_measure, summary, Bounds::NotNegative);
+  };
+  std::vector<AttributeSpec> all = {
+      option("mass", {.across = -1, .through = 1, .time = 1}, "the mass", Bounds::NotNegative),
+      moment("inertia", "the moment of inertia, or a list of the three principal moments"),
+      optional("x", Role::Geometry, measures::across_integral, "its centre's x"),
+      optional("y", Role::Geometry, measures::across_integral, "its centre's y"),
+      optional("z", Role::Geometry, measures::across_integral, "its centre's z"),
+      optional("angle", Role::Geometry, measures::pure, "its angle about z"),
+      optional("rotation", Role::Notation, measures::pure,
+               "turns about its own axes, as in z(psi) x(theta)"),
+      optional("on", Role::Structure, measures::pure, "the body that its place is measured in"),
+      optional("shape", Role::Structure, measures::pure,
+               "rod, box, disc, ring, cylinder, cone or sphere"),
+      size("length", "the length of its shape"),
+      size("width", "the width of a box"),
+      size("height", "the height of a box"),
+      size("radius", "the radius of its shape, or of a wheel or a pulley"),
+      moment("Ixx", "the moment of inertia about its own x"),
+      moment("Iyy", "the moment of inertia about its own y"),
+      moment("Izz", "the moment of inertia about its own z"),
+      option("Ixy", inertia_measure, "the tensor's entry: minus the integral of x y dm"),
+      option("Ixz", inertia_measure, "the tensor's entry: minus the integral of x z dm"),
+      option("Iyz", inertia_measure, "the tensor's entry: minus the integral of y z dm"),
+      internal("gx", Role::Value),
+      internal("gy", Role::Value),
+      internal("gz", Role::Value)};
+  for (const auto& axis : direction_names) {
+    for (const std::string_view name : axis) all.push_back(internal(name, Role::Geometry));
+  }
+  for (const std::string_view name : spin_names) all.push_back(internal(name, Role::Term));
+  return all;
 }
 
 }  // namespace
@@ -34,25 +77,15 @@ ComponentType coordinate() {
 
 ComponentType body() {
   return {.tag = "body",
-          .summary = "a mass whose place is given by coordinates; with no mass, a named point",
+          .summary = "a rigid body, whose place is given by formulas or by a joint",
           .behaviour = Behaviour::Body,
           .ports = {nominal},
           .wiring = Wiring::Derived,
-          .attributes = {option("mass", {.across = -1, .through = 1, .time = 1}, "the mass",
-                                Bounds::NotNegative),
-                         option("inertia", {.across = 1, .through = 1, .time = 3},
-                                "the moment of inertia about z", Bounds::NotNegative),
-                         optional("x", Role::Geometry, measures::across_integral, "its centre's x"),
-                         optional("y", Role::Geometry, measures::across_integral, "its centre's y"),
-                         optional("z", Role::Geometry, measures::across_integral, "its centre's z"),
-                         optional("angle", Role::Geometry, measures::pure, "its angle about z"),
-                         internal("gx", Role::Value), internal("gy", Role::Value),
-                         internal("gz", Role::Value)},
+          .attributes = body_attributes(),
           .energies = [](const Symbols& s) {
-            Energies result{
-                .kinetic = s.number(0), .potential = s.number(0), .kinetic_is_energy = true};
-            if (s.invertible("inertia"))
-              result.kinetic = s["inertia"] * (square(s.rate(s["angle"])) / 2);
+            Energies result{.kinetic = energy_of_turning(s),
+                            .potential = s.number(0),
+                            .kinetic_is_energy = true};
             if (!s.invertible("mass")) return result;
             for (const auto& [axis, gravity] : {std::pair{"x", "gx"}, {"y", "gy"}, {"z", "gz"}}) {
               result.kinetic += s["mass"] * (square(s.rate(s[axis])) / 2);
@@ -62,35 +95,63 @@ ComponentType body() {
           }};
 }
 
+ComponentType point() {
+  ComponentType type = body();
+  type.tag = "point";
+  type.summary = "a place, with axes of its own, in a body or in the frame";
+  for (AttributeSpec& spec : type.attributes) {
+    if (spec.role == Role::Constant || spec.name == "shape") spec.need = Need::Internal;
+  }
+  return type;
+}
+
 ComponentType load() {
-  return {
-      .tag = "load",
-      .summary = "a force and a torque on a body, by virtual work",
-      .ports = {nominal},
-      .wiring = Wiring::Derived,
-      .attributes = {{"body", Role::Body, measures::pure, "the body or point that it acts on",
-                      Need::Required},
-                     {"fx", Role::Drive, measures::through, "the force along x", Need::AtLeastOne},
-                     {"fy", Role::Drive, measures::through, "the force along y", Need::AtLeastOne},
-                     {"fz", Role::Drive, measures::through, "the force along z", Need::AtLeastOne},
-                     {"torque", Role::Drive, energy_measure, "the torque about z",
-                      Need::AtLeastOne},
-                     internal("x", Role::Geometry),
-                     internal("y", Role::Geometry),
-                     internal("z", Role::Geometry),
-                     internal("angle", Role::Geometry)},
-      .energies = [](const Symbols& s) {
-        Energies result;
-        for (std::size_t port = 0; port < s.ports(); ++port) {
-          Expr work = s.number(0);
-          for (const auto& [force, axis] :
-               {std::pair{"fx", "x"}, {"fy", "y"}, {"fz", "z"}, {"torque", "angle"}}) {
-            work += s[force] * partial(s[axis], s.displacement(port));
-          }
-          result.forces.emplace_back(s.displacement(port), work);
-        }
-        return result;
-      }};
+  const auto drive = [](std::string_view name, PortDimension measure, std::string_view summary) {
+    return AttributeSpec{name, Role::Drive, measure, summary, Need::AtLeastOne};
+  };
+  std::vector<AttributeSpec> attributes = {
+      {"body", Role::Body, measures::pure, "the body or point that it acts on", Need::Required},
+      drive("fx", measures::through, "the force along x"),
+      drive("fy", measures::through, "the force along y"),
+      drive("fz", measures::through, "the force along z"),
+      drive("tx", energy_measure, "the torque about x"),
+      drive("ty", energy_measure, "the torque about y"),
+      drive("tz", energy_measure, "the torque about z"),
+      drive("torque", energy_measure, "the same as tz"),
+      optional("axes", Role::Notation, measures::pure, "'frame', or 'body' if it turns with that")};
+  for (const auto& names : {velocity_names, spin_names}) {
+    for (const std::string_view name : names) attributes.push_back(internal(name, Role::Term));
+  }
+  return {.tag = "load",
+          .summary = "a force and a torque on a body, by virtual work",
+          .behaviour = Behaviour::Load,
+          .ports = {nominal},
+          .wiring = Wiring::Derived,
+          .attributes = attributes,
+          .energies = [](const Symbols& s) {
+            Energies result;
+            for (std::size_t port = 0; port < s.ports(); ++port) {
+              Expr work = s.number(0);
+              for (const auto& [force, velocity] : load_pairs)
+                work += s[force] * partial(s[velocity], s.velocity(port));
+              result.forces.emplace_back(s.displacement(port), work);
+            }
+            return result;
+          }};
+}
+
+ComponentType potential() {
+  return {.tag = "potential",
+          .summary = "an energy that depends on where a body is",
+          .behaviour = Behaviour::Energy,
+          .ports = {nominal},
+          .wiring = Wiring::Derived,
+          .attributes = {{"value", Role::Geometry, energy_measure,
+                          "the energy, in the body's x, y and z, or its distance r from the origin",
+                          Need::Required},
+                         {"body", Role::Body, measures::pure, "the body or point that it acts on",
+                          Need::Required}},
+          .energies = [](const Symbols& s) -> Energies { return {.potential = s["value"]}; }};
 }
 
 ComponentType constraint() {

@@ -104,10 +104,24 @@ ComponentType permanent_magnet();
 // mechanisms.cpp
 ComponentType coordinate();
 ComponentType body();
+ComponentType point();
 ComponentType load();
+ComponentType potential();
 ComponentType constraint();
 ComponentType energy();
 ComponentType branch();
+
+// joints.cpp
+ComponentType pin();
+ComponentType slider();
+ComponentType rolling();
+ComponentType ball();
+ComponentType rolling_on_plane();
+ComponentType planar();
+ComponentType free_joint();
+ComponentType rod();
+ComponentType cord();
+ComponentType spring_damper();
 
 inline AttributeSpec law(std::string_view name, PortDimension measure, Variable variable,
                          std::string_view summary, std::size_t port = 0) {

@@ -44,14 +44,35 @@ void replace_areas(Lagrangian& model) {
   }
 }
 
-Lagrangian build(SymbolTable& symbol_table, Formulation formulation, const EquationOptions& options,
-                 std::vector<Diagnostic>& diagnostics) {
-  Lagrangian model = formulate(symbol_table, formulation, {}, absent, !options.linearise);
-  if (options.linearise) model = linearise(model, symbol_table, false, diagnostics);
-  if (formulation == Formulation::Minimal || formulation == Formulation::MinimalFlux)
-    eliminate(model, options.half_derivative && !options.formulation);
-  if (options.style.format == Format::Json) replace_areas(model);
-  return model;
+/// Eliminates, and gives the value of each of a mechanism's multipliers that goes.
+std::vector<std::pair<Sym, Sym>> eliminate_with_reactions(Lagrangian& model) {
+  std::vector<Sym> multipliers = model.multipliers;
+  std::erase_if(multipliers, [&](Sym z) {
+    const auto signal = model.signals.find(z);
+    return signal == model.signals.end() || signal->second.type != Signal::Type::Through ||
+           signal->second.b != absent;
+  });
+  model.outputs.insert(model.outputs.begin(), multipliers.begin(), multipliers.end());
+  eliminate(model);
+  std::vector<std::pair<Sym, Sym>> reactions;
+  for (std::size_t k = 0; k < multipliers.size(); ++k) {
+    if (model.outputs[k] != multipliers[k])
+      reactions.emplace_back(multipliers[k], model.outputs[k]);
+  }
+  model.outputs.erase(model.outputs.begin(), model.outputs.begin() + std::ssize(multipliers));
+  return reactions;
+}
+
+/// Puts the accelerations that are known into the reactions.
+void solve_reactions(Derivation& found) {
+  constexpr std::size_t effort = 300'000;
+  const Values solved(found.accelerations.solved.begin(), found.accelerations.solved.end());
+  for (auto& reaction : found.reactions) {
+    const Sym value = reaction.second;
+    reaction.second = value.algebra()
+                          .attempt(effort, [&] { return simplest(substitute(value, solved)); })
+                          .value_or(value);
+  }
 }
 
 std::vector<Extreme> extremes_of(const Style& style, const SymbolTable& symbol_table) {
@@ -164,18 +185,45 @@ Spelling spelling_for(const Style& style) {
   return spelling;
 }
 
+Lagrangian Derivation::build(SymbolTable& symbol_table, const EquationOptions& options,
+                             std::vector<Diagnostic>& diagnostics) {
+  std::vector<std::uint32_t> formulas;
+  if (options.newton_euler) formulas = free_body_formulas(symbol_table.network());
+  Lagrangian built = formulate(symbol_table, formulation, {}, absent, !options.linearise, formulas);
+  // These keep their multipliers, which are forces on the bodies.
+  free_bodies.assign(built.outputs.begin(), built.outputs.begin() + std::ssize(formulas));
+  built.outputs.erase(built.outputs.begin(), built.outputs.begin() + std::ssize(formulas));
+  if (options.linearise) built = linearise(built, symbol_table, false, diagnostics);
+  if (formulation == Formulation::Minimal || formulation == Formulation::MinimalFlux) {
+    if (options.half_derivative || options.linearise) {
+      eliminate(built, options.half_derivative && !options.formulation);
+    } else {
+      reactions = eliminate_with_reactions(built);
+    }
+  }
+  for (Sym& each : free_bodies) {
+    for (const auto& [z, value] : built.eliminated) each = replace(each, z, value);
+  }
+  if (options.style.format == Format::Json) replace_areas(built);
+  return built;
+}
+
 Derivation::Derivation(SymbolTable& symbol_table, const EquationOptions& options,
                        std::vector<Diagnostic>& diagnostics)
     : degrees_of_freedom(analysis::check(symbol_table.network()).degrees_of_freedom),
       formulation(formulation_for(options)),
       linearised(options.linearise),
-      model(build(symbol_table, formulation, options, diagnostics)),
+      model(build(symbol_table, options, diagnostics)),
       totals(model),
       equations(equations_of_motion(model, totals)),
       extremes(extremes_of(options.style, symbol_table)) {
   if (options.half_derivative)
     half = half_order(model, totals, *options.half_derivative, symbol_table);
   accelerations = solve_accelerations(equations);
+  solve_reactions(*this);
+  if (options.newton_euler) {
+    balances = newton_euler(symbol_table, model, free_bodies, accelerations, reactions);
+  }
   linear = linear_form(model, totals);
   if (!linear) mechanism = mechanism_form(model, totals, equations);
   if (options.hamilton) canonical = hamilton(model, totals, symbol_table);

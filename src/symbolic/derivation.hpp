@@ -11,6 +11,7 @@
 #include "symbolic/accelerations.hpp"
 #include "symbolic/half_order.hpp"
 #include "symbolic/hamilton.hpp"
+#include "symbolic/newton_euler.hpp"
 
 namespace galvo::symbolic {
 
@@ -31,6 +32,9 @@ struct Derivation {
   std::size_t degrees_of_freedom;
   Formulation formulation;
   bool linearised;
+  /// Of the mechanism's constraints that have been eliminated: each multiplier, and its value.
+  std::vector<std::pair<Sym, Sym>> reactions;
+  std::vector<Sym> free_bodies;  ///< The values of `free_body_formulas`, if those are needed.
   Lagrangian model;
   Totals totals;
   std::vector<Equation> equations;
@@ -39,11 +43,16 @@ struct Derivation {
   std::optional<MechanismForm> mechanism;
   std::optional<Hamilton> canonical;
   std::optional<HalfOrder> half;
+  std::optional<NewtonEuler> balances;
 
   std::vector<Extreme> extremes;
   std::vector<std::pair<Sym, Sym>> limit_accelerations;
   /// For each coordinate and multiplier that is not among those: what its equation becomes.
   std::vector<Equation> limit_equations;
+
+ private:
+  Lagrangian build(SymbolTable& symbol_table, const EquationOptions& options,
+                   std::vector<Diagnostic>& diagnostics);
 };
 
 /// How one probe answers its sources.

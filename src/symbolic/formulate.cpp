@@ -7,6 +7,7 @@
 
 #include "analysis/steady/memories.hpp"
 #include "lagrangian/element_equations.hpp"
+#include "model/body_signals.hpp"
 #include "symbolic/calculus.hpp"
 #include "symbolic/coordinate_choice.hpp"
 #include "symbolic/graph_symbols.hpp"
@@ -38,7 +39,7 @@ class Formulator {
         joints_(symbol_table, terms_, formulation, model),
         reader_([this](std::uint32_t signal) { return hold(signal); }) {}
 
-  void run(const std::vector<std::size_t>& probes, PartId input) {
+  void run(const std::vector<std::uint32_t>& outputs, PartId input) {
     for (const bool linking : {false, true}) {
       for (PartId part = 0; part < network_.part_count(); ++part) {
         if ((network_.type(part).wiring == Wiring::Linking) == linking)
@@ -50,10 +51,9 @@ class Formulator {
       joints_.join(terms);
       model_.parts.push_back(with_signals(terms));
     }
-    for (const std::size_t probe : probes) {
-      model_.outputs.push_back(resolve(
-          symbol_table_.convert(symbol_table_.pool()[symbol_table_.formulas().probes[probe]],
-                                [&](Expr each) { return hold(each.index()); })));
+    for (const std::uint32_t id : outputs) {
+      model_.outputs.push_back(resolve(symbol_table_.convert(
+          symbol_table_.pool()[id], [&](Expr each) { return hold(each.index()); })));
     }
     add_named_signals();
     for (const Sym z : model_.nodes) {
@@ -401,6 +401,7 @@ class Formulator {
       case Signal::Type::Loss: return loss(a);
       case Signal::Type::Named:
       case Signal::Type::Previous: return named_signal(signal);
+      case Signal::Type::Point: return terms_[a].values[BodySignal::of_signal(signal).detail];
       default: break;
     }
     throw InputError("the whole model's energy has no small-signal response",
@@ -426,9 +427,14 @@ class Formulator {
 }  // namespace
 
 Lagrangian formulate(SymbolTable& symbol_table, Formulation formulation,
-                     const std::vector<std::size_t>& probes, PartId input, bool keeps_names) {
+                     const std::vector<std::size_t>& probes, PartId input, bool keeps_names,
+                     const std::vector<std::uint32_t>& formulas) {
+  std::vector<std::uint32_t> outputs;
+  outputs.reserve(probes.size() + formulas.size());
+  for (const std::size_t probe : probes) outputs.push_back(symbol_table.formulas().probes[probe]);
+  outputs.insert(outputs.end(), formulas.begin(), formulas.end());
   Lagrangian model{.algebra = &symbol_table.algebra()};
-  Formulator(symbol_table, formulation, model, keeps_names).run(probes, input);
+  Formulator(symbol_table, formulation, model, keeps_names).run(outputs, input);
   return model;
 }
 

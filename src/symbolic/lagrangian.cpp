@@ -55,6 +55,7 @@ void Contribution::apply(const std::function<Sym(Sym)>& change) {
   for (const auto term : all_terms) this->*term = change(this->*term);
   for (auto& each : forces) each.second = change(each.second);
   for (Sym& each : place) each = change(each);
+  for (Sym& each : spin) each = change(each);
 }
 
 void Contribution::restate(Sym z, Sym value) {

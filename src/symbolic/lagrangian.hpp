@@ -27,6 +27,7 @@ struct Contribution {
   Sym dissipation;
   std::vector<std::pair<Sym, Sym>> forces;  ///< By coordinate or multiplier.
   std::vector<Sym> place;                   ///< A body's x, y, z and angle.
+  std::vector<Sym> spin;                    ///< Its angular velocity, in its own axes.
 
   [[nodiscard]] Sym lagrangian() const { return kinetic - potential + coupling + constraint; }
   [[nodiscard]] Sym force(Sym z) const;

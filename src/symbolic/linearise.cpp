@@ -222,6 +222,7 @@ class Lineariser {
   Contribution expand_part(Contribution part) {
     const auto forces = std::exchange(part.forces, {});
     part.place.clear();
+    part.spin.clear();
     part.apply([&](Sym e) { return Rational(1, 2) * vary(vary(e)); });
     for (const auto& [z, force] : forces) part.add_force(deviations_.at(z), vary(force));
     return part;

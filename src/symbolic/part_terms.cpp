@@ -4,7 +4,10 @@
 
 #include "expr/rewrite.hpp"
 #include "lagrangian/element_equations.hpp"
-#include "model/geometry.hpp"
+#include "model/body_signals.hpp"
+#include "model/mechanism.hpp"
+#include "physics/mechanism_attributes.hpp"
+#include "symbolic/calculus.hpp"
 #include "symbolic/simplify.hpp"
 
 namespace galvo::symbolic {
@@ -145,6 +148,13 @@ void PartTerms::name_attributes(const Reader& reader, const std::vector<PartTerm
       values[k] =
           symbol_table_->attribute(part_, k, convert(symbol_table_->pool()[*id], {}, reader));
   }
+  // A round body's equal moments share a name, so that what follows from its symmetry shows.
+  if (type.is(Behaviour::Body) && network.mechanism->body(part_)->shape != BodyShape::None) {
+    const std::size_t first = type.find(tensor_names[0][0]);
+    for (const std::size_t k : {first + 1, first + 2}) {
+      if (part.attributes[k] == part.attributes[k - 1]) values[k] = values[k - 1];
+    }
+  }
   slots_.resize(part.ports.size());
   for (std::size_t port = 0; type.wiring == Wiring::Linking && port < slots_.size(); ++port)
     slots_[port] = others[part.terminals[2 * port]].values.front();
@@ -206,10 +216,13 @@ Contribution PartTerms::contribution(const std::vector<Port>& ports, const Reade
   if (!type.is(Behaviour::Body)) return terms;
   terms.kinetic = has_angles(terms.kinetic) ? tidy(terms.kinetic) : neat(terms.kinetic);
   terms.potential = tidy(terms.potential);
-  for (const auto axis : axes) {
-    const auto& id = symbol_table_->formulas().parts[part_].attributes[type.find(axis)];
-    terms.place.push_back(term(id ? symbol_table_->pool()[*id] : Expr()));
-  }
+  const auto attribute = [&](std::string_view name) {
+    const auto& id = symbol_table_->formulas().parts[part_].attributes[type.find(name)];
+    return term(id ? symbol_table_->pool()[*id] : Expr());
+  };
+  for (const auto axis : axes) terms.place.push_back(attribute(axis));
+  for (const auto axis : spin_names) terms.spin.push_back(attribute(axis));
+  terms.spin[2] += rate(terms.place[3]);
   return terms;
 }
 

@@ -55,17 +55,14 @@ TEST(Mechanism, ConstraintsThatCannotAllHoldAreNamed) {
               mentions("'two'", "no longer"));
 }
 
-TEST(Mechanism, ASliderCrankWithEqualLinksKeepsItsBranchOrSaysSo) {
+TEST(Mechanism, ASliderCrankWithEqualLinksKeepsItsBranch) {
   const auto result = simulate(model(R"x(
       <coordinate name="a" x0="0.5"/> <coordinate name="b" x0="-0.5"/> <motion-source name="M" nodes="a" position="0.5 + t"/>
       <body name="slider" mass="1" x="cos(a) + cos(b)"/> <constraint name="rail" equation="sin(a) + sin(b) = 0"/>
       <probe name="x" value="x(slider)"/>)x"),
                                {.stop = 3});
-  if (result.sure) {
-    expect_follows(result.table, "x", [](double t) { return 2 * std::cos(0.5 + t); });
-  } else {
-    EXPECT_THAT(text_of(result.diagnostics), mentions("not sure"));
-  }
+  EXPECT_TRUE(result.sure);
+  expect_follows(result.table, "x", [](double t) { return 2 * std::cos(0.5 + t); });
 }
 
 TEST(Mechanism, ASliderWithFrictionReversesAtItsDeadCentres) {

@@ -111,6 +111,19 @@ def test_kinematics():
     assert pose.joints["shoulder"].torque == approx(10 * 0.3)
 
 
+def test_a_body_in_space():
+    gyro = galvo.parse(galvo.example("rate-gyro"))
+    pose = gyro.kinematics("gimbal", rotation="x(30 deg)", torque={"x": "2 mN*m"})
+    assert pose.spatial
+    assert pose.axes[1] == approx([0, math.sqrt(3) / 2, 0.5])
+    assert pose.joints["theta"].turning == approx([1, 0, 0])
+    assert pose.joints["theta"].torque == approx(-2e-3)
+    assert "cos(t*turn_rate)" in str(gyro.jacobian("gimbal", format="json")).replace(
+        "turn_rate*t", "t*turn_rate"
+    )
+    assert "Newton's and Euler's laws" in str(gyro.equations(newton_euler=True))
+
+
 def test_a_builder_nests():
     section = galvo.Builder().add("resistor", name="R{k}", nodes="a 0", value=12)
     built = galvo.Builder('<"&').add("current-source", name="I", nodes="0 a", value=1)

@@ -43,6 +43,8 @@ struct Arguments {
   std::vector<std::string> limits;
   bool steps = false;
   bool states = false;
+  bool newton_euler = false;
+  bool symbolic = false;
   bool hamilton = false;
   bool linearise = false;
   std::optional<InTermsOf> half_derivative;
@@ -61,6 +63,8 @@ struct Arguments {
   std::vector<std::string> target;
   std::vector<std::string> force;
   std::vector<std::string> independent;
+  std::vector<std::string> torque;
+  std::optional<std::string> rotation;
 
   std::vector<std::string> measures;
   std::vector<std::string> vary;
@@ -123,6 +127,7 @@ Status run_noise(const Arguments& arguments);
 Status run_kinematics(const Arguments& arguments);
 Status run_equations(const Arguments& arguments);
 Status run_transfer(const Arguments& arguments);
+Status run_jacobian(const Arguments& arguments);
 Status run_convert(const Arguments& arguments);
 Status run_activity(const Arguments& arguments);
 Status run_modes(const Arguments& arguments);

@@ -1,4 +1,4 @@
-// The two commands that print formulas.
+// The commands that print formulas.
 
 #include <map>
 
@@ -73,8 +73,13 @@ Status run_equations(const Arguments& arguments) {
   }
   const EquationOptions options{
       style_of(arguments), arguments.formulation,     arguments.steps, arguments.hamilton,
-      arguments.linearise, arguments.half_derivative, arguments.ode};
+      arguments.linearise, arguments.half_derivative, arguments.ode,   arguments.newton_euler};
   return finish(equations(open_model(arguments, extension_names(), false), options), arguments);
+}
+
+Status run_jacobian(const Arguments& arguments) {
+  const JacobianOptions options{arguments.point, arguments.independent, style_of(arguments)};
+  return finish(jacobian(open_model(arguments, extension_names(), false), options), arguments);
 }
 
 Status run_transfer(const Arguments& arguments) {

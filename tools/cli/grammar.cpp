@@ -462,7 +462,8 @@ Measures, of a probe or a signal P. A last argument FROM:TO is a window.
     CLI::App& sub = add(
         "kinematics", "A point of a mechanism: its place, Jacobian and holding torques",
         run_kinematics, R"(  galvo kinematics netlists/two-link-arm.xml --point hand --force y=-10N
-  galvo kinematics netlists/two-link-arm.xml --point hand --target x=0.4,y=0.2 -o pose.json)");
+  galvo kinematics netlists/two-link-arm.xml --point hand --target x=0.4,y=0.2 -o pose.json
+  galvo kinematics netlists/slider-crank.xml --point piston --symbolic)");
     sub.add_option("--point", arguments_.point, "The body to look at")
         ->required()
         ->type_name("BODY");
@@ -472,9 +473,20 @@ Measures, of a probe or a signal P. A last argument FROM:TO is a window.
     several(sub, "--force", arguments_.force, "x=...,y=...",
             "A force on the point; 'angle' is a torque")
         ->delimiter(',');
-    several(sub, "--independent", arguments_.independent, "A,B",
-            "The coordinates that the others follow (the first written)")
+    text(sub, "--rotation", arguments_.rotation, "TURNS",
+         "The attitude to reach, as in 'z(30 deg) x(10 deg)'");
+    several(sub, "--torque", arguments_.torque, "x=...,y=...", "A torque on the point's body")
         ->delimiter(',');
+    several(sub, "--independent,--driven", arguments_.independent, "A,B",
+            "The coordinates or joints that the others follow (the first written)")
+        ->delimiter(',');
+    auto* symbolic =
+        sub.add_flag("--symbolic", arguments_.symbolic, "The place and the Jacobian as formulas")
+            ->excludes("--target", "--force", "--rotation", "--torque");
+    add_style(sub);
+    sub.remove_option(sub.get_option("--limit"));
+    for (const char* const option : {"--format", "--numbers", "--keep", "--expand"})
+      sub.get_option(option)->needs(symbolic);
   }
 
   void add_style(CLI::App& sub) {
@@ -502,8 +514,11 @@ Measures, of a probe or a signal P. A last argument FROM:TO is a window.
   galvo equations netlists/dc-motor.xml --states --steps
   galvo equations netlists/parallel-rlc.xml --ode 'v=v(top)')");
     add_formulation(sub, "The coordinates (minimal)");
-    sub.add_flag("--steps", arguments_.steps,
-                 "Show each derivative, and a mechanism's virtual work; or each substitution");
+    sub.add_flag(
+        "--steps", arguments_.steps,
+        "Show each derivative, and bodies' motions and virtual work; or each substitution");
+    sub.add_flag("--newton-euler", arguments_.newton_euler,
+                 "Add each body's balance of forces and of moments, and the reactions");
     sub.add_flag("--hamilton", arguments_.hamilton,
                  "Add Hamilton's equations, or the port-Hamiltonian form of --states");
     sub.add_flag("--linearise,--linearize", arguments_.linearise,
@@ -516,7 +531,7 @@ Measures, of a probe or a signal P. A last argument FROM:TO is a window.
     text(sub, "--ode", arguments_.ode, "SIGNAL",
          "Only the differential equation of this probe or signal");
     sub.add_flag("--states", arguments_.states, "State equations in momenta and displacements")
-        ->excludes("--formulation", "--linearise", "--half-derivative", "--ode");
+        ->excludes("--formulation", "--linearise", "--half-derivative", "--ode", "--newton-euler");
     add_style(sub);
   }
 

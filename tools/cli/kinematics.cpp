@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "commands.hpp"
 #include "json.hpp"
@@ -29,6 +31,31 @@ std::array<std::optional<double>, 4> read_axes(const std::vector<std::string>& i
   return values;
 }
 
+/// A body in space has axes in place of an angle, and three rows of turning in place of one.
+void add_attitude(const KinematicsResult& result, Json& document) {
+  document["point"].erase("angle");
+  document["jacobian"].erase("angle");
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    document["axes"][axes()[axis]] = result.axes.at(axis);
+    for (const Joint& joint : result.joints) {
+      if (joint.independent) document["turning"][axes()[axis]][joint.name] = joint.turning.at(axis);
+    }
+  }
+}
+
+std::string axes_as_text(const KinematicsResult& result) {
+  std::string text;
+  for (std::size_t axis = 0; axis < 3 && result.spatial; ++axis) {
+    text += "its " + axes()[axis] + " axis is along";
+    const char* separator = " ";
+    for (const double each : result.axes.at(axis))
+      text +=
+          std::exchange(separator, ", ") + format_quantity(std::round(1e6 * each) / 1e6 + 0.0, "");
+    text += '\n';
+  }
+  return text;
+}
+
 std::string as_json(const KinematicsResult& result) {
   Json document;
   for (const Joint& joint : result.joints) document["coordinates"][joint.name] = joint.position;
@@ -43,6 +70,7 @@ std::string as_json(const KinematicsResult& result) {
       document["jacobian"][axes()[axis]][joint.name] = joint.jacobian[axis];
     document["torques"][joint.name] = joint.torque;
   }
+  if (result.spatial) add_attitude(result, document);
   return dump(document);
 }
 
@@ -54,7 +82,7 @@ std::string as_text(const KinematicsResult& result, const Arguments& arguments) 
     rows[k + 1].push_back(result.joints[k].independent ? format_quantity(value, unit) : "-");
   };
   std::string place;
-  for (std::size_t axis = 0; axis < axes().size(); ++axis) {
+  for (std::size_t axis = 0; axis < (result.spatial ? 3 : 4); ++axis) {
     const auto moves = [&](const Joint& joint) { return joint.jacobian[axis] != 0; };
     if (axis >= 2 && result.point[axis] == 0 && std::ranges::none_of(result.joints, moves))
       continue;
@@ -64,21 +92,32 @@ std::string as_text(const KinematicsResult& result, const Arguments& arguments) 
     for (std::size_t k = 0; k < result.joints.size(); ++k)
       add_cell(k, result.joints[k].jacobian[axis], "");
   }
-  if (!arguments.force.empty()) {
+  for (std::size_t axis = 0; axis < 3 && result.spatial; ++axis) {
+    rows.front().push_back("turn about " + axes()[axis]);
+    for (std::size_t k = 0; k < result.joints.size(); ++k)
+      add_cell(k, result.joints[k].turning.at(axis), "");
+  }
+  if (!arguments.force.empty() || !arguments.torque.empty()) {
     rows.front().emplace_back("to hold the force");
     for (std::size_t k = 0; k < result.joints.size(); ++k)
       add_cell(k, result.joints[k].torque, result.joints[k].unit == "m" ? "N" : "N*m");
   }
-  return printable(arguments.point) + " is at " + place + "\n\n" + grid(rows);
+  return printable(arguments.point) + " is at " + place + "\n" + axes_as_text(result) + "\n" +
+         grid(rows);
 }
 
 }  // namespace
 
 Status run_kinematics(const Arguments& arguments) {
+  if (arguments.symbolic) return run_jacobian(arguments);
   KinematicsOptions options{arguments.point, read_axes(arguments.target, "--target", "m", "")};
   std::ranges::transform(read_axes(arguments.force, "--force", "N", "N*m"), options.force.begin(),
                          [](auto value) { return value.value_or(0); });
   options.independent = arguments.independent;
+  options.rotation = arguments.rotation.value_or("");
+  const auto torque = read_axes(arguments.torque, "--torque", "N*m", "N*m");
+  options.torque = {torque[0].value_or(0), torque[1].value_or(0),
+                    torque[2].value_or(0) + torque[3].value_or(0)};
   const KinematicsResult result = kinematics(open_model(arguments, {".txt", ".json"}), options);
   print(result.diagnostics);
   write_text(extension(arguments) == ".json" ? as_json(result) : as_text(result, arguments),

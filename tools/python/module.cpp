@@ -163,6 +163,7 @@ void define_analyses(py::module_& core) {
   define(core, "seek", seek);
   define(core, "fit", fit);
   define(core, "kinematics", kinematics);
+  define(core, "jacobian", jacobian);
   define(core, "equations", equations);
   define(core, "state_equations", state_equations);
   define(core, "transfer", transfer);

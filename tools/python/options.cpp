@@ -291,6 +291,16 @@ void read(const py::dict& given, KinematicsOptions& options) {
   take(given, "target", options.target, "m");
   take(given, "force", options.force, "N");
   take(given, "independent", options.independent);
+  take(given, "rotation", options.rotation);
+  std::array<double, 4> torque{};
+  take(given, "torque", torque, "N*m");
+  options.torque = {torque[0], torque[1], torque[2] + torque[3]};
+}
+
+void read(const py::dict& given, JacobianOptions& options) {
+  read(given, options.style);
+  take(given, "point", options.point);
+  take(given, "independent", options.independent);
 }
 
 void read(const py::dict& given, LadderOptions& options) {
@@ -311,6 +321,7 @@ void read(const py::dict& given, EquationOptions& options) {
   take(given, "linearise", options.linearise);
   take(given, "half_derivative", options.half_derivative);
   take(given, "ode", options.ode);
+  take(given, "newton_euler", options.newton_euler);
 }
 
 void read(const py::dict& given, StateEquationOptions& options) {

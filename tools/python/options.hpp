@@ -30,6 +30,7 @@ void read(const pybind11::dict& given, SensitivityOptions& options);
 void read(const pybind11::dict& given, SeekOptions& options);
 void read(const pybind11::dict& given, FitOptions& options);
 void read(const pybind11::dict& given, KinematicsOptions& options);
+void read(const pybind11::dict& given, JacobianOptions& options);
 void read(const pybind11::dict& given, LadderOptions& options);
 void read(const pybind11::dict& given, EquationOptions& options);
 void read(const pybind11::dict& given, StateEquationOptions& options);

@@ -294,9 +294,12 @@ py::object wrap(const RootLocus& result) {
 py::object wrap(const KinematicsResult& result) {
   py::dict joints;
   for (const Joint& each : result.joints)
-    joints[py::str(each.name)] = make("Joint", each.name, each.unit, each.position,
-                                      vector(each.jacobian), each.torque, each.independent);
-  return make("KinematicsResult", vector(result.point), joints, wrap(result.diagnostics));
+    joints[py::str(each.name)] =
+        make("Joint", each.name, each.unit, each.position, vector(each.jacobian), each.torque,
+             each.independent, vector(each.turning));
+  return make(
+      "KinematicsResult", vector(result.point), joints, wrap(result.diagnostics), result.spatial,
+      py::make_tuple(vector(result.axes[0]), vector(result.axes[1]), vector(result.axes[2])));
 }
 
 py::object wrap(const Conversion& result) {

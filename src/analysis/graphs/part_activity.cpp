@@ -7,6 +7,7 @@
 #include "analysis/analyses.hpp"
 #include "analysis/load.hpp"
 #include "model/bondgraph/graph_names.hpp"
+#include "model/mechanism.hpp"
 
 namespace galvo::analysis {
 namespace {
@@ -51,11 +52,11 @@ std::vector<Metered> metered_parts(const Network& network) {
   for (PartId part = 0; part < network.part_count(); ++part) {
     const ComponentType& type = network.type(part);
     const auto own = elements.find(network.part_names[part]);
-    const bool point = type.is(Behaviour::Body) && network.value(part, "mass") == 0 &&
-                       network.value(part, "inertia") == 0;
+    const bool point = type.is(Behaviour::Body) && !has_inertia(network, part);
     if (!type.has_power() || type.wiring == Wiring::Named || type.wiring == Wiring::Linking ||
-        point || type.is(Behaviour::Branch) || type.is(Behaviour::Hold) ||
-        type.is(Behaviour::StartHold) || (graph && own == elements.end()))
+        point || type.is(Behaviour::Joint) || type.is(Behaviour::Branch) ||
+        type.is(Behaviour::Hold) || type.is(Behaviour::StartHold) ||
+        (graph && own == elements.end()))
       continue;
     parts.push_back(
         {part, graph ? own->second : std::string(network.part_names[part]), is_passive(type)});

@@ -105,7 +105,7 @@ PartId find_periodic_constraint(const System& system, std::span<const PartId> mo
     const ComponentType& type = network.type(part);
     const bool moves = type.find("position") < type.attributes.size() &&
                        std::ranges::count(modulators, part) > 0 && shakes_a_body(network, part);
-    if (!system.linear && (moves || type.attributes.front().role == Role::Equation)) return part;
+    if (!system.linear && (moves || type.is(Behaviour::Constraint))) return part;
   }
   return absent;
 }

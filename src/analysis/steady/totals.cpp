@@ -56,7 +56,9 @@ void require_timeless_laws(const Network& network, const Probe& probe) {
     const Signature& signature = network.signature(part);
     for (std::size_t k = 0; k < signature.shapes.size(); ++k) {
       const Role role = signature.type->attributes[k].role;
-      const bool imposed = role == Role::Drive || role == Role::Geometry || role == Role::Equation;
+      const bool imposed =
+          role == Role::Drive || role == Role::Geometry || role == Role::Equation ||
+          (role == Role::Term && signature.type->attributes[k].need == Need::Internal);
       if (imposed || signature.shapes[k] == absent ||
           !pool[signature.shapes[k]].has(uses(Kind::Time)))
         continue;

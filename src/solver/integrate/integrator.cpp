@@ -32,8 +32,9 @@ Scheme best_scheme(const System& system) {
                           [](const Switch& each) { return each.curve.period > 0; }) ||
       std::ranges::any_of(dae.equations.batches,
                           [](const Batch& each) { return each.kernel->values.junctions() > 0; });
-  return restarts && SmallPencil::suits(system) && dae.linkage.empty() ? Scheme::Collocation
-                                                                       : Scheme::Bdf;
+  return restarts && SmallPencil::suits(system) && dae.linkage.empty() && dae.gimbals.empty()
+             ? Scheme::Collocation
+             : Scheme::Bdf;
 }
 
 Integrator::Integrator(System& system, const IntegratorOptions& options, std::vector<double> y,
@@ -47,7 +48,8 @@ Integrator::Integrator(System& system, const IntegratorOptions& options, std::ve
       restart_(system, discrete_, error_weights_, options.stop_time, error_share(options.scheme),
                options.jumps),
       events_(discrete_, error_weights_),
-      constraints_(system, options.rtol) {
+      constraints_(system, options.rtol),
+      gimbals_(system, options.rtol, options.stop_time) {
   // Between the calls of a run that pauses, the caller's own arithmetic must be left alone.
   if (!options.paused) flush_.emplace();
   if (!options.held) start_memories(impulses);
@@ -105,7 +107,8 @@ void Integrator::begin_stretch() {
   const bool guessed =
       ((error_weights_.lacks_scale() && due) || steps_ == 0) && seed_scales(length);
   events_.begin(y_, restart_.slacks());
-  if (!stepper_ || growths_ != system_.growths) make_stepper();
+  if (!stepper_ || growths_ != system_.growths || passage_ != Passage::None) make_stepper();
+  if (begin_passage()) return;
   // A guessed scale may be so large that it tests nothing. The first step then shrinks with the
   // tolerance, so that two runs do not share its error.
   const double share = guessed ? std::pow(options_.rtol, 0.4) : 1;
@@ -238,6 +241,7 @@ double Integrator::polish(const EventLocator::Event& event) {
 }
 
 void Integrator::step(double sight) {
+  if (passage_ != Passage::None) return step_through();
   const bool too_fine = to_ - from_ < 1e-11 * to_;
   const bool stuck = (too_fine && to_ < instant(time())) ||
                      (++stretch_steps_ > 20'000 && to_ < 1e-13 * options_.stop_time);
@@ -246,7 +250,7 @@ void Integrator::step(double sight) {
     reset_clock();
   }
 
-  if (stuck || !stepper_->step(options_.held ? 0 : longest_, sight)) {
+  if (stuck || !stepper_->step(longest_step(), sight)) {
     if (!step_over_stall()) fail_to_step();
     return;
   }
@@ -324,7 +328,9 @@ void Integrator::cross() {
                    origin_ + instant(time()), modes());
   advance_waveforms(instant(time()));
   error_weights_.update(y_.data());
+  remove_drift();
   settle({}, event ? events_.crossings() : std::span<const Crossing>());
+  if (passage_ == Passage::SingularPose) check_landing();
   begin_stretch();
 }
 
@@ -348,31 +354,6 @@ void Integrator::note_event(bool brief) {
   }
 }
 
-void Integrator::check_constraints() {
-  if (!system_.topologies.current().sharing.empty()) {
-    const auto sizes = system_.largest_by_kind(error_weights_.peaks());
-    if (const std::uint32_t row = system_.topologies.conflict(stepper_->state(), sizes))
-      fail_to_settle({Restart::Failure::Cause::Conflict, row});
-    if (system_.topologies.is_outgrown(sizes) && !at_break() && !finished_) break_ = Break::Drift;
-  }
-  constraints_.look(stepper_->state().data(), context(to_), error_weights_.peaks());
-  if (const std::size_t broken = constraints_.broken()) {
-    fail(broken,
-         "would be needed: the constraint agreed with the others at the start, and no longer does",
-         "remove it, or correct it");
-  }
-  if (const std::size_t loose = constraints_.singular(); loose != 0 && !doubt_) {
-    doubt_ = system_.dae.about(loose, Severity::Warning,
-                               fmt::format("galvo is not sure of the branch that the linkage takes "
-                                           "from t = {}, where it is in a singular pose",
-                                           format_quantity(time(), "s", 4)),
-                               "change a length a little so that the linkage has one way to go, or "
-                               "use coordinates that need no constraint");
-  }
-  if (constraints_.drifted() && !at_break() && !finished_ && stretch_steps_ > 20)
-    break_ = Break::Drift;
-}
-
 void Integrator::check_progress() {
   constexpr std::size_t window = 2'000'000;
   if (steps_ % window != 0) return;
@@ -387,6 +368,7 @@ void Integrator::check_progress() {
 
 void Integrator::fail_to_settle(Restart::Failure failure) const {
   using enum Restart::Failure::Cause;
+  refuse_gimbal_lock(y_);
   const auto [cause, culprit] = failure;
   if (cause == Singular) {
     fail(culprit, "is not fixed by any equation",
@@ -411,8 +393,8 @@ void Integrator::fail_to_settle(Restart::Failure failure) const {
 }
 
 void Integrator::fail_to_step() const {
-  if (const std::size_t loose = constraints_.singular()) {
-    fail(loose, "grows without bound: the linkage locks in a singular pose",
+  if (constraints_.is_near_singular_pose()) {
+    fail(constraints_.weakest(), "grows without bound: the linkage locks in a singular pose",
          "a path may be out of reach, or a driven link may be at a dead point");
   }
   const std::size_t culprit = stepper_->culprit();

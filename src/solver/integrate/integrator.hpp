@@ -10,6 +10,7 @@
 #include "solver/events/samplers.hpp"
 #include "solver/integrate/constraint_monitor.hpp"
 #include "solver/integrate/delay_history.hpp"
+#include "solver/integrate/gimbal_watch.hpp"
 
 namespace galvo {
 
@@ -108,11 +109,12 @@ class Integrator {
   [[nodiscard]] const ErrorWeights& error_weights() const { return error_weights_; }
   /// A reason not to trust the run that no tolerance would remove.
   [[nodiscard]] const std::optional<Diagnostic>& doubt() const { return doubt_; }
-  [[nodiscard]] bool grazed() const { return events_.grazed(); }
+  [[nodiscard]] bool grazed() const { return events_.grazed() || jolted_; }
   [[nodiscard]] std::size_t steps() const { return steps_; }
 
  private:
   enum class Break : std::uint8_t { None, Breakpoint, Event, Stall, Drift, Dip };
+  enum class Passage : std::uint8_t { None, SingularPose, GimbalLock };
 
   void advance_waveforms(double slack);
   [[nodiscard]] DoubleDouble next_breakpoint() const {
@@ -131,11 +133,21 @@ class Integrator {
   bool seed_scales(double length);
   [[nodiscard]] double first_step(double length) const;
   void check_progress();
-  void check_constraints();
   void note_event(bool brief);
   [[noreturn]] void fail_to_settle(Restart::Failure failure) const;
   [[noreturn]] void fail_to_step() const;
   [[noreturn]] void fail(std::size_t unknown, const std::string& what, std::string help) const;
+
+  // These are in integrator_linkage.cpp.
+  [[nodiscard]] double longest_step() const;
+  bool begin_passage();
+  void step_through();
+  void check_landing();
+  void remove_drift();
+  void check_constraints();
+  void doubt_branch();
+  void check_gimbals();
+  void refuse_gimbal_lock(std::span<const double> y) const;
 
   std::optional<FlushToZero> flush_;
   System& system_;
@@ -152,6 +164,7 @@ class Integrator {
   std::unique_ptr<Stepper> stepper_;
   std::size_t growths_ = 0;  // of the pattern, when the stepper was made
   ConstraintMonitor constraints_;
+  GimbalWatch gimbals_;
   std::optional<Diagnostic> doubt_;
   // Runs at two tolerances then differ even in what the error test cannot see.
   double longest_ = 0.3 * options_.stop_time * std::pow(options_.rtol, 1.0 / 6);
@@ -164,6 +177,8 @@ class Integrator {
   double blur_ = 0;
   Break break_ = Break::None;
   bool finished_ = false;
+  Passage passage_ = Passage::None;  // that this stretch is
+  bool jolted_ = false;              // whether one has not been smooth
   std::size_t steps_ = 0;
   std::size_t seeded_at_ = 0;
   double checked_time_ = 0;

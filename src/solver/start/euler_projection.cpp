@@ -15,6 +15,12 @@ constexpr int steps_to_pass = 4;
 /// One law without a value may feed another.
 constexpr int most_undefined_passes = 4;
 
+/// Those follow linearly from its places and speeds, and may be only rounding, as where they are
+/// zero by symmetry. So they say nothing of whether Newton's method converges.
+bool is_reaction_of_linkage(const Dae& dae, std::size_t k) {
+  return !dae.linkage.empty() && dae.unknowns[k].role == Unknown::Role::Reaction;
+}
+
 }  // namespace
 
 BackwardEulerProjection::BackwardEulerProjection(System& system, double stop_time, double length,
@@ -27,6 +33,11 @@ BackwardEulerProjection::BackwardEulerProjection(System& system, double stop_tim
 std::array<double, Unknown::kinds> BackwardEulerProjection::sizes_of_kinds(
     const std::vector<double>& sizes) const {
   auto kinds = system_.largest_by_kind(sizes);
+  if (!system_.dae.linkage.empty()) {
+    // Its angles may all be zero, and yet have the rounding of a radian.
+    double& angle = kinds[Unknown::kind_of(domain_of_motion(true), Variable::AcrossIntegral)];
+    angle = std::max(angle, 1.0);
+  }
   auto raised = kinds;
   system_.raise_for_stillness(raised, 1e-3 * stop_time_);
   for (const Domain domain : all_domains) {
@@ -132,12 +143,16 @@ double BackwardEulerProjection::relative_size(const Response& response, std::spa
   for (std::size_t k = 0; k < y.size(); ++k) scales[k] = std::max(scales[k], std::abs(y[k]));
   const auto kinds = sizes_of_kinds(scales);
   const auto floors = floors_of_rates(kinds);
+  // Near a singular pose, a linkage's places and speeds have far more than their share of rounding.
+  const bool linked = !system_.dae.linkage.empty();
   double size = 0;
   for (const std::size_t k : system_.nonlinear_unknowns) {
+    const Unknown& what = system_.dae.unknowns[k];
+    if (is_reaction_of_linkage(system_.dae, k)) continue;
+    const double least = (linked && has_position(what.domain) ? 1e-2 : 1e-6) * kinds[what.kind()];
     const double change = std::abs(response.change[k]);
     if (change < 1e-36) continue;  // rounding, where all of a kind is at rest and gives no scale
-    const double relative = change / std::max({scales[k], change, floors[k],
-                                               1e-6 * kinds[system_.dae.unknowns[k].kind()]});
+    const double relative = change / std::max({scales[k], change, floors[k], least});
     if (relative > size) culprit_ = k;
     size = std::max(size, relative);
   }
@@ -159,7 +174,8 @@ double BackwardEulerProjection::damping(std::span<const double> y, const Evaluat
       const double size =
           std::max({sizes[k], floors[k], 1e-3 * kinds[system_.dae.unknowns[k].kind()]});
       if (!std::isfinite(x[k])) return std::numeric_limits<double>::infinity();
-      if (size > 0) most = std::max(most, std::abs(x[k]) / size);
+      if (size > 0 && !is_reaction_of_linkage(system_.dae, k))
+        most = std::max(most, std::abs(x[k]) / size);
     }
     return most;
   };

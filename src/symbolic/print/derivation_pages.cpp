@@ -194,6 +194,16 @@ class Pages {
             " are left unsolved: their formulas would pass the limit on length.");
   }
 
+  void add_reactions() {
+    if (found_.reactions.empty()) return;
+    pages_.heading("Reactions");
+    pages_.say({"The constraints that were eliminated have these multipliers:"});
+    std::vector<Sym> symbols;
+    for (const auto& each : found_.reactions) symbols.push_back(each.first);
+    pages_.blocks.emplace_back(Document::Legend{symbols});
+    pages_.show(pairs(found_.reactions));
+  }
+
   void add_hamilton(const Hamilton& found) {
     pages_.heading("Hamilton's equations");
     pages_.say({"The momenta are:"});
@@ -302,6 +312,7 @@ Document derivation_pages(const Derivation& found, const Network& network, bool 
   if (found.half) {
     pages.add_half_order(*found.half);
   } else {
+    if (steps) add_motions(found, network, document);
     pages.add_energies();
     pages.add_constraints();
     pages.add_lagrangian();
@@ -313,6 +324,8 @@ Document derivation_pages(const Derivation& found, const Network& network, bool 
   add_remarks(found.model, network, document);
   if (!found.half) {
     pages.add_accelerations();
+    pages.add_reactions();
+    if (found.balances) add_newton_euler(*found.balances, network, document);
     add_matrices(found, document);
   }
   if (found.canonical) pages.add_hamilton(*found.canonical);

@@ -88,7 +88,7 @@ void add_signals(const Lagrangian& model, Record& record) {
 
 }  // namespace
 
-Record derivation_record(const Derivation& found) {
+Record derivation_record(const Derivation& found, const Network& network) {
   const Lagrangian& model = found.model;
   const Totals totals = found.totals.written_out();
   Record record;
@@ -110,7 +110,10 @@ Record derivation_record(const Derivation& found) {
   record.add("forces", forces);
   record.add("equations", residuals(found.equations));
   add_signals(model, record);
-  add_solved(found.accelerations.solved, record);
+  Record::Map solved = found.accelerations.solved;
+  solved.insert(solved.end(), found.reactions.begin(), found.reactions.end());
+  add_solved(solved, record);
+  if (found.balances) record.add("newton_euler", newton_euler_record(*found.balances, network));
   add_matrices(found, record);
   if (found.linearised) record.add("steady", model.steady);
   if (found.canonical) record.add("hamilton", hamilton_record(*found.canonical));

@@ -82,6 +82,14 @@ void add_virtual_work(const Derivation& found, const Network& network, Document&
                              std::string(network.part_names[part.part]), false, true);
       if (!moved.is(0)) displacements.push_back({{name, moved}});
     }
+    // In space there is no angle, and the small turns about a body's own axes stand for it.
+    for (std::size_t axis = 0; axis < part.spin.size() && part.place[3].is(0); ++axis) {
+      const Sym turned =
+          sum([&](Sym z) { return partial(part.spin[axis], z.at_order(rate_order)); });
+      const std::string name = std::string(network.part_names[part.part]) + "," + "xyz"[axis];
+      if (!turned.is(0))
+        displacements.push_back({{label(algebra, "psi", name, false, true), turned}});
+    }
     Contribution others = part;
     others.kinetic = algebra.zero;
     if (const Sym done = sum([&](Sym z) { return -others.equation(z); }); !done.is(0))

@@ -390,9 +390,12 @@ class Model:
         target: Values | None = None,
         force: Values | None = None,
         independent: Iterable[str] = (),
+        rotation: str = "",
+        torque: Values | None = None,
     ) -> results.KinematicsResult:
         """A mechanism as seen from one body. The keys are any of x, y, z and angle. Where
         coordinates are tied together, the first written are `independent` unless others are named.
+        `rotation` is an attitude to reach, such as "z(30 deg) x(10 deg)".
         """
         return _warned(
             _core.kinematics(
@@ -401,8 +404,32 @@ class Model:
                 target=by_axis(target, None),
                 force=by_axis(force, 0),
                 independent=independent,
+                rotation=rotation,
+                torque=by_axis(torque, 0),
             )
         )
+
+    def jacobian(
+        self,
+        point: str,
+        *,
+        independent: Iterable[str] = (),
+        format: Format = "text",
+        numbers: bool = False,
+        keep: Iterable[str] = (),
+        expand: bool = False,
+    ) -> Printout:
+        """The place of a body and its Jacobian, in symbols."""
+        write = partial(
+            _core.jacobian,
+            self._core,
+            point=point,
+            independent=independent if isinstance(independent, str) else list(independent),
+            numbers=numbers,
+            keep=keep if isinstance(keep, str) else list(keep),
+            expand=expand,
+        )
+        return Printout(lambda format: write(format=format), format)
 
     def equations(
         self,
@@ -413,6 +440,7 @@ class Model:
         linearise: bool = False,
         half_derivative: Literal["position", "current", "voltage"] | None = None,
         ode: str | None = None,
+        newton_euler: bool = False,
         format: Format = "text",
         numbers: bool = False,
         keep: Iterable[str] = (),
@@ -429,6 +457,7 @@ class Model:
             linearise=linearise,
             half_derivative=half_derivative,
             ode=ode,
+            newton_euler=newton_euler,
             numbers=numbers,
             keep=keep if isinstance(keep, str) else list(keep),
             expand=expand,

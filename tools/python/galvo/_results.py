@@ -487,7 +487,8 @@ class StateSpace:
 @dataclass(frozen=True, eq=False)
 class Joint:
     """`jacobian` is how the point's x, y, z and angle move with this coordinate. One that is
-    not `independent` follows from the others, and its `jacobian` and `torque` are zero."""
+    not `independent` follows from the others, and its `jacobian` and `torque` are zero. `turning`
+    is how the point's body turns with it, about x, y and z."""
 
     name: str
     unit: str
@@ -495,15 +496,19 @@ class Joint:
     jacobian: Array
     torque: float
     independent: bool
+    turning: Array
 
 
 @dataclass(frozen=True, eq=False)
 class KinematicsResult:
-    """`point` is x, y, z and the angle about z."""
+    """`point` is x, y, z and the angle about z, which is zero if the body is `spatial` and so
+    turns about more than z. `axes` are the body's own, as the frame sees them."""
 
     point: Array
     joints: dict[str, Joint]
     diagnostics: list[Diagnostic]
+    spatial: bool
+    axes: tuple[Array, Array, Array]
 
 
 @dataclass(frozen=True)
