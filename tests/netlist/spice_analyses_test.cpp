@@ -67,7 +67,7 @@ TEST(DeckAnalyses, NoiseIsAtTheDecksTemperature) {
 TEST(DeckAnalyses, SensitivitiesAreAtTheOperatingPointOrAtEachFrequency) {
   const Results results(lag_cards + ".sens v(b)\n.sens v(b) ac lin 1 100 100");
   EXPECT_NEAR(results("sens", "d(v(b))/d(R1)"), -2 * 3e3 / 16e6, 1e-9);
-  EXPECT_NEAR(results("sens", "d(v(b))/d(V1)"), 0.75, 1e-6);
+  EXPECT_NEAR(results("sens", "d(v(b))/d(R2)"), 2 * 1e3 / 16e6, 1e-9);
   const std::complex<double> s(0, 200 * pi);
   const auto slope = -0.75 * 750 * s / std::pow(1.0 + s * 750e-6, 2);
   EXPECT_NEAR(results("sens-2", "d(im(v(b)))/d(C1)"), slope.imag(), 1e-5 * std::abs(slope));

@@ -130,7 +130,7 @@ std::vector<Bench> benches() {
 
 std::string deck_of(const Bench& bench) {
   return fmt::format("title\n{}.options reltol=1e-5\n.tran {} {} 0 {}\n.end\n", bench.cards,
-                     bench.stop / 53, bench.stop, bench.stop / 5000);
+                     bench.stop / 53, bench.stop, bench.stop / 15000);
 }
 
 /// The tolerance is for ngspice's own error where the power stage rings.

@@ -156,16 +156,19 @@ class Measures::Card {
     return limits;
   }
 
+  // In a window, max() and min() would be read as measures.
+  static Term later(const Term& a, const Term& b) { return choose(relate(a, ">", b), a, b); }
+  static Term earlier(const Term& a, const Term& b) { return choose(relate(a, "<", b), a, b); }
+
   /// SPICE measures only the rows that it keeps.
   [[nodiscard]] std::string window(const Limits& limits) {
     const Conditions& conditions = writer_.shared.conditions;
     std::optional<Term> from = limits.from;
     std::optional<Term> to = limits.to;
     if (analysis_ == "tran" && !conditions.first_row.is(0))
-      from = call("max", {from.value_or(0), braced(conditions.first_row)});
-    if (analysis_ == "tran" && to && conditions.stop)
-      to = call("min", {*to, braced(*conditions.stop)});
-    if (from) from = call("max", {*from, 0});
+      from = later(from.value_or(0), braced(conditions.first_row));
+    if (analysis_ == "tran" && to && conditions.stop) to = earlier(*to, braced(*conditions.stop));
+    if (from) from = later(*from, 0);
     return from || to ? fmt::format(", {}:{}", from ? from->text : "", to ? to->text : "") : "";
   }
 
