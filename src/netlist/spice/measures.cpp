@@ -147,11 +147,11 @@ class Measures::Card {
       }
     }
     if (delay && analysis_ == "tran")
-      limits.from = limits.from ? call("max", {*limits.from, *delay}) : *delay;
+      limits.from = limits.from ? later(*limits.from, *delay) : *delay;
     if (analysis_ == "dc" && limits.from && limits.to) {
       const std::vector ends = {*limits.from, *limits.to};
-      limits.from = call("min", ends);
-      limits.to = call("max", ends);
+      limits.from = earlier(ends[0], ends[1]);
+      limits.to = later(ends[0], ends[1]);
     }
     return limits;
   }
