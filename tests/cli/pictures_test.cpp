@@ -160,6 +160,23 @@ TEST_F(Pictures, ALinkageLeavesATrailAndANeedleTurns) {
             "true");
 }
 
+TEST_F(Pictures, ASolidStartsAsItIsDrawnAndThenTurnsInPerspective) {
+  if (lacks("chromium")) GTEST_SKIP() << "Chromium is not installed";
+  ASSERT_EQ(shell("$G report \"$N\"/heavy-top.xml --stop 0.2 -o page.html"), 0) << err;
+  const std::string page = folder.read("page.html");
+  const std::size_t start = page.rfind("points=\"", page.find(" data-solid=")) + 8;
+  EXPECT_EQ(
+      browse("const written = '" + page.substr(start, page.find('"', start) - start) + "';" + R"(
+      const solid = document.querySelector("[data-solid]");
+      const xs = written.split(" ").map((point) => parseFloat(point));
+      const starts = Math.abs(solid.getBBox().x - Math.min(...xs)) < 0.5;
+      const scrubber = document.getElementById("scrubber");
+      scrubber.value = scrubber.max;
+      scrubber.dispatchEvent(new Event("input"));
+      const verdict = [starts, Math.abs(solid.getBBox().x - Math.min(...xs)) > 5].join();)"),
+      "true,true");
+}
+
 TEST_F(Pictures, EveryReportOfTheLibraryIsDrawnAndReadableOnAPhone) {
   std::string frames;
   for (const std::string& name : examples()) {

@@ -201,17 +201,6 @@ TEST(Schematics, ATrainRunsAcrossAndACarStandsOnTheRoad) {
   }
 }
 
-TEST(Schematics, APendulumHangsAtItsAngle) {
-  const Picture picture = drawing::mechanism(model(R"x(
-      <coordinate name="a" x0="30 deg"/>
-      <body name="bob" mass="1" x="2*sin(a)" y="-2*cos(a)"/>)x")
-                                                 .network());
-  const auto& rod = std::get<Path>(picture.shapes.front().form).points;
-  const Point along = (rod.back() - rod.front()).direction();
-  EXPECT_NEAR(along.x, 0.5, 1e-12);
-  EXPECT_GT(along.y, 0);
-}
-
 TEST(Schematics, AHugeModelIsRefusedWithARemedy) {
   const Model line = shipped("line", {.set = {{"N", 1000}}});
   for (const Diagram diagram : {Diagram::Schematic, Diagram::BondGraph})

@@ -176,6 +176,12 @@ TEST(Plots, WithNoFrequenciesTheBandTakesInThePoles) {
   EXPECT_GT(band.back(), corner * 10);
 }
 
+TEST(EnergyFlows, ASwingingBodyOnlyTradesEnergyWithItsSpring) {
+  const reporting::Survey survey(shipped("spring-pendulum").network(), {.stop = 0.2});
+  ASSERT_EQ(survey.flows.size(), 2U);
+  EXPECT_NEAR(survey.flows[0].taken / survey.flows[1].taken, -1, 1e-5);
+}
+
 TEST(EnergyFlows, ChargingACapacitorLosesHalf) {
   const reporting::Survey survey(model(R"(<voltage-source name="V" nodes="in 0" value="2"/>
       <resistor name="R" nodes="in a" value="1"/> <capacitor name="C" nodes="a 0" value="3"/>)")

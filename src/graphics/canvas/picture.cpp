@@ -57,11 +57,26 @@ Box Shape::bounds() const {
 
 bool Shape::meets(const Box& box) const {
   const auto* path = std::get_if<Path>(&form);
-  if (path == nullptr || path->closed) return bounds().meets(box);
-  for (std::size_t k = 1; k < path->points.size(); ++k) {
-    if (box.meets(path->points[k - 1], path->points[k])) return true;
+  if (const auto* ring = std::get_if<Circle>(&form)) {
+    const Point nearest{std::clamp(ring->centre.x, box.left, box.right),
+                        std::clamp(ring->centre.y, box.top, box.bottom)};
+    return (nearest - ring->centre).length() < ring->radius;
   }
-  return false;
+  if (path == nullptr) return bounds().meets(box);
+  if (path->pen.colour.empty() && path->pen.fill.empty()) return false;
+  const auto& points = path->points;
+  const Box reach = box.grown(std::max(0.0, path->pen.width / 2 - 1.5));
+  const Point middle = box.centre();
+  bool inside = false;
+  for (std::size_t k = path->closed ? 0 : 1; k < points.size(); ++k) {
+    const Point from = points[(k + points.size() - 1) % points.size()];
+    const Point to = points[k];
+    if (reach.meets(from, to)) return true;
+    if ((from.y > middle.y) != (to.y > middle.y) &&
+        middle.x < from.x + (to.x - from.x) * (middle.y - from.y) / (to.y - from.y))
+      inside = !inside;
+  }
+  return inside && path->closed;
 }
 
 void Picture::line(std::vector<Point> points, Pen pen) {
@@ -130,12 +145,14 @@ void Picture::append(Picture other, Point offset) {
       std::get<Text>(shape.form).at = std::get<Text>(shape.form).at + offset;
     }
     std::ranges::for_each(shape.meaning.motion, move);
+    shape.meaning.solid.poses += poses.size();
     Standard& standard = shape.meaning.standard;
     standard = {standard.style, standard.from + offset, standard.to + offset};
     shapes.push_back(std::move(shape));
   }
   std::ranges::for_each(other.trails, move);
   trails.insert(trails.end(), other.trails.begin(), other.trails.end());
+  std::ranges::move(other.poses, std::back_inserter(poses));
   std::ranges::move(other.tracks, std::back_inserter(tracks));
 }
 

@@ -2,6 +2,7 @@
 
 // A drawing in no particular format. Lengths are in pixels, and y runs down.
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -102,7 +103,27 @@ struct Handle {
   std::optional<std::size_t> track;
 };
 
-enum class Purpose : std::uint8_t { Other, Wire, Symbol };
+enum class Purpose : std::uint8_t {
+  Other,
+  Wire,
+  Symbol,
+  // Of a mechanism:
+  Frame,  ///< What is fixed.
+  Bar,    ///< What is rigid from one of its handles to the other.
+  Pin,
+  Member,  ///< Any other piece.
+};
+
+/// Points of a body in space, from which an animation draws a shape afresh in each frame.
+struct Solid {
+  using Triple = std::array<double, 3>;
+  /// What its x, y, z and 1 each add to (w X, w Y, w), where X and Y are from the shape's handle.
+  using Pose = std::array<Triple, 4>;
+
+  std::size_t poses = 0;            ///< Which of the picture's move it.
+  std::vector<Triple> points = {};  ///< None if the shape is no solid.
+  bool hull = false;  ///< Whether the shape is their outline, and not a line through them.
+};
 
 /// A symbol that circuitikz has, which it draws in place of the shapes.
 struct Standard {
@@ -120,6 +141,7 @@ struct Meaning {
   std::vector<Handle> motion = {};
   std::string part = {};  ///< The name of the part or instance that they show, if any.
   Standard standard = {};
+  Solid solid = {};
 };
 
 struct Shape {
@@ -132,8 +154,9 @@ struct Shape {
 
 struct Picture {
   std::vector<Shape> shapes;
-  std::vector<std::vector<Point>> tracks;  ///< Each has a displacement for every frame.
-  std::vector<Handle> trails;              ///< The points that leave one.
+  std::vector<std::vector<Point>> tracks;       ///< Each has a displacement for every frame.
+  std::vector<Handle> trails;                   ///< The points that leave one.
+  std::vector<std::vector<Solid::Pose>> poses;  ///< Each has one for every frame.
   Meaning meaning;
 
   void line(std::vector<Point> points, Pen pen = {});

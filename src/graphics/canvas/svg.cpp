@@ -26,6 +26,19 @@ std::string handle_text(const Handle& handle) {
                      handle.track ? static_cast<long>(*handle.track) : -1);
 }
 
+/// The attributes by which the report's script moves a shape.
+std::string animation_of(const Meaning& meaning) {
+  std::string text;
+  for (const Handle& handle : meaning.motion)
+    text += (text.empty() ? "" : " ") + handle_text(handle);
+  const auto& [poses, points, hull] = meaning.solid;
+  if (points.empty()) return text.empty() ? "" : " data-motion=\"" + text + '"';
+  text += fmt::format(" {} {:d}", poses, hull);
+  for (const auto& [x, y, z] : points)
+    text += fmt::format(" {} {} {}", length(x), length(y), length(z));
+  return " data-solid=\"" + text + '"';
+}
+
 std::string element(const Path& path, const std::string& more) {
   std::string points;
   for (const Point point : path.points)
@@ -81,11 +94,8 @@ std::string write_svg(const Picture& picture, std::string_view title) {
       group = shape.meaning.part;
       if (!group.empty()) out += "<g" + xml_attribute("data-part", group) + ">\n";
     }
-    std::string motion;
-    for (const Handle& handle : shape.meaning.motion)
-      motion += (motion.empty() ? "" : " ") + handle_text(handle);
     const std::string more =
-        motion.empty() || picture.tracks.empty() ? "" : " data-motion=\"" + motion + '"';
+        picture.tracks.empty() && picture.poses.empty() ? "" : animation_of(shape.meaning);
     out += std::visit([&](const auto& form) { return element(form, more); }, shape.form) + '\n';
   }
   return out + (group.empty() ? "" : "</g>\n") + "</svg>\n";

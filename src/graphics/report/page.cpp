@@ -108,6 +108,14 @@ void Page::animation(const std::vector<picture::Picture>& scenes,
                            numbers(track, 4, [](picture::Point at) { return at.x; }),
                            numbers(track, 4, [](picture::Point at) { return at.y; }));
     }
+    for (const auto& poses : scene.poses) {
+      std::string text;
+      for (const picture::Solid::Pose& pose : poses) {
+        for (const auto& [x, y, w] : pose)
+          text += fmt::format("{}{:.4g} {:.4g} {:.4g}", text.empty() ? "" : " ", x, y, w);
+      }
+      body_ += "<data data-poses=\"" + text + "\"></data>\n";
+    }
     body_ += "</figure>\n";
   }
   body_ += fmt::format(R"(</div>

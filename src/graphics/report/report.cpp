@@ -74,8 +74,8 @@ class Reporter {
         }))
       throw InputError("the model has no moving part");
     const drawing::Motion& motion = survey().motion;
-    std::vector<picture::Picture> scenes = {drawing::mechanism(network_, &motion)};
-    if (scenes[0].tracks.empty()) {
+    std::vector<picture::Picture> scenes = {drawing::mechanism(network_, {.motion = &motion})};
+    if (scenes[0].tracks.empty() && scenes[0].poses.empty()) {
       scenes = {drawing::schematic(network_, {.open = true, .motion = &motion}).picture};
       if (scenes[0].tracks.empty()) scenes.clear();
       if (!scenes.empty())

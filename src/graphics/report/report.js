@@ -110,14 +110,41 @@ function between([ax, ay], [bx, by], [cx, cy], [dx, dy]) {
   return frame(cx, cy, dx - cx, dy - cy).multiply(frame(ax, ay, bx - ax, by - ay).inverse());
 }
 
+// The places on the page of a solid's points, which are listed as x, y, z, x, y, z...
+function project(pose, own) {
+  const row = (k, j) => pose[j] * own[k] + pose[3 + j] * own[k + 1] + pose[6 + j] * own[k + 2] + pose[9 + j];
+  return Array.from({ length: own.length / 3 }, (_, k) => [0, 1].map((j) => row(3 * k, j) / row(3 * k, 2)));
+}
+
+// By Andrew's monotone chain.
+function hull(points) {
+  const turnsLeft = ([ax, ay], [bx, by], [cx, cy]) => (bx - ax) * (cy - by) - (by - ay) * (cx - bx) > 0;
+  const half = (sorted) => {
+    const chain = [];
+    for (const point of sorted) {
+      while (chain.length >= 2 && !turnsLeft(chain.at(-2), chain.at(-1), point)) chain.pop();
+      chain.push(point);
+    }
+    return chain.slice(0, -1);
+  };
+  const sorted = [...points].sort(([ax, ay], [bx, by]) => ax - bx || ay - by);
+  return [...half(sorted), ...half(sorted.reverse())];
+}
+
 // Gives a function that shows one frame of the figure.
 function prepareScene(figure) {
-  const tracks = [...figure.querySelectorAll("data")].map(({ dataset }) => [numbers(dataset.x), numbers(dataset.y)]);
+  const tracks = [...figure.querySelectorAll("data[data-x]")].map(({ dataset }) => [numbers(dataset.x), numbers(dataset.y)]);
   const place = ([x, y, track], frame) => (track < 0 ? [x, y] : [x + tracks[track][0][frame], y + tracks[track][1][frame]]);
   const all = (key) => [...figure.querySelectorAll(`[data-${key}]`)].map((shape) => [shape, numbers(shape.dataset[key])]);
   const shapes = all("motion");
   const trails = all("trail");
+  const solids = all("solid");
+  const poses = all("poses").map(([, values]) => values);
   return (frame) => {
+    for (const [shape, [x, y, , index, outlined, ...own]] of solids) {
+      const points = project(poses[index].slice(12 * frame, 12 * frame + 12), own).map(([u, v]) => [x + u, y + v]);
+      shape.setAttribute("points", (outlined ? hull(points) : points).join(" "));
+    }
     for (const [shape, handles] of shapes) {
       const first = handles.slice(0, 3);
       const second = handles.slice(-3);

@@ -31,7 +31,10 @@ Survey::Survey(const Network& model, TransientOptions options) {
     add_probe(network, {total});
   for (PartId part = 0; part < network.part_count(); ++part) {
     add_probe(network, {Stored, part});
-    add_probe(network, {Power, part, absent}, true);
+    // A body only stores. Its power would be a sum of forces that may cancel but for rounding.
+    const bool stores_only = network.type(part).is(Behaviour::Body);
+    add_probe(network, stores_only ? Signal{Stored, part} : Signal{Power, part, absent},
+              !stores_only);
   }
   for (NodeId node = 1; node < network.node_names.size(); ++node) {
     if (!has_position(network.domains[node])) continue;

@@ -27,9 +27,7 @@ class Coupler {
   void run() {
     const Glyph glyph = first_.type->glyph;
     const bool circuits = !has_position(first_.domain) && !has_position(second_.domain);
-    if (!first_.pins.empty() || !second_.pins.empty()) {
-      link();
-    } else if (first_.of == Lead::Of::Instance) {
+    if (first_.of == Lead::Of::Instance && first_.pins.empty() && second_.pins.empty()) {
       box();
     } else if (first_.type->is(Behaviour::Line)) {
       line();

@@ -44,7 +44,7 @@ inline void check_drawable(const Network& network) { check_drawable(network.part
 [[nodiscard]] std::string schematic_dot(const Network& network);
 
 /// The bodies and what joins them, as they start. Empty if there are none.
-[[nodiscard]] Picture mechanism(const Network& network, const Motion* motion = nullptr);
+[[nodiscard]] Picture mechanism(const Network& network, const Look& look = {});
 
 /// A needle that shows an angle in each frame.
 [[nodiscard]] Picture dial(const std::string& name, const std::vector<double>& angles);

@@ -229,6 +229,25 @@ class GridJudge {
            });
   }
 
+  /// The strokes of one item. Gives the x of the last, and how far to the right they all reach.
+  std::pair<int, int> set_down(std::span<const Stroke> strokes, bool column) {
+    int x = 0;
+    int reach = 0;
+    for (const Stroke& each : strokes)
+      x = column ? std::max(x, skyline_.fit(each, room_of(each))) : x;
+    for (const Stroke& each : strokes) {
+      const Skyline::Room room = room_of(each);
+      if (!column) x = skyline_.fit(each, room);
+      skyline_.take(each, room, x);
+      for (const std::size_t node : {each.from, each.to})
+        extend(node, each.is == Stroke::Is::Lying && node == each.to ? x + room.after : x);
+      // A label can be turned to the left, but what is wider cannot.
+      reach =
+          std::max(reach, x + (each.is == Stroke::Is::Standing && room.after < 2 ? 0 : room.after));
+    }
+    return {x, reach};
+  }
+
   /// Sets the strokes down from the left, and gives what their width and their wires cost.
   int pack() {
     skyline_.clear(result.rows, 1);
@@ -244,20 +263,8 @@ class GridJudge {
       const bool column = first->item->is != GridItem::Is::Part && is_one_column(strokes);
       const bool exit = plan_.exit && first->item == &plan_.items[*plan_.exit];
       if (!column && first->item->is != GridItem::Is::Part) sum += grid_costs::split_column;
-      int x = 0;
-      for (const Stroke& each : strokes)
-        x = column ? std::max(x, skyline_.fit(each, room_of(each))) : x;
-      for (const Stroke& each : strokes) {
-        const Skyline::Room room = room_of(each);
-        if (!column) x = skyline_.fit(each, room);
-        skyline_.take(each, room, x);
-        for (const std::size_t node : {each.from, each.to})
-          extend(node, each.is == Stroke::Is::Lying && node == each.to ? x + room.after : x);
-        // A label can be turned to the left, but what is wider cannot.
-        if (!exit)
-          furthest = std::max(
-              furthest, x + (each.is == Stroke::Is::Standing && room.after < 2 ? 0 : room.after));
-      }
+      const auto [x, reach] = set_down(strokes, column);
+      if (!exit) furthest = std::max(furthest, reach);
       sum += first->item->pull * x;
       if (first->place == 0) result.clear_left = is_clear(strokes, Edge::Left);
       if (exit) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "graphics/mechanism/view.hpp"
 #include "graphics/schematic/signal_chain.hpp"
 #include "graphics/schematic/stage.hpp"
 
@@ -34,10 +35,17 @@ Point next_place(const Picture& before, double floor, const Picture& next) {
   return {std::round(before.bounds().right + stage_gap - own.left), std::round(floor - own.bottom)};
 }
 
+std::unique_ptr<const Scene> scene_of(const Network& network, const Look& look) {
+  if (!network.mechanism) return nullptr;
+  check_drawable(network.mechanism->bodies.size());
+  return std::make_unique<const Scene>(network, look);
+}
+
 class Composer {
  public:
   Composer(const Network& network, const Look& look)
-      : cut_(cut_into_stages(network, look, {})),
+      : scene_(scene_of(network, look)),
+        cut_(cut_into_stages(network, look, scene_ ? scene_->drawn : std::set<PartId>())),
         sheet_(network, cut_, look),
         captions_(cut_.captions) {
     for (const Subnetwork& each : cut_.subnetworks)
@@ -46,8 +54,10 @@ class Composer {
 
   Schematic run() {
     for (std::size_t k = 1; k < stages_.size(); ++k) face(k);
-    for (std::size_t k = 0; k < stages_.size(); ++k) add_stage(k);
-    add_mechanism();
+    const std::size_t before = stages_before_mechanism();
+    for (std::size_t k = 0; k < before; ++k) add_stage(k);
+    if (scene_) add_mechanism();
+    for (std::size_t k = before; k < stages_.size(); ++k) add_stage(k);
     Schematic result = wrap(sheet_.finish(), whole_);
     for (const Coupling& each : cut_.couplings) {
       // The label of a core tells all if each pair of its coils has the same factor.
@@ -93,14 +103,48 @@ class Composer {
     whole_.emplace_back(sheet_.centres.at(before.exit[0]).x, sheet_.centres.at(own.entry[0]).x);
   }
 
-  void add_mechanism() {
-    Picture bodies = mechanism(sheet_.network, sheet_.look.motion);
-    if (bodies.shapes.empty()) return;
-    const Point offset = next_place(sheet_.picture, sheet_.picture.bounds().bottom, bodies);
-    whole_.emplace_back(bodies.bounds().left + offset.x, bodies.bounds().right + offset.x);
-    sheet_.picture.append(std::move(bodies), offset);
+  /// The mechanism comes straight after the last stage that moves it and leads to no other.
+  [[nodiscard]] std::size_t stages_before_mechanism() const {
+    for (std::size_t k = stages_.size(); scene_ && k-- > 0;) {
+      const Subnetwork& own = cut_.subnetworks[k];
+      const auto moves_it = [&](std::size_t lead) {
+        const NodeId node = std::max(cut_.leads[lead].a, cut_.leads[lead].b);
+        return scene_->freedoms.contains(node) ||
+               (cut_.leads[lead].a != ground && scene_->freedoms.contains(cut_.leads[lead].a));
+      };
+      if (own.exit.empty() && std::ranges::any_of(own.leads, moves_it)) return k + 1;
+    }
+    return stages_.size();
   }
 
+  /// A shaft or a rod leads to it from the stage before, if that ends in one of its coordinates.
+  void add_mechanism() {
+    NodeId linked = ground;
+    for (const auto& [node, at] : sheet_.shafts) {
+      if (scene_->freedoms.contains(node) && at.x + stage_gap > sheet_.picture.bounds().right)
+        linked = node;
+    }
+    View view(*scene_);
+    const Point anchor = linked == ground ? Point{} : view.at(scene_->freedoms.at(linked).at);
+    if (linked != ground) {
+      view.begin(picture::Purpose::Member, "");
+      view.picture.line({anchor - Point{90, 0}, anchor});
+    }
+    Picture bodies = paint(view, linked);
+    if (bodies.shapes.empty()) return;
+    Point offset = next_place(sheet_.picture, sheet_.picture.bounds().bottom, bodies);
+    whole_.emplace_back(bodies.bounds().left + offset.x - (linked == ground ? 0 : 2 * stage_gap),
+                        bodies.bounds().right + offset.x);
+    if (linked != ground) {
+      offset = {offset.x - stage_gap + 10, sheet_.shafts.at(linked).y - anchor.y};
+      sheet_.picture.line({sheet_.shafts.at(linked), anchor + offset - Point{90, 0}});
+    }
+    sheet_.picture.append(std::move(bodies), offset);
+    if (!scene_->poses.shifts.empty())
+      captions_.emplace_back("Bodies that start in one place are drawn apart.");
+  }
+
+  std::unique_ptr<const Scene> scene_;
   Subnetworks cut_;
   Sheet sheet_;
   std::vector<std::string> captions_;

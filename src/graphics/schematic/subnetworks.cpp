@@ -64,6 +64,14 @@ class Cutter {
     result_.captions.push_back(shortened(name) + ": " + what);
   }
 
+  /// What a constraint says, if that fits a line.
+  [[nodiscard]] std::string equation_of(PartId part) const {
+    if (!network_.type(part).is(Behaviour::Constraint) || !network_.outline) return {};
+    const auto found = network_.outline->definitions.find(part);
+    const bool fits = found != network_.outline->definitions.end() && found->second.size() <= 72;
+    return fits ? ", " + found->second : "";
+  }
+
   void add_lead(Lead lead) {
     join(lead.a, lead.b);
     for (const Lead::Pin& pin : lead.pins) join(lead.a, pin.node);
@@ -88,7 +96,7 @@ class Cutter {
       return;
     if (type.wiring == Wiring::Derived || type.is(Behaviour::StartHold) ||
         (type.is(Behaviour::Hold) && network_.constant(part, "voltage")))
-      return caption(name, std::string(type.tag));
+      return caption(name, std::string(type.tag) + equation_of(part));
     if (type.is(Behaviour::Transistor))
       return add_lead(transistor_lead(network_, part, shown_.shown_as));
     if (type.is(Behaviour::Amplifier)) {
