@@ -24,7 +24,7 @@ foreach(target galvo_solver galvo_cold galvo)
   # The inlining of the inner loops must not depend on their neighbours. The others bring in names
   # that clash.
   galvo_unite(${target} "/src/(linalg|solver/(integrate|events|start))/|/tape\\.cpp$|\
-/(flint|graph|islands|polynomial|rational|calculus|printer_calls|version)\\.cpp$")
+/(flint|graph|islands|signal_order|polynomial|rational|calculus|printer_calls|version)\\.cpp$")
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   target_include_directories(${target} PRIVATE . "${PROJECT_SOURCE_DIR}/include")

@@ -94,7 +94,7 @@ Expr Bodies::rate(Expr e) {
     using enum BodySignal::Of;
     const BodySignal own = BodySignal::of_signal(of);
     if (own.of == Attribute) return context.scratch.constant(0);
-    if (own.of != Place) return apply(Op::Der, leaf);
+    if (own.of != Position) return apply(Op::Der, leaf);
     return read(
         BodySignal{own.part, own.axis < 3 ? Velocity : Spin, std::min(own.axis, 2U)}.signal());
   });
@@ -265,7 +265,7 @@ Expr Bodies::signal(BodySignal wanted) {
     const Triple line = layout.types[part]->joint ? span_of(part) : placement(part).position;
     return sqrt(dot(line, line));
   }
-  if (wanted.of != Place) return vector(wanted)[wanted.axis];
+  if (wanted.of != Position) return vector(wanted)[wanted.axis];
   if (wanted.axis < 3)
     return stands_in_frame(part) ? own_place(part, wanted.axis)
                                  : placement(part).position[wanted.axis];

@@ -14,7 +14,7 @@ constexpr std::array<std::string_view, 4> axes = {"x", "y", "z", "angle"};
 /// coordinates, but for an `Attribute`, which stays in a network's `formulas`.
 struct BodySignal {
   enum class Of : std::uint8_t {
-    Place,  ///< The fourth is the angle.
+    Position,  ///< The fourth is the angle.
     Velocity,
     Spin,
     Momentum,
@@ -28,7 +28,7 @@ struct BodySignal {
   };
 
   PartId part = absent;
-  Of of = Of::Place;
+  Of of = Of::Position;
   std::uint32_t axis = 0;
   /// For a vector: the body whose axes it is in, plus 1, or 0 for the frame's. For a tension, the
   /// stretch of a cord. For an attribute, its place.

@@ -127,7 +127,7 @@ class Actions {
       const BodySignal read = BodySignal::of_signal(signal);
       if (read.of <= Of::Spin && read.detail == 0) return bodies_.read(signal);
       if (read.of == Of::Length && !bodies_.layout.types[read.part]->joint)
-        return sqrt(dot(symbols(read.part, Of::Place), symbols(read.part, Of::Place)));
+        return sqrt(dot(symbols(read.part, Of::Position), symbols(read.part, Of::Position)));
       note_obscure(part, node);
       return node;
     });
@@ -147,8 +147,8 @@ class Actions {
     const auto slope = [&](Expr symbol) { return bodies_.expand(-factor * partial(e, symbol)); };
     for (const PartId body : read) {
       if (!bears(body)) continue;
-      const Expr angle = bodies_.read(BodySignal{body, Of::Place, 3}.signal());
-      add(part, body, symbols(body, by_velocity ? Of::Velocity : Of::Place).map(slope),
+      const Expr angle = bodies_.read(BodySignal{body, Of::Position, 3}.signal());
+      add(part, body, symbols(body, by_velocity ? Of::Velocity : Of::Position).map(slope),
           by_velocity ? symbols(body, Of::Spin).map(slope) : Triple::along(2, slope(angle)));
     }
   }

@@ -1,16 +1,8 @@
 #include "model/signal_order.hpp"
 
-// Files that are compiled with this one use these sets, which fail if they come after Boost.Graph.
-// clang-format off
-#include <boost/pending/disjoint_sets.hpp>
-// clang-format on
-
 #include <fmt/format.h>
 
 #include <algorithm>
-// Before the graphs, whose `detail::get` would hide what it needs, in a unity build.
-#include <boost/pending/disjoint_sets.hpp>
-// The graphs.
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/strong_components.hpp>
 #include <numeric>

@@ -1,8 +1,9 @@
 import math
 
-import galvo
 import numpy as np
 import pytest
+
+import galvo
 
 LOOP = galvo.parse(
     """<netlist>

@@ -103,7 +103,8 @@ def report_sensitivity(galvo: Path, folder: Path) -> None:
     """The plain run takes the same measure, with no options."""
     print(f"| Model | Plain run | {VALUES} sensitivities | Ratio |\n|---|--:|--:|--:|")
     for name, (elements, stop) in sensitivity_models().items():
-        options = [netlist(folder, name, elements), "--stop", stop, "--measure", "rms(v(out))"]
+        model = str(netlist(folder, name, elements))
+        options = [model, "--stop", stop, "--measure", "rms(v(out))"]
         shown = subprocess.run([galvo, "sensitivity", *options], capture_output=True, check=True)
         if shown.stdout.count(b'"unit"') != VALUES + 1 or b'"differenced": true' in shown.stdout:
             raise RuntimeError(f"{name} does not give {VALUES} derivatives")

@@ -79,13 +79,15 @@ Picture block_of(const SignalStep& step, std::optional<std::size_t> before,
       std::max(Sheet::width(step.lines) + mark + 12, pitch * static_cast<double>(named.size()));
   const double half = 9 + 7.5 * static_cast<double>(step.lines.size());
   Picture block;
-  block.meaning.part = step.name;
+  block.meaning = {
+      .purpose = Purpose::Symbol, .owner = std::hash<std::string>{}(step.name), .part = step.name};
   block.rectangle({0, -half, width, half},
                   {.fill = step.is_instance ? colours::faint : colours::tint});
   if (step.sampled) add_hold_mark(block, {16, 0});
   double y = 16.5 - half;
   for (const std::string& line : step.lines)
     block.text({{(width + mark) / 2, std::exchange(y, y + 15)}, line, Anchor::Middle, 12});
+  block.meaning.purpose = Purpose::Other;
   double x = (width - pitch * static_cast<double>(named.size()) + pitch) / 2;
   for (const std::string& name : named) {
     block.arrow({x, -half - 20}, {x, -half}, {.colour = colours::blue});
