@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <complex>
 #include <numbers>
+#include <utility>
 
 #include "base/text.hpp"
 #include "netlist/data/rows.hpp"

@@ -51,7 +51,7 @@ void Integrator::doubt_delayed_impulses() {
   const auto size = [&](std::size_t k) {
     return std::max(error_weights_.peaks()[k], std::abs(y_[k]));
   };
-  double largest = 0;
+  double largest = ErrorWeights::least_size;
   for (std::size_t k = 0; k < y_.size(); ++k) largest = std::max(largest, size(k));
   for (const Delay& delay : system_.dae.delays) {
     const double area = restart_.impulse_areas()[delay.argument];
