@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 
 # The solver stands alone: it needs neither the readers nor the algebra, nor their libraries.
-set(solver_files "/src/(dae|linalg|solver)/|/src/(base/(diagnostic|quadrature|text)|units/format|\
+set(solver_files "/src/(dae|linalg|solver)/|/src/(base/(diagnostic|output_file|quadrature|spool|text)|units/format|\
 expr/(curve|derivative|expr|functions|resolution|rewrite|surface|tape))\\.cpp$")
 # These are off every hot path, and optimising them fully would add half to the time of a build.
 set(cold_files "/src/(api|convert|graphics|physics|symbolic|netlist/bondgraph|analysis/(graphs|steady))/|\

@@ -10,11 +10,11 @@ std::string probed(const std::string& value) {
   return R"(<probe name="y" value=")" + value + "\"/>";
 }
 
-const std::string lag = R"x(<capacitor name="C" nodes="a 0" value="1"/>
+const std::string unit_lag = R"x(<capacitor name="C" nodes="a 0" value="1"/>
     <resistor name="R" nodes="a 0" value="1"/>)x";
 
 TEST(Signals, MayBeReadBeforeTheyAreDeclared) {
-  const Table table = run(lag + R"x(<current-source name="I" nodes="a" value="demand"/>
+  const Table table = run(unit_lag + R"x(<current-source name="I" nodes="a" value="demand"/>
       <signal name="demand" value="3 * error"/> <signal name="error" value="1 - v(a)"/>)x" +
                               probed("error"),
                           2);
@@ -51,8 +51,9 @@ TEST(Signals, MistakesAreNamed) {
 }
 
 TEST(Signals, TheirUnitsAreChecked) {
-  EXPECT_THAT(refusal(lag + R"x(<signal name="e" value="2 V - v(a)"/>)x" + probed("e + 1 m/s")),
-              mentions("m/s"));
+  EXPECT_THAT(
+      refusal(unit_lag + R"x(<signal name="e" value="2 V - v(a)"/>)x" + probed("e + 1 m/s")),
+      mentions("m/s"));
 }
 
 TEST(Signals, OneCanBeSetFromOutside) {
@@ -62,7 +63,7 @@ TEST(Signals, OneCanBeSetFromOutside) {
 }
 
 TEST(Sampled, ALoopFollowsItsDifferenceEquation) {
-  const Table table = run(lag + R"x(<current-source name="I" nodes="a" value="u"/>
+  const Table table = run(unit_lag + R"x(<current-source name="I" nodes="a" value="u"/>
       <sampled name="u" period="0.25" value="2 * e + sum"/>
       <sampled name="sum" period="0.25" value="previous(sum) + 0.5 * e"/>
       <sampled name="e" period="0.25" value="1 - v(a)"/>)x" +
@@ -102,7 +103,7 @@ TEST(Sampled, ItReadsAContinuousSignalFromBeforeTheTick) {
 }
 
 TEST(Sampled, LinearAnalysesRefuseItByName) {
-  const Model loop = model(lag + R"x(<current-source name="I" nodes="a" value="u"/>
+  const Model loop = model(unit_lag + R"x(<current-source name="I" nodes="a" value="u"/>
       <voltage-source name="V" nodes="r 0" value="1"/> <sampled name="u" period="1" value="v(r) - v(a)"/>)x" +
                            probed("v(a)"));
   const auto named = mentions("'u' is sampled");
@@ -138,7 +139,7 @@ TEST(Rounding, AJumpMayPassManyLevels) {
 }
 
 TEST(Rounding, ASteadyStateLiesOnAStair) {
-  EXPECT_NEAR(steady_value(lag + R"x(<voltage-source name="V" nodes="r 0" value="41.7"/>
+  EXPECT_NEAR(steady_value(unit_lag + R"x(<voltage-source name="V" nodes="r 0" value="41.7"/>
       <current-source name="I" nodes="a" value="floor(v(r))"/>)x",
                            "v(a)"),
               41, 1e-9);

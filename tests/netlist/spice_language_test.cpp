@@ -17,8 +17,8 @@ double level_of(const std::string& cards, const std::vector<Assignment>& set = {
   return steady(deck_with(cards, set)).table["y"][0];
 }
 
-void expect_run(const std::string& cards, const std::function<double(double)>& exact,
-                double tolerance = 1e-4) {
+void expect_waveform(const std::string& cards, const std::function<double(double)>& exact,
+                     double tolerance = 1e-4) {
   SCOPED_TRACE(cards);
   expect_follows(simulate(deck_with(cards), {.points = 98}).table, "y", exact, tolerance);
 }
@@ -75,7 +75,7 @@ TEST(SpiceRandom, IsNominalInARunAndDrawnInASweep) {
 
 TEST(SpiceSources, AmplitudeModulationAndXycesFormulas) {
   using std::numbers::pi;
-  expect_run("V1 out 0 AM(2 1.5 1 7 0.1)\n.tran 1", [](double t) {
+  expect_waveform("V1 out 0 AM(2 1.5 1 7 0.1)\n.tran 1", [](double t) {
     return t < 0.1 ? 0 : 2 * (1.5 + std::sin(2 * pi * (t - 0.1))) * std::sin(14 * pi * (t - 0.1));
   });
   EXPECT_DOUBLE_EQ(level_of("V1 a 0 2\nV2 b 0 3\nB1 out 0 V={POLY(2) V(a) V(b) 1 0 0 0 1}"), 7);
@@ -88,14 +88,14 @@ TEST(SpiceSources, AmplitudeModulationAndXycesFormulas) {
 TEST(SpiceStores, AValueThatVariesIsASlope) {
   // (1 + v) v' = 1 from v = 1, and the same in the current of a coil.
   const auto exact = [](double t) { return std::sqrt(4 + 2 * t) - 1; };
-  expect_run("I1 0 out 1\nC1 out 0 C={1 + v(out)} IC=1\n.tran 3 uic", exact);
-  expect_run("V1 a 0 1\nL1 a 0 L={1 + i(L1)} IC=1\nH1 out 0 L1 1\n.tran 3 uic", exact);
+  expect_waveform("I1 0 out 1\nC1 out 0 C={1 + v(out)} IC=1\n.tran 3 uic", exact);
+  expect_waveform("V1 a 0 1\nL1 a 0 L={1 + i(L1)} IC=1\nH1 out 0 L1 1\n.tran 3 uic", exact);
 }
 
 TEST(SpiceStores, ACoreSaturatesAlongItsCurve) {
   // With C = 1 there is no hysteresis: M = MS H / (A + H). A ramp of current gives N A dB/dt.
   constexpr double permeability = 4e-7 * std::numbers::pi;
-  expect_run(
+  expect_waveform(
       "I1 0 out PWL(0 0 2 20)\nL1 out 0 100\nK1 L1 1 iron\n.model iron CORE(MS=1e6 A=1000 C=1 "
       "ALPHA=0 AREA=2 PATH=10)\n.tran 0.01 1 0.01",
       [](double t) {
@@ -131,9 +131,9 @@ TEST(SpiceGates, FollowTheirTruthTables) {
 }
 
 TEST(SpiceGates, ASchmittTriggerRemembersAndAnEdgeTakesItsTime) {
-  expect_run("V1 a 0 PWL(0 0 1 1 2 0)\nA1 a 0 0 0 0 0 out 0 SCHMITT Vt=0.5 Vh=0.2\n.tran 2",
-             [](double t) { return t > 0.7 && t < 1.7 ? 1 : 0; });
-  expect_run(
+  expect_waveform("V1 a 0 PWL(0 0 1 1 2 0)\nA1 a 0 0 0 0 0 out 0 SCHMITT Vt=0.5 Vh=0.2\n.tran 2",
+                  [](double t) { return t > 0.7 && t < 1.7 ? 1 : 0; });
+  expect_waveform(
       "V1 a 0 PWL(0 0 1 1)\nA1 a 0 0 0 0 0 out 0 BUF Trise=0.2\n.tran 1",
       [](double t) { return std::clamp((t - 0.5) / 0.2, 0.0, 1.0); }, 1e-3);
 }

@@ -36,7 +36,7 @@ const std::string charging = R"x(<voltage-source name="V" nodes="in 0" value="5"
     <probe name="a" value="v(a)"/>)x";
 
 /// It has w = 2 rad/s and a damping ratio of 0.25.
-const std::string ringing = R"x(<voltage-source name="V" nodes="in 0" value="1"/>
+const std::string ringing_circuit = R"x(<voltage-source name="V" nodes="in 0" value="1"/>
     <resistor name="R" nodes="in b" value="1"/> <inductor name="L" nodes="b a" value="1"/>
     <capacitor name="C" nodes="a 0" value="0.25"/> <probe name="a" value="v(a)"/>)x";
 
@@ -103,17 +103,20 @@ TEST(Sensitivity, OfEachMeasureOfASecondOrderModel) {
   const MeasureOptions run{.stop = 60};
   // The damping ratio gains 1/4 for each ohm.
   const double cube = 4 * std::pow(root, 3);
-  expect_derivatives(ringing, "overshoot(a)", run, {{"R", -pi * overshoot / cube}, {"V", 0}});
-  expect_derivatives(ringing, "argmax(a)", run, {{"R", pi / 8 / cube}});
-  expect_derivatives(ringing, "period(a, 0:14)", run, {{"R", pi / 4 / cube}});
-  expect_derivatives(ringing, "damping()", {}, {{"R", 0.25}, {"L", -0.125}, {"C", 0.5}});
-  expect_derivatives(ringing, "frequency()", {}, {{"R", 0}, {"L", -0.5 / pi}});
-  expect_derivatives(ringing, "peak(i(R))", {}, {{"R", -1}, {"L", 0}});
-  expect_derivatives(ringing, "argmax(mag(i(R)))", {}, {{"C", -2 / pi}});
-  expect_derivatives(ringing, "bandwidth(i(R))", {}, {{"R", 0.5 / pi}, {"L", -0.5 / pi}, {"C", 0}});
-  expect_derivatives(ringing, "at(delay(a), 1e-4)", {}, {{"R", 0.25}, {"C", 1}});
-  expect_derivatives(ringing, "at(im(Z), 1)", {.impedance = "V"}, {{"L", 2 * pi}, {"C", 8 / pi}});
-  expect_derivatives(ringing, "mean(re(Z), 1:2)", {.impedance = "V"}, {{"R", 1}, {"L", 0}});
+  expect_derivatives(ringing_circuit, "overshoot(a)", run,
+                     {{"R", -pi * overshoot / cube}, {"V", 0}});
+  expect_derivatives(ringing_circuit, "argmax(a)", run, {{"R", pi / 8 / cube}});
+  expect_derivatives(ringing_circuit, "period(a, 0:14)", run, {{"R", pi / 4 / cube}});
+  expect_derivatives(ringing_circuit, "damping()", {}, {{"R", 0.25}, {"L", -0.125}, {"C", 0.5}});
+  expect_derivatives(ringing_circuit, "frequency()", {}, {{"R", 0}, {"L", -0.5 / pi}});
+  expect_derivatives(ringing_circuit, "peak(i(R))", {}, {{"R", -1}, {"L", 0}});
+  expect_derivatives(ringing_circuit, "argmax(mag(i(R)))", {}, {{"C", -2 / pi}});
+  expect_derivatives(ringing_circuit, "bandwidth(i(R))", {},
+                     {{"R", 0.5 / pi}, {"L", -0.5 / pi}, {"C", 0}});
+  expect_derivatives(ringing_circuit, "at(delay(a), 1e-4)", {}, {{"R", 0.25}, {"C", 1}});
+  expect_derivatives(ringing_circuit, "at(im(Z), 1)", {.impedance = "V"},
+                     {{"L", 2 * pi}, {"C", 8 / pi}});
+  expect_derivatives(ringing_circuit, "mean(re(Z), 1:2)", {.impedance = "V"}, {{"R", 1}, {"L", 0}});
 }
 
 TEST(Sensitivity, GoesThroughImpacts) {

@@ -7,14 +7,15 @@
 namespace galvo::test {
 namespace {
 
-const std::string names =
+const std::string body_parameters =
     R"x(<param name="m"/> <param name="l"/> <param name="g"/> <param name="r"/> <gravity y="-g"/>)x";
 
 const std::string simple_pendulum =
-    names +
+    body_parameters +
     R"x(<coordinate name="q" x0="0.3"/> <body name="bob" mass="m" x="l*sin(q)" y="-l*cos(q)"/>)x";
 
-const std::string swinging_bar = names + R"x(<body name="bar" mass="m" shape="rod" length="l"/>
+const std::string swinging_bar =
+    body_parameters + R"x(<body name="bar" mass="m" shape="rod" length="l"/>
     <point name="end" on="bar" x="-l/2"/> <pin name="q" to="end" x0="-1"/>)x";
 
 nlohmann::ordered_json balances_of(const Model& mechanism) {
@@ -64,18 +65,19 @@ TEST(NewtonEulerView, AgreesWithLagrangeOnTheLibrary) {
 }
 
 TEST(Reactions, AreGivenInEveryFormulation) {
-  const Model atwood = model(
-      names + R"x(<coordinate name="a"/> <coordinate name="b"/> <body name="A" mass="m" y="-a"/>
+  const Model atwood =
+      model(body_parameters +
+            R"x(<coordinate name="a"/> <coordinate name="b"/> <body name="A" mass="m" y="-a"/>
       <body name="B" mass="2*m" y="-b"/> <constraint name="cord" equation="a + b = 0"/>)x");
   for (const Formulation formulation : formulations)
     expect_same(derived(atwood, {.formulation = formulation})["reactions"]["f(cord)"], "4*m*g/3");
 }
 
 TEST(SymbolicJacobian, OfAnArmInSpace) {
-  const auto rows =
-      jacobian_of(model(names + R"x(<body name="A" inertia="1"/> <body name="B" inertia="1, 1, 1"/>
+  const auto rows = jacobian_of(
+      model(body_parameters + R"x(<body name="A" inertia="1"/> <body name="B" inertia="1, 1, 1"/>
       <pin name="a" to="A"/> <pin name="b" from="A" to="B" axis="-y"/> <point name="hand" on="B" x="l"/>)x"),
-                  {.point = "hand"});
+      {.point = "hand"});
   expect_same(rows["vx"]["a"], "-l*sin(a)*cos(b)");
   expect_same(rows["vz"]["b"], "l*cos(b)");
   expect_same(rows["wx"]["b"], "sin(a)");

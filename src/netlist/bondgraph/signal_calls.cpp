@@ -31,8 +31,8 @@ std::vector<SignalCall> signal_calls(std::string_view formula) {
 
 bool holds_formulas(std::string_view key) {
   static constexpr std::array<std::string_view, 15> plain = {
-      "bounds", "name", "type",  "domain", "input",     "unit",    "stroke",
-      "start",  "file", "valve", "of",     "amplifier", "spacing", "columns", "parts"};
+      "bounds", "name",  "type", "domain",    "input",   "unit",    "stroke", "start",
+      "file",   "valve", "of",   "amplifier", "spacing", "columns", "parts"};
   return std::ranges::count(plain, to_lower(key)) == 0;
 }
 
