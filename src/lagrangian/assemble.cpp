@@ -222,7 +222,7 @@ class Assembler {
   }
 
   void add_gimbals() {
-    for (const auto& [body, nodes, shares, offset] : network_.mechanism->gimbals) {
+    for (const auto& [body, angle, nodes, shares, offset] : network_.mechanism->gimbals) {
       Dae::Gimbal gimbal{{.of = Unknown::Of::Part, .subject = body}, nodes, {}, 0, shares, offset};
       for (std::size_t k = 0; k < 3; ++k) {
         const Combination speed = basis_.between(nodes.at(k), ground);
@@ -231,8 +231,18 @@ class Assembler {
       for (const Dae::Gap& gap : dae_.gaps) {
         if (gap.a == nodes[1] && gap.b == ground) gimbal.middle = gap.unknown;
       }
-      if (gimbal.middle != 0 && std::ranges::count(gimbal.speeds, 0U) == 0)
-        dae_.gimbals.push_back(gimbal);
+      if (gimbal.middle == 0 || std::ranges::count(gimbal.speeds, 0U) > 0) {
+        // No run can be taken past this one's pole, so only its middle angle is watched.
+        lowering_.set_owner(Unknown::Of::Part, body);
+        const Expr middle = substitute(pool_[angle], uses(Kind::Input), [&](Expr input) {
+          return instances_.signal(network_.signals[input.index()]);
+        });
+        gimbal = {.body = gimbal.body,
+                  .speeds = {0, lowering_.condition(apply(Op::Der, middle)), 0},
+                  .middle = lowering_.condition(middle),
+                  .shares = {0, 1, 0}};
+      }
+      dae_.gimbals.push_back(gimbal);
     }
   }
 

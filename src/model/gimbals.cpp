@@ -16,12 +16,28 @@ struct Share {
   Expr rest;
 };
 
+Expr angle_of(Bodies& bodies, const Turn& turn) {
+  const auto& signals = bodies.context.network.signals;
+  return substitute(turn.whole_angle(), uses(Kind::Input),
+                    [&](Expr input) { return bodies.read(signals[input.index()]); });
+}
+
+/// Whether the three turns read three coordinates or more, and each reads some.
+bool are_free(Bodies& bodies, std::span<const Turn> turns) {
+  std::set<std::uint32_t> read;
+  for (const Turn& turn : turns) {
+    if (turn.parameters) return false;
+    const auto inputs = symbols_of(angle_of(bodies, turn), uses(Kind::Input));
+    if (inputs.empty()) return false;
+    for (const Expr input : inputs) read.insert(input.index());
+  }
+  return read.size() >= turns.size();
+}
+
 /// Its node is ground if it has no such form.
 Share share_in(Bodies& bodies, const Turn& turn) {
-  if (turn.parameters) return {};
   const auto& signals = bodies.context.network.signals;
-  const Expr angle = substitute(turn.whole_angle(), uses(Kind::Input),
-                                [&](Expr input) { return bodies.read(signals[input.index()]); });
+  const Expr angle = angle_of(bodies, turn);
   Share found;
   for (const Expr input : symbols_of(angle, uses(Kind::Input))) {
     const auto [type, a, b] = signals[input.index()];
@@ -50,18 +66,21 @@ std::vector<Mechanism::Gimbal> find_gimbals(Bodies& bodies) {
     if (!has_inertia(bodies.context.network, member.first)) continue;
     const std::vector<Turn> turns = bodies.placement(member.first).attitude.turns();
     for (std::size_t k = 0; k + 2 < turns.size(); ++k) {
+      if (!are_free(bodies, std::span(turns).subspan(k, 3))) continue;
       const Share first = share_in(bodies, turns[k]);
       const Share middle = share_in(bodies, turns[k + 1]);
       const Share last = share_in(bodies, turns[k + 2]);
-      const std::array nodes = {first.node, middle.node, last.node};
-      if (std::set({ground, first.node, middle.node, last.node}).size() < 4 ||
-          !middle.rest.is_constant() ||
-          std::ranges::count(all, nodes, &Mechanism::Gimbal::nodes) > 0)
-        continue;
+      const bool plain = std::set({ground, first.node, middle.node, last.node}).size() == 4 &&
+                         middle.rest.is_constant();
+      const std::array nodes = {first.node, plain ? middle.node : ground, last.node};
+      if (plain && std::ranges::count(all, nodes, &Mechanism::Gimbal::nodes) > 0) continue;
+      const double pole = offset_of_pole(turns[k], turns[k + 1], turns[k + 2]);
+      const Expr angle = angle_of(bodies, turns[k + 1]);
       all.push_back({member.first,
+                     (angle + angle.pool().constant(pole)).id(),
                      nodes,
                      {first.factor, middle.factor, last.factor},
-                     middle.rest.value() + offset_of_pole(turns[k], turns[k + 1], turns[k + 2])});
+                     plain ? middle.rest.value() + pole : 0});
     }
   }
   return all;

@@ -68,9 +68,10 @@ struct Mechanism {
     std::vector<NodeId> euler_parameters;  ///< Those of its coordinates that are such.
   };
 
-  /// As in a `Dae`.
+  /// As in a `Dae`. The middle node is ground if that angle is no plain multiple of it.
   struct Gimbal {
     PartId body = absent;
+    std::uint32_t middle_angle = 0;  ///< In the network's pool, counted from a pole.
     std::array<NodeId, 3> nodes{};
     std::array<double, 3> shares{};
     double offset = 0;

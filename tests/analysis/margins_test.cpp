@@ -103,7 +103,7 @@ TEST(StateSpace, EachInputHasAColumnInTheOrderGiven) {
 TEST(MeasuredNumbers, AMeasureStandsForANumberOfALaterOne) {
   const Model lag =
       model(R"x(<voltage-source name="V" nodes="u 0" value="2"/> <transient stop="20"/>
-      <probe name="y" value="laplace(v(u), 1 / (1 + s))"/> <probe name="clock" value="t"/>)x");
+      <signal name="z" value="laplace(v(u), 1 / (1 + s))"/> <probe name="y" value="z"/> <probe name="clock" value="t"/>)x");
   const Table table = measure(lag, {.measures = {{"half", "when(y, final(y) / 2)"},
                                                  {"then", "at(y, 2 * half)"},
                                                  {"lag", "at(phase(y), when(mag(y), 0.5))"}}})

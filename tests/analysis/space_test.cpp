@@ -44,6 +44,21 @@ TEST(Space, EulerAnglesPassThroughOrCloseByTheirSingularPose) {
   }
 }
 
+TEST(Space, AMiddleAngleThatIsAFormulaIsInDoubtNearThePole) {
+  for (const char* const miss : {"1e-11", "1e-7", "1e-5", "0.1"}) {
+    const Model turning = model(fmt::format(R"x(
+        <coordinate name="psi" v0="{}"/> <coordinate name="u" x0="pi/2" v0="-1.01"/> <coordinate name="phi"/>
+        <body name="B" inertia="1, 1, 1" rotation="z(psi) x(u + 0.01*t) z(phi)"/> <probe name="wx" value="wx(B)"/>)x",
+                                            miss));
+    const std::string outcome = error_of<SolverError>([&] {
+      const auto result = simulate(turning, {.stop = 3});
+      if (!result.sure) throw SolverError(result.diagnostics);
+      expect_follows(result.table, "wx", [](double) { return -1; });
+    });
+    EXPECT_THAT(outcome, mentions(std::stod(miss) < 0.1 ? "gimbal lock" : "no error")) << miss;
+  }
+}
+
 TEST(Space, EulerAnglesThatStartInTheirSingularPoseAreRefused) {
   const Model upright =
       model(R"x(<coordinate name="a" v0="1"/> <coordinate name="b" v0="1"/> <coordinate name="c"/>

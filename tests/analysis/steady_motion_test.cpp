@@ -52,8 +52,9 @@ TEST(SteadyMotion, AClockIsFoundBehindANode) {
   // A limiter only follows the waveform.
   EXPECT_NEAR(steady_value(driven_by("min(v(w) + v(a), 0.5)"), "v(o)"), 0.3, 1e-9);
   const Model mixer = model(driven_by("v(a) * v(w) / 1 V"));
-  EXPECT_THAT(error_of([&] { static_cast<void>(ac(mixer, {.input = "V", .frequencies = {1}})); }),
-              mentions("'E'", "periodically"));
+  // It moves the input to the clock's sidebands, and leaves none at its own frequency.
+  const AcOptions options{.input = "V", .frequencies = {1}, .columns = {AcColumn::Real}};
+  EXPECT_NEAR(ac(mixer, options).table["re(y)"].front(), 0, 1e-6);
 }
 
 TEST(SteadyMotion, ACommutatorOnASpinningShaftIsAClock) {

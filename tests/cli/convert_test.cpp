@@ -20,8 +20,8 @@ TEST_F(Convert, AnyCommandReadsItsBondGraph) {
 
 TEST_F(Convert, ARefusalLeavesTheOldFile) {
   folder.write("old.xml", "earlier");
-  EXPECT_EQ(shell("$G convert \"$N\"/meter-with-stops.xml --to electrical -o old.xml"), 2);
-  EXPECT_THAT(err, mentions("meter-with-stops.xml", "rigid-stop"));
+  EXPECT_EQ(shell("$G convert \"$N\"/line-ladder.xml --to bondgraph -o old.xml"), 2);
+  EXPECT_THAT(err, mentions("line-ladder.xml", "transmission-line"));
   EXPECT_EQ(folder.read("old.xml"), "earlier");
 }
 

@@ -136,7 +136,7 @@ TEST_F(Faults, InputPastALimitIsRefusedInLittleMemory) {
         "ac rc.xml --from 1 --to 2 --points 2e7", "ladder butterworth --order 101 --lowpass 1",
         "sweep rc.xml --vary R=1:2:2000 --vary R2=1:2:2000 --measure 'steady(out)'",
         "modes \"$N\"/line.xml --set N=600", "equations \"$N\"/line.xml --set N=600",
-        "draw \"$N\"/line.xml --set N=600"}) {
+        "draw \"$N\"/line.xml --set N=600 --open"}) {
     EXPECT_EQ(shell("truncate -s 3G huge; ulimit -v 1000000; ulimit -t 10; $G " + job), 2)
         << job << err;
   }

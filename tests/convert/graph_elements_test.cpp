@@ -136,16 +136,8 @@ TEST(GraphOfAModel, EveryOneOfTheLibraryHasOneThatPassesItsCheck) {
   for (const std::string& name : examples()) {
     if (name == "line-ladder") continue;  // a line has no bond graph
     SCOPED_TRACE(name);
-    if (name == "double-four-bar") continue;
     EXPECT_LT(convert(shipped(name), {Target::BondGraph}).deviation.value_or(1), 1e-3);
   }
-}
-
-TEST(GraphOfAModel, ALinkageThatPassesASingularPoseHasNone) {
-  const auto attempt = [] {
-    static_cast<void>(convert(shipped("double-four-bar"), {Target::BondGraph}));
-  };
-  EXPECT_THAT(error_of<SolverError>(attempt), mentions("singular pose"));
 }
 
 TEST(GraphOfAModel, ARodKeepsItsLengthInTheSteadyState) {

@@ -331,7 +331,7 @@ Measures, of a probe or a signal P. A last argument FROM:TO is a window.
     CLI::App& sub =
         add("statespace", "A, B, C and D of the least order", run_state_space,
             R"(  galvo statespace netlists/darsonval-voltage.xml --probe 'x(coil)' -o meter.json
-  galvo statespace netlists/servo.xml --input command,load)");
+  galvo statespace netlists/servo.xml --input command,load --set latency=0)");
     add_input(sub, "The source, if there are several; or a list A,B for a column each");
   }
 

@@ -76,7 +76,10 @@ void GimbalWatch::look(std::span<const double> y, const EvaluationContext& conte
     const double distance = distance_of(gimbal, y);
     const bool was_inside = inside_[k];
     inside_[k] = std::abs(distance) < window_;
-    if (inside_[k] && !was_inside) {
+    // With no speed for its first angle it has no passage, and the whole window is in doubt.
+    if (inside_[k] && gimbal.speeds[0] == 0) {
+      doubtful_ = &gimbal;
+    } else if (inside_[k] && !was_inside) {
       regular_[k] = !lacks_inertia(gimbal, y, context);
       if (!regular_[k] && std::abs(distance) > doubtful_distance) entered_ = &gimbal;
     }

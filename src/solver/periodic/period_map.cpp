@@ -76,7 +76,10 @@ PeriodMap::PeriodMap(System& system, std::function<void()> poll)
   std::ranges::copy_if(all_, std::back_inserter(states_),
                        [&](std::uint32_t k) { return k != 0 && stored[k]; });
   followers_ = std::ranges::stable_partition(states_, [&](std::uint32_t k) {
-                 return static_cast<bool>(read[k]);
+                 const Unknown& what = dae.unknowns[k];
+                 // A speed or a voltage that grows holds ever more energy, whether or not it is
+                 // read.
+                 return read[k] || (what.kind() != 0 && what.variable < Variable::AcrossIntegral);
                }).size();
   for (std::uint32_t k = 0; k < dae.samplers.size(); ++k)
     states_.insert(states_.begin(), static_cast<std::uint32_t>(dae.size()) + k);
