@@ -62,6 +62,7 @@ double offset_of_pole(const Turn& first, const Turn& middle, const Turn& last) {
 
 std::vector<Mechanism::Gimbal> find_gimbals(Bodies& bodies) {
   std::vector<Mechanism::Gimbal> all;
+  Rewriter copy(bodies.context.network.pool, [](Expr) { return Expr(); });
   for (const auto& member : bodies.layout.skeleton.members) {
     if (!has_inertia(bodies.context.network, member.first)) continue;
     const std::vector<Turn> turns = bodies.placement(member.first).attitude.turns();
@@ -77,7 +78,7 @@ std::vector<Mechanism::Gimbal> find_gimbals(Bodies& bodies) {
       const double pole = offset_of_pole(turns[k], turns[k + 1], turns[k + 2]);
       const Expr angle = angle_of(bodies, turns[k + 1]);
       all.push_back({member.first,
-                     (angle + angle.pool().constant(pole)).id(),
+                     copy(bodies.expand(angle + pole)).id(),
                      nodes,
                      {first.factor, middle.factor, last.factor},
                      plain ? middle.rest.value() + pole : 0});

@@ -163,7 +163,7 @@ def test_noise(rlc):
     budget = model.noise_budget(temperature="77 K").probes["charge"]
     assert budget.rms / math.sqrt(k_t * C) == approx(1)
     assert budget.parts["R"].share == approx(1)
-    result = model.noise([1, 2], input="V", temperature=77)
+    result = model.noise([1, 100], input="V", temperature=77)
     assert result["input_noise(charge)"] / math.sqrt(4 * k_t * R) == approx([1, 1])
     assert result.plot().axes[0].get_yscale() == "log"
 

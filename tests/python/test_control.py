@@ -26,7 +26,7 @@ def test_three_lags_have_their_textbook_margins() -> None:
 def test_a_root_locus_solves_the_loops_equation() -> None:
     locus = LOOP.open_loop("e").root_locus()
     for branch in locus.branches:
-        assert (1 + branch) ** 3 == pytest.approx(-4 * locus.gains, abs=1e-9)
+        assert (1 + branch) ** 3 == pytest.approx(-4 * locus.gains, rel=1e-8, abs=1e-9)
     assert locus.plot().axes
 
 

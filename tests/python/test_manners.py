@@ -116,7 +116,7 @@ def test_results_go_to_matplotlib():
 def test_a_model_shows_its_schematic_unless_it_is_huge():
     assert METER._repr_svg_().startswith("<svg")
     assert METER.draw("bondgraph", format="png").startswith(b"\x89PNG")
-    assert galvo.parse(galvo.example("line"), {"N": 1000})._repr_svg_() is None
+    assert galvo.parse(galvo.example("line"), {"N": 10_000})._repr_svg_() is None
 
 
 def test_it_is_typed():

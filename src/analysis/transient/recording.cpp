@@ -198,7 +198,8 @@ class Recorder {
       return follow(middle, to);
     }
     extend_tracks(from, to);
-    const int pieces = to > 0 ? run_.pieces() : 1;
+    // The longest steps span most of a cycle, and a parabola needs closer points to find its crest.
+    const int pieces = to > 0 ? run_.pieces() * (plan_.scheme == Scheme::Radau ? 2 : 1) : 1;
     for (int piece = 1; piece < pieces; ++piece)
       follow_peaks(std::lerp(from, to, static_cast<double>(piece) / pieces));
   }

@@ -141,8 +141,10 @@ Shooting follow_oscillation(PeriodMap& map, Instant from, std::span<const Load> 
                             double guess) {
   Shooting best;
   double near = first_nearness;
-  double window = guess > 0 ? 2 * periods_in_window * guess : shortest_window;
-  for (; window < longest_window; window *= window_growth) {
+  const double first_window = guess > 0 ? 2 * periods_in_window * guess : shortest_window;
+  for (int round = 0;; ++round) {
+    const double window = first_window * std::pow(window_growth, round);
+    if (!(window < longest_window)) break;
     Trajectory trajectory(map);
     const Shot shot = map.run(from, window, search_rtol, &trajectory, std::exchange(impulses, {}));
     from = shot.end;
