@@ -101,6 +101,21 @@ SourceText::Fitted SourceText::fit_alike(std::vector<Sym>& terms, std::optional<
   return {{}, numbers && !wanted ? si::one : wanted};
 }
 
+namespace {
+
+/// Of a square root, or of a power whose exponent is a number.
+double exponent_of(Sym power) {
+  return power.is(Function::Sqrt) ? 0.5 : power[1]->number.to_double();
+}
+
+/// What a rate or an integral multiplies its operand's dimension by.
+Dimension time_in(Function function) {
+  if (function < Function::Rate) return si::one;
+  return function == Function::Rate ? si::hertz : si::second;
+}
+
+}  // namespace
+
 SourceText::Fitted SourceText::fit_call(Sym e) {
   using enum Function;
   const Function function = e->function;
@@ -137,14 +152,14 @@ SourceText::Fitted SourceText::fit_call(Sym e) {
     result = alike(1, 1, {});
   } else if (function == Sqrt || (function == Power && x[1].is(Shape::Number))) {
     result = fit(x[0], {}).dimension;
-    if (result) result = result->pow(function == Sqrt ? 0.5 : x[1]->number.to_double());
+    if (result) result = result->pow(exponent_of(e));
     // The root of a volt has no unit, so it is taken of the number of volts.
     const bool pure = result && !has_unit(*result);
     alike(0, 2, pure ? std::optional(si::one) : std::nullopt);
     if (pure) result = si::one;
   } else if (function == Abs || function == Min || function == Max || function >= Rate) {
     result = alike(0, 1, {});
-    if (result && function >= Rate) result = *result * (function == Rate ? si::hertz : si::second);
+    if (result) result = *result * time_in(function);
   } else {
     alike(0, 1,
           (function >= Sign && function <= Positive) || function == Atan2 ? std::nullopt : result);
@@ -319,7 +334,7 @@ Written SourceText::finish(const char* root, const std::string& title,
   for (const std::string& name : tables_)
     add("table").attributes = generalised_.network.surfaces.at(name).attributes;
   for (const Sym each : render::symbols_behind(std::vector(used_))) {
-    const Symbol symbol = each.symbol();
+    const Symbol& symbol = each.symbol();
     const auto is_it = [&](const NamedFormula& named) {
       return named.symbol == each ||
              symbol.name.code == "previous(" + named.symbol.symbol().name.code + ")";

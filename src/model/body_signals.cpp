@@ -69,14 +69,14 @@ Typed SignalNames::of_line(const Syntax& signal, PartId part, std::string_view w
                                        word == "f" ? Variable::Through : Variable::AcrossIntegral));
 }
 
-std::optional<Typed> SignalNames::of_mechanism(const Syntax& signal, PartId id,
+std::optional<Typed> SignalNames::of_mechanism(const Syntax& signal, PartId part,
                                                std::string_view word) {
-  const ComponentType& type = *layout_.types[id];
+  const ComponentType& type = *layout_.types[part];
   const bool is_line = type.joint >= JointKind::Rod;
   if (is_line && (word == "f" || (word == "x" && type.joint != JointKind::Cord)))
-    return of_line(signal, id, word);
+    return of_line(signal, part, word);
   if (std::ranges::count(axes, word) > 0 && (word != "x" || type.is(Behaviour::Body)))
-    return of_body(signal, id, word);
+    return of_body(signal, part, word);
   const auto* const vector = std::ranges::find(vector_words, word[0], &VectorWord::letter);
   if (word.size() != 2 || word[1] < 'x' || word[1] > 'z' || vector == vector_words.end())
     return std::nullopt;
@@ -89,9 +89,9 @@ std::optional<Typed> SignalNames::of_mechanism(const Syntax& signal, PartId id,
                     quote(signal.operands[0].word), type.tag),
         "a body has vx, wx, px, hx and lx, and a joint has fx and tx; so for y and z"};
   }
-  BodySignal read{id, vector->of, static_cast<std::uint32_t>(word[1] - 'x')};
+  BodySignal read{part, vector->of, static_cast<std::uint32_t>(word[1] - 'x')};
   if (signal.operands.size() > 1) {
-    const PartId other = part(signal.operands[1].source);
+    const PartId other = this->part(signal.operands[1].source);
     if (!layout_.types[other]->is(Behaviour::Body)) {
       throw ParseError{signal.operands[1].span(), quote(signal.operands[1].word) + " is not a body",
                        "a second argument names the body in whose axes the vector is given"};

@@ -115,6 +115,27 @@ void require_own_variables(Network& network) {
   }
 }
 
+/// An element that says what to do with the model. Any other is passed over.
+void read_experiment(Netlist::Id element, Scope& scope, Layout& layout, std::string_view tag) {
+  if (tag == "transient") read_transient(element, scope);
+  if (tag == "ac") read_ac(element, scope);
+  if (tag == "noise") read_noise_temperature(element, scope, layout);
+  if (tag == "vary") read_vary(element, scope);
+  if (tag == "analysis" || tag == "measure" || tag == "tolerance") read_request(element, scope);
+}
+
+void add_given_probes(Context& context, const std::vector<Assignment>& given, const char* option,
+                      Scope& scope, ProbeList& probes) {
+  for (const auto& probe : given) {
+    const Override written = as_source(option, probe, context.network.sources);
+    try {
+      probes.add(written.name, written.value, std::nullopt, scope);
+    } catch (const ParseError& mistake) {
+      context.report.error(mistake);
+    }
+  }
+}
+
 void fill_network(Context& context, const LoadOptions& options, const Revision* revision) {
   const Netlist& netlist = context.netlist;
   Network& network = context.network;
@@ -151,18 +172,10 @@ void fill_network(Context& context, const LoadOptions& options, const Revision* 
       if (*placed++) parts.add(element, part++, scope);
     } else if (tag == "gravity") {
       read_gravity(element, scope, layout, parts.bodies());
-    } else if (tag == "transient") {
-      read_transient(element, scope);
-    } else if (tag == "ac") {
-      read_ac(element, scope);
-    } else if (tag == "noise") {
-      read_noise_temperature(element, scope, layout);
-    } else if (tag == "vary") {
-      read_vary(element, scope);
-    } else if (tag == "analysis" || tag == "measure" || tag == "tolerance") {
-      read_request(element, scope);
+    } else if (tag != "probe") {
+      read_experiment(element, scope, layout, tag);
     } else if (const auto value = netlist.find(element, "value");
-               tag == "probe" && value && keeps_probes && options.loop.empty()) {
+               value && keeps_probes && options.loop.empty()) {
       probes.add(netlist.find(element, "name"), *value, netlist.find(element, "unit"), scope);
     }
   });
@@ -173,14 +186,7 @@ void fill_network(Context& context, const LoadOptions& options, const Revision* 
   }
   const Frame top;
   Scope scope(context, 0, nullptr, top);
-  for (const auto& probe : options.probes) {
-    const Override written = as_source(revised ? "--measure" : "--probe", probe, network.sources);
-    try {
-      probes.add(written.name, written.value, std::nullopt, scope);
-    } catch (const ParseError& mistake) {
-      report.error(mistake);
-    }
-  }
+  add_given_probes(context, options.probes, revised ? "--measure" : "--probe", scope, probes);
   for (const Override& set : context.overrides) {
     if (!set.used && !layout.lost.contains(set.name.text))
       report_unused(set, context, layout, scope);

@@ -159,6 +159,8 @@ Dials Member::moved(std::size_t k, double change) const {
 
 /// At the end of a value's range, the member itself stands in for the twin beyond.
 Twins Member::twins(std::size_t k) const {
+  // Zero has no size to take a share of, and a search of whole runs must find one.
+  if (at_[k] == 0) throw NoDerivative{};
   Twins both;
   for (const double side : {-1, 1}) {
     auto& network = side < 0 ? both.below : both.above;

@@ -27,6 +27,12 @@ class WorstCases {
         shares.push_back((corner >> k) % 2 == 0 ? -1 : 1);
       visit(shares);
     }
+    // A balanced bridge has no slopes to go by, and stays balanced if all its values move alike.
+    for (std::size_t k = 0; corners == 0 && k < spreads.size(); ++k) {
+      Shares shares(spreads.size(), 1);
+      shares[k] = -1;
+      visit(shares);
+    }
     nominal_ = sloped(Shares(spreads.size()));
     for (const Dual& measure : nominal_) {
       for (const double sign : {-1, 1}) {

@@ -89,6 +89,8 @@ class NodeFormulas {
 Values rates_of_followers(NodeFormulas& formulas, const Chain::Basis& basis) {
   std::vector<Sym> rows;
   std::vector<Sym> wanted;
+  rows.reserve(basis.ties.size());
+  wanted.reserve(basis.followers.size());
   for (const PartId tie : basis.ties) rows.push_back(formulas.tie(tie));
   for (const NodeId node : basis.followers) wanted.push_back(rate(formulas.node(node)));
   Values rates;

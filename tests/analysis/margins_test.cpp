@@ -103,10 +103,13 @@ TEST(StateSpace, EachInputHasAColumnInTheOrderGiven) {
 TEST(MeasuredNumbers, AMeasureStandsForANumberOfALaterOne) {
   const Model lag =
       model(R"x(<voltage-source name="V" nodes="u 0" value="2"/> <transient stop="20"/>
-      <signal name="z" value="laplace(v(u), 1 / (1 + s))"/> <probe name="y" value="z"/> <probe name="clock" value="t"/>)x");
+      <probe name="y" value="laplace(v(u), 1 / (1 + s))"/> <probe name="clock" value="t"/>)x");
   const Table table = measure(lag, {.measures = {{"half", "when(y, final(y) / 2)"},
                                                  {"then", "at(y, 2 * half)"},
-                                                 {"lag", "at(phase(y), when(mag(y), 0.5))"}}})
+                                                 {"lag", "at(phase(y), when(mag(y), 0.5))"}},
+                                    .from = 0.01,
+                                    .to = 10,
+                                    .in_frequency = false})
                           .table;
   EXPECT_NEAR(table["half"][0], std::log(2), 1e-6);
   EXPECT_NEAR(table["then"][0], 1.5, 1e-6);

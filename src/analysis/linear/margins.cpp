@@ -63,6 +63,8 @@ class LoopScan {
     add(sample(low));
     if (open_below) note_steady_gain();
     for (const double place : places) step_to(sample(place));
+    // A gain that stays above 1 at high frequencies circles -1 with any delay at all.
+    if (!to && std::abs(samples_.back().gain) >= 1) result_.delay = 0;
     return finish();
   }
 
@@ -217,7 +219,12 @@ Margins margins(const Network& network, const LoopOptions& options) {
   Margins result = find_margins(response, 0, std::nullopt, std::nullopt, options.progress);
   result.diagnostics.insert(result.diagnostics.begin(), diagnostics.begin(), diagnostics.end());
   result.point = response.point();
+  // A loop whose gain passes through -1 has poles on the axis, and never settles.
+  constexpr double no_margin = 1e-7;
+  const bool marginal =
+      std::abs(result.phase.margin) < no_margin || std::abs(result.gain.margin) < no_margin;
   if (!network.options.loop.empty()) result.stable = result.point.stable;
+  if (result.stable && marginal) result.stable = false;
   return result;
 }
 

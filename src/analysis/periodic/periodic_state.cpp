@@ -165,8 +165,18 @@ bool PeriodicState::judge(std::vector<Diagnostic>& diagnostics) const {
                                           ", so there are many periodic states; this is the one "
                                           "that the initial values lead to"));
   }
+  const bool toggles = std::ranges::any_of(orbit_.multipliers, [](std::complex<double> each) {
+    return std::abs(each + 1.0) < least_decay;
+  });
   if (orbit_.is_unstable()) {
     diagnostics.push_back(instability());
+  } else if (toggles) {
+    diagnostics.push_back(network_.sources.diagnostic(
+        Severity::Warning, {},
+        "the model would not come to this periodic state: a disturbance changes its sign in each "
+        "period, and never dies",
+        fmt::format("the motion may repeat after two periods; try --period {:.9g}",
+                    2 * orbit_.period)));
   } else if (!orbit_.multipliers.empty() && orbit_.multipliers.front().imag() != 0 &&
              std::abs(orbit_.multipliers.front()) > 1 - least_decay) {
     diagnostics.push_back(network_.sources.diagnostic(
@@ -181,7 +191,7 @@ bool PeriodicState::judge(std::vector<Diagnostic>& diagnostics) const {
                     orbit_.error),
         "make the slowest store smaller; that changes only its ripple"));
   }
-  return !orbit_.is_unstable() && orbit_.error <= most_orbit_error;
+  return !orbit_.is_unstable() && !toggles && orbit_.error <= most_orbit_error;
 }
 
 }  // namespace galvo

@@ -79,6 +79,8 @@ SourcePeriods::SourcePeriods(const Network& network) : network_(network) {
     if (!each.written_out) add(pool[each.expression], owner, each.where);
     if (each.is_sampled()) periods_.push_back({each.period, owner, each.where});
   }
+  for (const Probe& probe : network.probes)
+    add(pool[probe.expression], "probe " + quote(probe.column.name), probe.where);
   std::ranges::stable_sort(periods_, std::greater(), &Period::time);
 }
 

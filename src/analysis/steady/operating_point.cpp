@@ -11,6 +11,7 @@
 #include "galvo/quantity.hpp"
 #include "lagrangian/origin.hpp"
 #include "model/bondgraph/graph_names.hpp"
+#include "model/mechanism.hpp"
 #include "solver/events/discrete_state.hpp"
 #include "solver/steady/stability.hpp"
 #include "solver/steady/steady_frame.hpp"
@@ -209,7 +210,27 @@ std::vector<double> modes_at_constant_speed(System& system, const ProgressCallba
 }
 
 /// A run may start with its supports at rest, if their motion has no steady state.
+/// A steady spin is no shift of Euler parameters, so the search would damp it away.
+void refuse_spin_of_euler_parameters(const Dae& dae) {
+  const Network& network = network_of(dae);
+  if (!network.mechanism) return;
+  for (const Mechanism::Joint& joint : network.mechanism->joints) {
+    for (std::size_t k = 1; k < dae.size(); ++k) {
+      const Unknown& what = dae.unknowns[k];
+      if (what.of != Unknown::Of::Node || what.variable != Variable::Across || dae.start[k] == 0 ||
+          std::ranges::count(joint.euler_parameters, what.subject) == 0)
+        continue;
+      throw InputError({network.sources.diagnostic(
+          Severity::Error, network.span(joint.part),
+          network.describe(joint.part) +
+              " starts with a spin, which a steady state cannot keep on such a joint",
+          "start it at rest; or hold the body by pins, or by the angles of a 'rotation'")});
+    }
+  }
+}
+
 Equilibrium find_steady_motion(System& system, const ProgressCallback& progress, bool starts_run) {
+  refuse_spin_of_euler_parameters(system.dae);
   const Dae& dae = system.dae;
   const auto find = dae.steady.pins.empty() ? find_in_frame : find_given;
   try {

@@ -132,6 +132,48 @@ bool rescale_coupling(Element& element, const Rescaling& first, const Rescaling&
   return turn;
 }
 
+/// It is only ever turned round, which changes the signs of its content and its displacement.
+void turn_transducer(const GeneralisedNetwork& generalised, Element& element,
+                     const std::vector<Rescaling>& changes) {
+  const Sym dummy = generalised.algebra.dummy;
+  const Sym mover = generalised.mover;
+  element.value =
+      element.linear
+          ? substitute(element.value, {{dummy, changes[1].across * dummy}})
+          : changes[0].across * substitute(element.value, {{dummy, changes[0].across * dummy},
+                                                           {mover, changes[1].across * mover}});
+  element.gap = changes[1].across * element.gap;
+  if (element.start) element.start->second = changes[0].across * element.start->second;
+}
+
+/// A delay or a filter that takes `stretch` times as long, on `input`.
+Sym slowed_filter(Algebra& algebra, Sym filter, Sym input, Sym stretch) {
+  const auto slower = [&](Sym s) {
+    return s.is(Shape::Symbol) && s.has(bit(Nature::Frequency)) ? stretch * s : Sym();
+  };
+  std::vector<Sym> operands = filter->operands;
+  operands[0] = input;
+  operands[1] = filter.is(Function::Delayed) ? stretch * filter[1] : rewrite(filter[1], slower);
+  return algebra.call(filter->function, operands);
+}
+
+/// The same motion, taking `stretch` times as long.
+Sym slowed_by(Algebra& algebra, Sym e, Sym stretch) {
+  const auto slowed = [&](Sym part) { return slowed_by(algebra, part, stretch); };
+  return rewrite(e, [&](Sym node) {
+    if (!node.has(changing)) return node;
+    if (node == algebra.time) return node / stretch;
+    if (node.is(Shape::Symbol)) return pow(stretch, node->order / rate_order) * node;
+    if (node.is(Function::Integral)) return with_integrand(node, slowed(node[0])) / stretch;
+    if (node.is(Function::Rate)) return stretch * call(Function::Rate, slowed(node[0]));
+    if (is_filter(node)) return slowed_filter(algebra, node, slowed(node[0]), stretch);
+    if (!node.is(Function::Wave) || algebra.waveforms[node->tag].name != "pulse") return Sym();
+    std::vector<Sym> operands = node->operands;
+    for (std::size_t k = 3; k < operands.size(); ++k) operands[k] = stretch * operands[k];
+    return algebra.call(Function::Wave, operands, node->tag);
+  });
+}
+
 }  // namespace
 
 void refuse_lawless(const GeneralisedNetwork& generalised, const Element& element) {
@@ -175,17 +217,8 @@ void rescale(GeneralisedNetwork& generalised,
       const Sym gain = rescale_one_port(element, changes[0]);
       if (read.contains(element.content)) signals[element.content] = element.content / gain;
     } else if (element.law >= Law::Solenoid) {
-      // Only ever turned round, which changes the signs of its content and its displacement.
-      const Sym dummy = generalised.algebra.dummy;
-      const Sym mover = generalised.mover;
-      element.value =
-          element.linear
-              ? substitute(element.value, {{dummy, changes[1].across * dummy}})
-              : changes[0].across * substitute(element.value, {{dummy, changes[0].across * dummy},
-                                                               {mover, changes[1].across * mover}});
-      element.gap = changes[1].across * element.gap;
+      turn_transducer(generalised, element, changes);
       signals[element.content] = changes[0].across * element.content;
-      if (element.start) element.start->second = changes[0].across * element.start->second;
     } else if (rescale_coupling(element, changes[0], changes[1])) {
       std::swap(element.ports[0], element.ports[1]);
     }
@@ -216,28 +249,7 @@ bool may_be_infinite(Sym ratio) {
 
 void stretch_time(GeneralisedNetwork& generalised, Sym stretch) {
   Algebra& algebra = generalised.algebra;
-  const std::function<Sym(Sym)> slowed = [&](Sym e) {
-    return rewrite(e, [&](Sym node) {
-      if (!node.has(changing)) return node;
-      if (node == algebra.time) return node / stretch;
-      if (node.is(Shape::Symbol)) return pow(stretch, node->order / rate_order) * node;
-      if (node.is(Function::Integral)) return with_integrand(node, slowed(node[0])) / stretch;
-      if (node.is(Function::Rate)) return stretch * call(Function::Rate, slowed(node[0]));
-      if (is_filter(node)) {
-        std::vector<Sym> operands = node->operands;
-        operands[0] = slowed(node[0]);
-        operands[1] = node.is(Function::Delayed) ? stretch * node[1] : rewrite(node[1], [&](Sym s) {
-          return s.is(Shape::Symbol) && s.has(bit(Nature::Frequency)) ? stretch * s : Sym();
-        });
-        return algebra.call(node->function, operands);
-      }
-      if (!node.is(Function::Wave) || algebra.waveforms[node->tag].name != "pulse") return Sym();
-      std::vector<Sym> operands = node->operands;
-      for (std::size_t k = 3; k < operands.size(); ++k) operands[k] = stretch * operands[k];
-      return algebra.call(Function::Wave, operands, node->tag);
-    });
-  };
-  generalised.apply(slowed);
+  generalised.apply([&](Sym e) { return slowed_by(algebra, e, stretch); });
   for (NamedFormula& each : generalised.named) {
     for (Sym* const time : {&each.period, &each.offset}) *time = *time ? stretch * *time : Sym();
   }

@@ -76,7 +76,7 @@ class Laws {
   [[nodiscard]] Expr steep_valve(Branch branch, const LimitLaw& law);
   [[nodiscard]] Expr stiff_contact(Branch branch, const LimitLaw& law);
   [[nodiscard]] Expr content(Signal signal);
-  [[nodiscard]] Network probing(const std::vector<Expr>& values);
+  [[nodiscard]] Network probing(const std::vector<Expr>& written);
   [[nodiscard]] Table run(const std::vector<Expr>& values, double stop, std::size_t points);
 
   DeckParameters& parameters_;

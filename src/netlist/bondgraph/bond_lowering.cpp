@@ -132,7 +132,7 @@ class Lowerer {
     }
     out_.open("param", placed_.span(k).start);
     out_.put("name", start_parameter(vertex));
-    out_.put("value", std::move(value), start->start);
+    out_.put("value", value, start->start);
   }
 
   void copy_attributes(Id element) {

@@ -85,6 +85,7 @@ void ConstraintMonitor::look(const double* y, const EvaluationContext& context,
 void ConstraintMonitor::find_rank(const double* y, const EvaluationContext& context) {
   if (!rank_) return;
   std::vector<bool> held;
+  held.reserve(system_.dae.constraints.size());
   for (const Dae::Constraint& each : system_.dae.constraints)
     held.push_back(each.starts_held != (each.mode != 0 && context.modes[each.mode] != 0));
   rank_->linearise(y, context);

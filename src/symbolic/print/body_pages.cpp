@@ -114,9 +114,11 @@ Document jacobian_pages(const PointJacobian& found, const Network& network) {
     pages.say({"No coordinate moves the point."});
   } else {
     std::vector<Sym> rows;
+    rows.reserve(found.rows.size());
     for (const std::string& row : found.rows)
       rows.push_back(label(algebra, row[0] == 'v' ? "v" : "omega", row.substr(1)));
     std::vector<Sym> speeds;
+    speeds.reserve(found.coordinates.size());
     for (const Sym z : found.coordinates) speeds.push_back(rate(z));
     pages.say({"In the frame's axes, ", algebra.call(Function::Matrix, rows), " is ",
                label(algebra, "J"), " times ", algebra.call(Function::Matrix, speeds), ", where:"});

@@ -199,6 +199,7 @@ class Pages {
     pages_.heading("Reactions");
     pages_.say({"The constraints that were eliminated have these multipliers:"});
     std::vector<Sym> symbols;
+    symbols.reserve(found_.reactions.size());
     for (const auto& each : found_.reactions) symbols.push_back(each.first);
     pages_.blocks.emplace_back(Document::Legend{symbols});
     pages_.show(pairs(found_.reactions));
