@@ -90,6 +90,23 @@ class Differencer {
   const ProgressCallback& progress_;
 };
 
+/// A value of zero has no size for its twins to take a share of, so they may be too far apart.
+/// Whole runs check each slope by it, and a measure that they contradict loses its slopes.
+void check_slopes_at_zero(const MeasurePlan& plan, const Member& member, std::size_t k,
+                          const ProgressCallback& progress, Outcome& outcome) {
+  const Differencer differencer(plan, member, k, progress);
+  const std::vector<double> here = differencer.at(0);
+  const double size = differencer.size(here);
+  const std::vector<Difference> found = differencer.estimates(here, size, difference_steps.front());
+  for (std::size_t j = 0; j < here.size(); ++j) {
+    if (outcome.slopes[j].empty()) continue;
+    const double scale =
+        std::max(std::abs(found[j].slope), least_difference_scale * std::abs(here[j]) / size);
+    if (std::abs(outcome.slopes[j][k] - found[j].slope) > most_difference_error * scale)
+      outcome.slopes[j].clear();
+  }
+}
+
 void add_doubt(const Member& member, const std::string& problem, Outcome& outcome) {
   outcome.diagnostics.push_back(
       member.family.nominal().sources.diagnostic(Severity::Warning, {}, problem));
@@ -159,8 +176,6 @@ Dials Member::moved(std::size_t k, double change) const {
 
 /// At the end of a value's range, the member itself stands in for the twin beyond.
 Twins Member::twins(std::size_t k) const {
-  // Zero has no size to take a share of, and a search of whole runs must find one.
-  if (at_[k] == 0) throw NoDerivative{};
   Twins both;
   for (const double side : {-1, 1}) {
     auto& network = side < 0 ? both.below : both.above;
@@ -184,6 +199,9 @@ Gradient take_gradient(const MeasurePlan& plan, const Member& member,
   Gradient gradient{take_measures(plan, member.family, member.values, dials, progress,
                                   {.neighbours = &member.neighbours})};
   Outcome& outcome = gradient.outcome;
+  for (std::size_t k = 0; k < member.names.size(); ++k) {
+    if (member.value(k) == 0) check_slopes_at_zero(plan, member, k, progress, outcome);
+  }
   for (std::size_t j = 0; j < outcome.values.size(); ++j) {
     std::vector<double>& slopes = outcome.slopes[j];
     for (std::size_t k = 0; k < slopes.size(); ++k) slopes[k] /= member.unit(k);

@@ -8,9 +8,9 @@ namespace galvo {
 /// One member of a family, and the values that derivatives are taken by there.
 class Member {
  public:
-  /// `names` are as `--set` would take them. @throws InputError if the member cannot be bound.
-  Member(const Family& family, std::span<const Assignment> values, Dials dials,
-         std::vector<std::string> names);
+  /// `varied` are as `--set` would take them. @throws InputError if the member cannot be bound.
+  Member(const Family& of, std::span<const Assignment> set, Dials dials,
+         std::vector<std::string> varied);
   Member(const Member&) = delete;
   Member& operator=(const Member&) = delete;
   ~Member() = default;

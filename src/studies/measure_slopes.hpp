@@ -12,7 +12,7 @@ namespace galvo {
 class WindowTangent {
  public:
   /// `from` and `to` are the slopes of its ends.
-  WindowTangent(const Window& window, SignalTangent& tangent, std::vector<double> from = {},
+  WindowTangent(const Window& of, SignalTangent& tangent, std::vector<double> from = {},
                 std::vector<double> to = {});
 
   /// The track's value at a place that moves as it says.

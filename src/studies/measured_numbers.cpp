@@ -52,7 +52,7 @@ const MeasurePlan::Entry& MeasurePlan::named_by(const Entry& entry) const {
   for (std::size_t k = 0; k < entry.earlier; ++k) {
     if (entries_[k].column.name == entry.formula) return named_by(entries_[k]);
   }
-  return entry;
+  return entry;  // NOLINT(bugprone-return-const-ref-from-parameter): it is one of `entries_`
 }
 
 std::size_t MeasurePlan::round_after(const Entry& entry, Analysis analysis) const {

@@ -32,6 +32,7 @@ Observations::Observations(const Network& model, const DataSet& set, const FitOp
           {}, "this is an impedance curve", "pass --impedance with the source that sees it"};
     } else {
       std::vector<std::string> titles;
+      titles.reserve(model.probes.size());
       for (const Probe& probe : model.probes) titles.push_back(probe.column.name);
       file_ = read_data(text, report_, titles);
       keep_rows(file_.columns[choose_traces(model, set.columns)].checked_values());

@@ -27,6 +27,11 @@ TEST(Margins, ThreeLagsHaveTheirTextbookMargins) {
   EXPECT_TRUE(found.sure);
 }
 
+TEST(Margins, ALoopWithNoneIsNotStable) {
+  EXPECT_EQ(margins(loop("8 / (1 + s)^3")).stable, false);
+  EXPECT_EQ(margins(loop("2 * (1 + s) / (10 + s)")).delay, 0);
+}
+
 TEST(Margins, TheShippedServoHasThoseOfItsFormula) {
   // By SciPy, from (Kp + Ki / s + Kd s / (1 + 0.002 s)) exp(-0.001 s) K / (s ((R + L s) J s +
   // K^2)).

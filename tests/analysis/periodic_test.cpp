@@ -179,6 +179,22 @@ TEST(Periodic, ASampledLoopHasThePolesOfItsDifferenceEquation) {
       mentions("'V'", "delay"));
 }
 
+TEST(Periodic, HoldsWholeCyclesOfAWaveformInAProbe) {
+  const Model mixer = model(R"x(<voltage-source name="V" nodes="a 0" value="sin(2 * pi * t)"/>
+      <resistor name="R" nodes="a b" value="1"/> <capacitor name="C" nodes="b 0" value="1"/>
+      <probe name="y" value="v(b) * sin(3 * pi * t)"/>)x");
+  EXPECT_NEAR(periodic(mixer).period, 2, 1e-12);
+}
+
+TEST(Periodic, DoubtsTheMiddleOfAToggle) {
+  const PeriodicResult result =
+      periodic(model(R"x(<sampled name="x" period="1" value="1 - previous(x)"/>
+      <voltage-source name="V" nodes="a 0" value="x"/> <resistor name="R" nodes="a b" value="1"/>
+      <capacitor name="C" nodes="b 0" value="1"/> <probe name="y" value="v(b)"/>)x"));
+  EXPECT_FALSE(result.sure);
+  EXPECT_THAT(text_of(result.diagnostics), mentions("--period 2"));
+}
+
 TEST(Periodic, SaysWhyThereIsNone) {
   const auto failure = [](const std::string& elements) {
     return error_of<SolverError>([&] { static_cast<void>(periodic(model(elements))); });

@@ -67,6 +67,16 @@ TEST(Space, EulerAnglesThatStartInTheirSingularPoseAreRefused) {
               mentions("'B'", "gimbal lock", "<ball>"));
 }
 
+TEST(Space, ATopOnABallKeepsItsSpinOrIsRefused) {
+  const std::string top =
+      R"x(<gravity z="-9.81"/> <body name="A" mass="1" shape="disc" radius="0.1"/>
+      <point name="p" on="A" z="-0.1"/> <ball name="J" to="p" wz0="100" rotation0="x(30 deg)"/>
+      <probe name="spin" value="wz(A, A)"/>)x";
+  expect_follows(run(top, 1, 11), "spin", [](double) { return 100; });
+  EXPECT_THAT(error_of([&] { static_cast<void>(steady(model(top))); }),
+              mentions("'J'", "spin", "pins"));
+}
+
 TEST(Space, AnUnbalancedRotorShakesItsBearing) {
   const Table table = run(R"x(
       <body name="B" mass="1" inertia="2, 3, 4, 0, 0.5, 0"/> <pin name="J" to="B" v0="3"/>

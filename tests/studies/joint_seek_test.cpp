@@ -89,6 +89,17 @@ TEST(WorstCase, IsAtACornerOrInside) {
   EXPECT_THAT(table["pass"], testing::ElementsAre(0, 1, 0, 1));
 }
 
+TEST(WorstCase, UnbalancesABridgeOfManyValues) {
+  const Model bridge = model(R"x(<voltage-source name="V" nodes="a 0" value="1"/>
+      <repeat index="k" from="1" to="4"><resistor name="U{k}" nodes="a n{k}" value="1"/>
+      <resistor name="L{k}" nodes="n{k} 0" value="1"/></repeat>)x");
+  const Table table = sweep(bridge, {.measuring = {.measures = {{"v", "steady(v(n1, n2)^2)"}}},
+                                     .tolerances = {{"resistor", "1%"}},
+                                     .worst_case = true})
+                          .table;
+  EXPECT_NEAR(table["v"][1], 0.01 * 0.01, 1e-8);
+}
+
 TEST(WorstCase, FollowsTheDerivativesAmongManyValues) {
   const Model chain = model(R"x(<voltage-source name="V" nodes="n0 0" value="1"/>
       <repeat index="k" from="1" to="12"><resistor name="R{k}" nodes="n{k-1} n{k}" value="1"/></repeat>

@@ -31,6 +31,12 @@ void expect_derivatives(const std::string& elements, const std::string& text,
   }
 }
 
+TEST(Sensitivity, AValueOfZeroMayMatterOnAnyScale) {
+  expect_derivatives(R"x(<param name="td" value="0"/> <resistor name="R" nodes="a 0" value="1"/>
+      <voltage-source name="V" nodes="a 0" value="1 + sin(2e6 * pi * (t - td))"/>)x",
+                     "final(v(a))", {.stop = 1e-5}, {{"td", -2e6 * pi}}, true);
+}
+
 const std::string charging = R"x(<voltage-source name="V" nodes="in 0" value="5"/>
     <resistor name="R" nodes="in a" value="2"/> <capacitor name="C" nodes="a 0" value="0.25"/>
     <probe name="a" value="v(a)"/>)x";

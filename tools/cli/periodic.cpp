@@ -40,8 +40,8 @@ std::string periodic_json(const PeriodicResult& result) {
 std::string stability_text(const PeriodicResult& result) {
   if (result.multipliers.empty()) return "yes: no disturbance outlasts a period";
   const double largest = std::abs(result.multipliers.front());
-  const std::string text = fmt::format("{}: the largest multiplier has a size of {:.7g}",
-                                       result.stable ? "yes" : "no", largest);
+  std::string text = fmt::format("{}: the largest multiplier has a size of {:.7g}",
+                                 result.stable ? "yes" : "no", largest);
   if (largest >= 1 - 1e-9) return text;
   const double periods = -1 / std::log(largest);
   return fmt::format("{}, for a time constant of {}, or {:.{}f} periods", text,
