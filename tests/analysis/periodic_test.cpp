@@ -64,7 +64,7 @@ TEST(Periodic, ALateSourceKeepsItsPhase) {
 }
 
 TEST(Periodic, SourcesShareAPeriodOrAreRefused) {
-  const auto of = [](const std::string& wave, PeriodicOptions options = {}) {
+  const auto of = [](const std::string& wave, const PeriodicOptions& options = {}) {
     return periodic(model(square_into_rc(wave, 1e-3)), options);
   };
   const PeriodicResult mains = of("sin(2 * pi * 60 Hz * t) + sin(2 * pi * 100 Hz * t)");

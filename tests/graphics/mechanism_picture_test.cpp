@@ -259,8 +259,10 @@ TEST(MechanismPictures, AMotorsShaftReachesItsArm) {
   const Box arm = box_of(picture, "arm");
   EXPECT_GT(arm.top, gears.top);
   EXPECT_LT(arm.top, gears.bottom);
-  for (double x = gears.right; x < arm.left - 20; x += 5)
+  for (int k = 0; gears.right + 5 * k < arm.left - 20; ++k) {
+    const double x = gears.right + 5 * k;
     EXPECT_FALSE(picture.is_clear({x, arm.top - 1, x + 1, arm.top + 1})) << x;
+  }
 }
 
 TEST(MechanismPictures, InSpaceADiscIsAnEllipseAndTheNearSideIsLarger) {

@@ -101,7 +101,7 @@ TEST(Analysers, ExportsAreReadAsTheyAre) {
       {"bars.csv", "frequency,|Z|,-phase\n", "{f},{mag},{ndeg}", ""},
       {"dated.csv", "Date,Frequency,Status,R,X\n", "2024-03-01 10:00:{k:02},{f},ok,{re},{im}", ""}};
   for (const auto& [name, head, row, tail] : files)
-    expect_cell(name, head + curve_rows(row) + tail);
+    expect_cell(name, std::string(head).append(curve_rows(row)).append(tail));
 }
 
 TEST(Analysers, ColumnsWithNoTitlesArePlacedByBodesRelation) {
