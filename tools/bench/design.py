@@ -106,9 +106,10 @@ def report_sensitivity(galvo: Path, folder: Path) -> None:
         model = str(netlist(folder, name, elements))
         options = [model, "--stop", stop, "--measure", "rms(v(out))"]
         shown = subprocess.run([galvo, "sensitivity", *options], capture_output=True, check=True)
-        if shown.stdout.count(b'"unit"') != VALUES + 1 or b'"differenced": true' in shown.stdout:
+        if shown.stdout.count(b'"unit"') != VALUES + 1:
             raise RuntimeError(f"{name} does not give {VALUES} derivatives")
+        label = f"{name}, by differences" if b'"differenced": true' in shown.stdout else name
         plain = best_seconds(galvo, "simulate", *options)
         ours = best_seconds(galvo, "sensitivity", *options)
-        print(f"| {name} | {1000 * plain:.0f} ms | {1000 * ours:.0f} ms | {ours / plain:.1f} |")
+        print(f"| {label} | {1000 * plain:.0f} ms | {1000 * ours:.0f} ms | {ours / plain:.1f} |")
     print(flush=True)
