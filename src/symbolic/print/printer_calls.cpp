@@ -42,14 +42,13 @@ std::string Printer::arguments(std::span<const Sym> operands) {
 Printer::Piece Printer::call(Sym e, int exponent) {
   const Function function = e->function;
   if (function >= Sin && function <= Tanh) return plain_call(e, exponent);
+  const bool filter = function == Delayed || function == Laplace;
   Piece piece;
   if (function >= Series) {
     piece = display(e);
-  } else if (function == Delayed || function == Laplace) {
-    piece = plain_call(e, 1);
-  } else if (function >= Area) {
+  } else if (function >= Area && !filter) {
     piece = calculus(e);
-  } else if (function >= Wave) {
+  } else if (function >= Wave && !filter) {
     piece = waveform(e);
   } else if (function == If || function == Positive) {
     piece = choice(e);
