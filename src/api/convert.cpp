@@ -8,6 +8,7 @@
 #include "convert/as_netlist.hpp"
 #include "convert/compare.hpp"
 #include "convert/law_variables.hpp"
+#include "convert/proof.hpp"
 #include "convert/spice/export.hpp"
 #include "convert/trial_values.hpp"
 #include "convert/writers.hpp"
@@ -116,6 +117,10 @@ conversion::Comparison check_written(const conversion::GeneralisedNetwork& gener
 }  // namespace
 
 Conversion convert(const Model& model, const ConvertOptions& options) {
+  return convert(model, options, Proof::Made);
+}
+
+Conversion convert(const Model& model, const ConvertOptions& options, Proof proof) {
   using namespace conversion;
   check_options(options);
   if (options.to == Target::Netlist) return to_netlist(model.network());
@@ -139,7 +144,8 @@ Conversion convert(const Model& model, const ConvertOptions& options) {
   const std::string title = title_for(model.title(), options);
   Written written = bonds ? write_bond_graph(generalised, title)
                           : write_netlist(generalised, title, make_analogue(generalised, options));
-  const Comparison found = check_written(generalised, written, options.progress);
+  const Comparison found =
+      proof == Proof::Made ? check_written(generalised, written, options.progress) : Comparison();
   Conversion done{std::move(written.text), written.report + "\n" + found.report, found.deviation,
                   found.deviation.has_value(), generalised.diagnostics};
   done.diagnostics.insert(done.diagnostics.end(), found.diagnostics.begin(),

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/markup.hpp"
+#include "graphics/report/report.hpp"
 #include "support/command_line.hpp"
 
 namespace galvo::test {
@@ -102,17 +103,19 @@ TEST_F(Pictures, TikzCompiles) {
 }
 
 TEST_F(Pictures, CircuitikzCompiles) {
-  ASSERT_EQ(
-      shell(
-          "$G draw odd.xml --symbols -o a.tex && $G draw \"$N\"/rectifier-voltmeter.xml -o b.tex"),
-      0)
+  ASSERT_EQ(shell("$G draw odd.xml --symbols -o a.tex && $G draw \"$N\"/rectifier-voltmeter.xml -o "
+                  "b.tex && "
+                  "$G draw \"$N\"/relay-driver.cir -o c.tex && $G draw \"$N\"/two-tanks.xml -o "
+                  "d.tex && $G draw \"$N\"/rate-gyro.xml -o e.tex"),
+            0)
       << err;
   EXPECT_THAT(folder.read("a.tex"),
               mentions("to[V]", "to[R]", "to[spring]", "node[ground]", "$R_"));
   EXPECT_THAT(folder.read("b.tex"), mentions("N\\ensuremath{{\\cdot}}m"));
+  EXPECT_THAT(folder.read("c.tex"), mentions("node[npn]"));
   if (shell("kpsewhich circuitikz.sty") != 0) GTEST_SKIP() << "circuitikz is not installed";
   folder.write("page.tex", R"(\documentclass{article}\usepackage{circuitikz}
-      \begin{document}\input{a}\par\input{b}\end{document})");
+      \begin{document}\input{a}\par\input{b}\par\input{c}\par\input{d}\par\input{e}\end{document})");
   EXPECT_EQ(shell("pdflatex -halt-on-error page.tex"), 0) << err << out;
 }
 
@@ -150,7 +153,7 @@ TEST_F(Pictures, ALinkageLeavesATrailAndANeedleTurns) {
       const scrubber = document.getElementById("scrubber");
       scrubber.value = scrubber.max;
       scrubber.dispatchEvent(new Event("input"));)";
-  ASSERT_EQ(shell("$G report \"$N\"/sliding-pendulum.xml -o page.html"), 0) << err;
+  folder.write("page.html", report(shipped("sliding-pendulum"), {}, Proof::LeftOut).html);
   EXPECT_EQ(
       browse(to_end + R"(const verdict = document.querySelector("[data-trail]").points.length;)"),
       "1001");
@@ -162,7 +165,7 @@ TEST_F(Pictures, ALinkageLeavesATrailAndANeedleTurns) {
 
 TEST_F(Pictures, ASolidStartsAsItIsDrawnAndThenTurnsInPerspective) {
   if (lacks("chromium")) GTEST_SKIP() << "Chromium is not installed";
-  ASSERT_EQ(shell("$G report \"$N\"/heavy-top.xml --stop 0.2 -o page.html"), 0) << err;
+  folder.write("page.html", report(shipped("heavy-top"), {.stop = 0.2}, Proof::LeftOut).html);
   const std::string page = folder.read("page.html");
   const std::size_t start = page.rfind("points=\"", page.find(" data-solid=")) + 8;
   EXPECT_EQ(
@@ -177,10 +180,11 @@ TEST_F(Pictures, ASolidStartsAsItIsDrawnAndThenTurnsInPerspective) {
       "true,true");
 }
 
+/// That the analogues and the bond graphs behave as their models do is for the tests of `convert`.
 TEST_F(Pictures, EveryReportOfTheLibraryIsDrawnAndReadableOnAPhone) {
   std::string frames;
   for (const std::string& name : examples()) {
-    const std::string html = report(parse(example(name))).html;
+    const std::string html = report(parse(example(name)), {}, Proof::LeftOut).html;
     EXPECT_THAT(html, mentions("id=\"Derivation\"", "<math", "<svg")) << name;
     frames += "<iframe width=360" + xml_attribute("title", name) + xml_attribute("srcdoc", html) +
               "></iframe>";

@@ -2,6 +2,9 @@
 
 #include "graphics/schematic/diagram.hpp"
 
+#include <sstream>
+
+#include "convert/proof.hpp"
 #include "support/models.hpp"
 #include "support/random_network.hpp"
 #include "support/reading.hpp"
@@ -207,6 +210,52 @@ TEST(Schematics, AHugeModelIsRefusedWithARemedy) {
     EXPECT_THAT(
         error_of([&] { static_cast<void>(draw(line, {.diagram = diagram, .open = true})); }),
         mentions("parts", "300", "--set"));
+}
+
+TEST(Schematics, ADriveRunsFromItsAmplifierToItsLoad) {
+  const Picture picture = picture_of(shipped("servo"));
+  EXPECT_LT(box_of(picture, "drive").right, box_of(picture, "J").left);
+  EXPECT_LT(box_of(picture, "J").centre().x, box_of(picture, "load").centre().x);
+}
+
+TEST(Schematics, ALadderBesideAnotherBranchStaysLevel) {
+  const Picture picture = picture_of(shipped("line-ladder"));
+  EXPECT_EQ(label_at(picture, "L1").y, label_at(picture, "L10").y);
+}
+
+/// The arrows of a bond graph for Graphviz, each as "label > label", that have this attribute.
+std::vector<std::string> arrows_of(const std::string& dot, const std::string& attribute) {
+  const auto label = [&](const std::string& vertex) {
+    const std::size_t start = dot.find("  " + vertex + " [label=\"") + vertex.size() + 11;
+    return dot.substr(start, dot.find('"', start) - start);
+  };
+  std::vector<std::string> arrows;
+  std::istringstream lines(dot);
+  for (std::string from, arrow, to, rest; lines >> from && std::getline(lines, rest);) {
+    std::istringstream(rest) >> arrow >> to;
+    if (arrow == "->" && rest.find(attribute) != std::string::npos)
+      arrows.push_back(label(from) + " > " + label(to));
+  }
+  return arrows;
+}
+
+TEST(BondDiagrams, ShowFeedbackThroughNamedSignals) {
+  EXPECT_THAT(
+      arrows_of(draw(shipped("servo"), {Diagram::BondGraph, ImageFormat::Dot}), "dir=forward"),
+      testing::UnorderedElementsAre("Se: command > C.out", "1 > C.out", "C.out > MSe: drive"));
+}
+
+TEST(BondDiagrams, HaveOneTransformerForABodyInSpaceUnlessOpened) {
+  const Model top = parse(convert(shipped("heavy-top"), {Target::BondGraph}, Proof::LeftOut).text);
+  const std::string closed = draw(top, {Diagram::BondGraph, ImageFormat::Dot});
+  // Four Euler parameters, and the constraint on them; three turns, and three travels.
+  EXPECT_THAT(arrows_of(closed, "arrowhead"),
+              testing::AllOf(testing::Contains("1 > MTF").Times(4),
+                             testing::Contains("Sf: socket.unit > MTF"),
+                             testing::Contains(testing::StartsWith("MTF > ")).Times(6)));
+  EXPECT_THAT(closed, testing::Not(mentions("MTF: ")));
+  EXPECT_THAT(draw(top, {.diagram = Diagram::BondGraph, .format = ImageFormat::Dot, .open = true}),
+              mentions("MTF: top_x_socket.e0"));
 }
 
 TEST(BondDiagrams, MarkOnlyDerivativeCausality) {

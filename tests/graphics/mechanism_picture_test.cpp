@@ -1,9 +1,9 @@
 // A mechanism is read back from its shapes: all of it must touch, and what is drawn as rigid must
-// stay so through a run.
+// stay so through a run. What is jointed may reach no point but those of the model.
 
 #include <boost/pending/disjoint_sets.hpp>
 
-#include "graphics/mechanism/poses.hpp"
+#include "graphics/mechanism/view.hpp"
 #include "support/models.hpp"
 #include "support/reading.hpp"
 
@@ -35,7 +35,8 @@ std::vector<Point> samples_of(const Shape& shape) {
 }
 
 bool touch(const Shape& a, const Shape& b) {
-  const auto reaches = [](const Shape& one, const Shape& other) {
+  const auto reaches = [](const Shape& one, Shape other) {
+    if (auto* const path = std::get_if<Path>(&other.form)) path->closed = path->closed || !path->pen.fill.empty();
     return std::ranges::any_of(samples_of(one), [&](Point at) {
       return other.meets(Box{at.x, at.y, at.x, at.y}.grown(2));
     });
@@ -77,7 +78,10 @@ std::vector<std::string> missing(const Network& network, const Picture& picture)
     const std::string name(network.part_names[part]);
     const bool locked = network.type(part).wiring == Wiring::Named && !network.type(part).joint;
     const auto captions = [&](const std::string& text) { return text.starts_with(name + ": "); };
-    if (!locked && box_of(picture, name).empty() && words_of(picture, name).empty() &&
+    const bool marked = !box_of(picture, name + ".x").empty();  // a joint that leaves all free
+    const auto ends_here = [&](const Mechanism::Joint& joint) { return joint.from == part || joint.to == part; };
+    const bool places_a_joint = network.type(part).tag == "point" && std::ranges::any_of(network.mechanism->joints, ends_here);
+    if (!locked && !marked && !places_a_joint && box_of(picture, name).empty() && words_of(picture, name).empty() &&
         std::ranges::none_of(words, captions))
       names.push_back(name);
   }
@@ -96,12 +100,91 @@ std::vector<double> lengths_of(const Picture& picture, const Shape& bar, std::si
   return lengths;
 }
 
+bool lies_between(Point at, Point from, Point to) {
+  return (at - from).length() + (at - to).length() < (to - from).length() + 0.01;
+}
+
+/// Where the model puts a body's centre, the ends of its rod, and all that is on it.
+std::vector<Point> stated_points(const drawing::View& view, const Mechanism::Body& body) {
+  const drawing::Poses& poses = view.scene.poses;
+  std::vector<Point> points;
+  for (const double end : {-0.5, 0.0, 0.5})
+    points.push_back(
+        view.project(poses.carrier(body.part)(poses.start)
+                         .point({body.shape == BodyShape::Rod ? end * body.length : 0})));
+  for (const Mechanism::Body& other : view.scene.network.mechanism->bodies) {
+    if (other.on == body.part) points.push_back(view.at(poses.centre(other.part)));
+  }
+  return points;
+}
+
+/// Whether a shape of a pin or a slider is off its axis. A floor may be beside that, but along it.
+bool is_off_axis(const drawing::View& view, const Mechanism::Joint& joint, const Path& path,
+                 Purpose purpose) {
+  const drawing::Axes from = view.scene.poses.carrier(joint.from)(view.scene.poses.start);
+  const Point origin = view.project(from.origin);
+  const Point side =
+      view.way(from.origin, from.vector({joint.axis[0], joint.axis[1], joint.axis[2]})).turned();
+  const auto distance = [&](Point at) {
+    return (at - origin).x * side.x + (at - origin).y * side.y;
+  };
+  const auto [first, last] = std::pair(path.points.front(), path.points.back());
+  if (purpose == Purpose::Member) return std::abs(distance(first)) + std::abs(distance(last)) > 0.1;
+  const bool long_guide = joint.kind == JointKind::Slider && (last - first).length() > 30;
+  return purpose == Purpose::Frame && long_guide &&
+         std::abs(distance(first) - distance(last)) > 0.1;
+}
+
+/// Of a jointed model: bars that leave the lines between a body's own points, axles and rails that
+/// leave their axes, and bodies that are not where the model puts them.
+std::vector<std::string> inventions(const Network& network) {
+  const drawing::Look look;
+  const auto scene = drawing::legible_scene(network, look);
+  drawing::View view(*scene);
+  const Picture picture = drawing::paint(view);
+  std::vector<std::string> found;
+  for (const Shape& shape : picture.shapes) {
+    const auto part = network.part_names.find(shape.meaning.part);
+    const auto* path = std::get_if<Path>(&shape.form);
+    if (!part || path == nullptr) continue;
+    const auto joint = std::ranges::find(network.mechanism->joints, *part, &Mechanism::Joint::part);
+    if (joint != network.mechanism->joints.end() && joint->kind <= JointKind::Slider &&
+        is_off_axis(view, *joint, *path, shape.meaning.purpose))
+      found.push_back(shape.meaning.part + " is off its axis");
+    const Mechanism::Body* const body = network.mechanism->body(*part);
+    if (body == nullptr || shape.meaning.purpose != Purpose::Bar ||
+        (!body->jointed && has_inertia(network, *part)))
+      continue;
+    const auto points = stated_points(view, *body);
+    const auto holds_it = [&](Point from) {
+      return std::ranges::any_of(points, [&](Point to) {
+        return lies_between(path->points.front(), from, to) &&
+               lies_between(path->points.back(), from, to);
+      });
+    };
+    if (std::ranges::none_of(points, holds_it))
+      found.push_back(shape.meaning.part + " has a strut");
+  }
+  for (const Mechanism::Body& body : network.mechanism->bodies) {
+    const std::string name(network.part_names[body.part]);
+    const Point centre = view.at(scene->poses.centre(body.part));
+    if (body.jointed && has_inertia(network, body.part) &&
+        (scene->poses.shifts.contains(body.part) ||
+         !box_of(picture, name).grown(17).meets(centre, centre)))
+      found.push_back(name + " is out of place");
+  }
+  return found;
+}
+
 void expect_truthful(const Model& shown, const std::string& context) {
   const Network& network = shown.network();
   const Picture still = mechanism_of(shown);
   EXPECT_THAT(adrift(still), IsEmpty()) << context;
   EXPECT_THAT(missing(network, still), IsEmpty()) << context;
   EXPECT_THAT(clashes(still), IsEmpty()) << context;
+  if (!network.mechanism->joints.empty()) {
+    EXPECT_THAT(inventions(network), IsEmpty()) << context;
+  }
   if (!drawing::Poses(network, nullptr).normal) return;
   const auto run = drawing::rough_run(network);
   ASSERT_TRUE(run) << context;
@@ -251,6 +334,64 @@ TEST(MechanismPictures, OfSpringsCordsAndGuidesAreWholeAndTrue) {
            R"x(<coordinate name="s"/>
            <body name="cyl" mass="1" inertia="0.02" x="s*cos(0.4)" y="-s*sin(0.4)" angle="-s/0.2 m"/>)x"})
     expect_truthful(model(downward + elements), elements);
+}
+
+TEST(MechanismPictures, OfJointsInSpaceAreWholeAndTrue) {
+  for (
+      const char* elements :
+      {// A ball on a turntable
+       R"x(<body name="table" rotation="z(7*t)"/> <body name="ball" mass="1" shape="sphere" radius="0.05"/>
+          <rolling-on-plane name="R" from="table" to="ball" x0="0.2"/>)x",
+       // A millstone
+       R"x(<body name="arm"/> <pin name="a" to="arm" v0="2"/> <point name="e" on="arm" x="1" rotation="y(90 deg)"/>
+          <body name="stone" mass="10" shape="disc" radius="0.5"/> <pin name="s" from="e" to="stone"/>)x",
+       // Hooke's joint, with no lengths
+       R"x(<body name="A" inertia="1,1,1"/> <body name="X"/> <body name="B" inertia="1,1,1"/>
+          <point name="o" angle="30 deg"/> <pin name="a" to="A" axis="x" x0="0"/> <pin name="b" from="o" to="B" axis="x"/>
+          <pin name="c" from="A" to="X" axis="z"/> <pin name="d" from="X" to="B" axis="y"/>)x",
+       // A top in gimbals that have no shape
+       R"x(<body name="outer"/> <body name="inner"/> <body name="top" mass="1" shape="disc" radius="0.1"/>
+          <point name="tip" on="top" z="-0.1"/> <pin name="a" to="outer" axis="x"/>
+          <pin name="b" from="outer" to="inner" axis="y"/> <pin name="c" from="inner" to="tip"/>)x",
+       // An arm on a pillar, with a tool that slides
+       R"x(<body name="base" inertia="1,1,1"/> <pin name="q1" to="base"/> <point name="s" on="base" z="0.5"/>
+          <body name="boom" mass="1" shape="rod" length="1"/> <point name="root" on="boom" x="-0.5"/>
+          <pin name="q2" from="s" to="root" axis="-y" x0="0.4"/> <body name="tool" mass="1"/>
+          <slider name="q3" from="boom" to="tool" x0="0.7"/>)x"})
+    expect_truthful(
+        model(std::string(R"(<gravity z="-9.81"/> <transient stop="0.2"/>)") + elements), elements);
+}
+
+TEST(MechanismPictures, OfJointsInAPlaneAreWholeAndTrue) {
+  const std::string slope =
+      R"x(<slider name="X" to="W"/> <point name="f" on="W" y="0.3" angle="-30 deg"/>
+      <body name="B" mass="1"/> <slider name="s" from="f" to="B"/>)x";
+  for (const std::string& elements :
+       {slope + R"x(<body name="W" mass="3" shape="box" length="1" width="0.3" height="0.3"/>)x",
+        slope + R"x(<body name="W" mass="3"/>)x",
+        // A movable pulley
+        std::string(
+            R"x(<point name="c" x="-0.2"/> <point name="o" x="0.1"/> <point name="r" x="0.2"/>
+          <body name="P" mass="2" shape="disc" radius="0.1"/> <planar name="q" to="P" x0="-0.1" y0="-3"/>
+          <body name="W" mass="1" shape="disc" radius="0.1"/> <pin name="ax" from="o" to="W"/>
+          <body name="m" mass="2"/> <slider name="s" from="r" to="m" axis="y" x0="-1"/>
+          <cord name="C" from="c" over="P W" to="m"/>)x"),
+        // A ball on a beam, which also bears a weight
+        std::string(
+            R"x(<body name="beam" mass="1" shape="box" length="1" width="0.03" height="0.05"/>
+          <pin name="a" to="beam" x0="0.1"/> <point name="top" on="beam" y="0.015"/> <body name="weight" mass="1" on="beam" x="-0.4"/>
+          <body name="ball" mass="0.1" shape="sphere" radius="0.04"/> <rolling name="b" from="top" to="ball" x0="-6"/>)x")})
+    expect_truthful(model(downward + elements), elements);
+}
+
+TEST(MechanismPictures, ALoopThatStartsFlatIsShownLater) {
+  const Picture picture = mechanism_of(shipped("slider-crank"));
+  const Box crank = box_of(picture, "crank");
+  EXPECT_GT(crank.height(), 0.8 * crank.width());
+  EXPECT_GT(crank.height(), 60);
+  EXPECT_THAT(words_of(picture), testing::Contains(testing::StartsWith("It starts flat")));
+  EXPECT_THAT(words_of(mechanism_of(shipped("double-four-bar"))),
+              testing::Not(testing::Contains(testing::StartsWith("It starts flat"))));
 }
 
 TEST(MechanismPictures, AMotorsShaftReachesItsArm) {

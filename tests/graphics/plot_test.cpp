@@ -2,6 +2,7 @@
 
 #include "base/spool.hpp"
 #include "graphics/plot/figure.hpp"
+#include "graphics/plot/loops.hpp"
 #include "graphics/plot/scale.hpp"
 #include "graphics/report/survey.hpp"
 #include "support/models.hpp"
@@ -18,6 +19,20 @@ std::vector<std::string> labels(const Scale& scale) {
     if (!tick.label.empty()) all.push_back(tick.label);
   }
   return all;
+}
+
+TEST(Plots, NyquistsUnitCircleIsRound) {
+  const Figure figure = nyquist_figure(margins(shipped("servo", {.loop = "error"})));
+  std::size_t circles = 0;
+  for (const picture::Shape& shape : paint(figure, "").shapes) {
+    const auto* path = std::get_if<picture::Path>(&shape.form);
+    if (path == nullptr || path->points.size() < 100 ||
+        (path->points.front() - path->points.back()).length() > 1e-6)
+      continue;
+    EXPECT_NEAR(shape.bounds().width() / shape.bounds().height(), 1, 1e-6);
+    ++circles;
+  }
+  EXPECT_EQ(circles, figure.size());
 }
 
 TEST(Plots, AMillionRowsKeepEveryPeak) {

@@ -68,7 +68,12 @@ std::string number_text(double value, int digits) {
 }
 
 std::string unit_text(std::string_view unit) {
-  const std::string text = render::write_unit(unit, render::Script::Unicode);
+  std::string text = render::write_unit(unit, render::Script::Unicode);
+  constexpr std::string_view root = "sqrt(1 ";
+  if (const auto at = text.find(root); at != std::string::npos && text.ends_with(')')) {
+    text.pop_back();
+    text.replace(at, root.size(), "√");
+  }
   return text.starts_with('u') && text.size() > 1 ? "µ" + text.substr(1) : text;
 }
 

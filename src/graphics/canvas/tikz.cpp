@@ -26,12 +26,14 @@ std::string tikz_colour(std::string_view colour) {
 
 /// Text that stays text, with the signs that numbers and units are lettered in.
 std::string tikz_text(std::string_view text) {
-  static constexpr std::array<std::pair<std::string_view, std::string_view>, 17> signs = {
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 19> signs = {
       {{"·", "{\\cdot}"},
        {"×", "{\\times}"},
        {"±", "\\pm"},
        {"…", "\\ldots"},
        {"°", "^\\circ"},
+       {"√", "\\surd"},
+       {"′", "{}'"},
        {"−", "-"},
        {"⁻", "^-"},
        {"⁰", "^0"},

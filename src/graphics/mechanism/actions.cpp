@@ -66,11 +66,13 @@ void add_freedoms(Scene& scene) {
   std::vector<std::size_t> order;
   order.reserve(sorted.size());
   for (const auto& [depth, link] : sorted) order.push_back(link);
-  std::set<NodeId> jointed;
-  for (const Mechanism::Joint& joint : scene.network.mechanism->joints)
-    jointed.insert(joint.coordinates.begin(), joint.coordinates.end());
+  std::set<NodeId> unmarked;
+  for (const Mechanism::Joint& joint : scene.network.mechanism->joints) {
+    const auto& some = joint.closes_loop ? joint.coordinates : joint.euler_parameters;
+    unmarked.insert(some.begin(), some.end());
+  }
   for (const NodeId node : scene.poses.nodes) {
-    if (jointed.contains(node)) continue;
+    if (unmarked.contains(node) || scene.freedoms.contains(node)) continue;
     const bool turns = node == time_node || is_angle(scene.network.domains[node]);
     auto own = turns ? turning_freedom(scene, node, order) : std::nullopt;
     if (!own && node != time_node) own = sliding_freedom(scene, node, order);

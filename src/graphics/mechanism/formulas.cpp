@@ -51,6 +51,12 @@ std::optional<Orbit> orbit_of(const Poses& poses, const Locus& point, NodeId nod
   return Orbit{node, centre, arm};
 }
 
+bool is_fixed_in(const Poses& poses, const Carrier& carrier, PartId host) {
+  return std::ranges::all_of(frame_axes, [&](Vec axis) {
+    return poses.stays_in(carried(carrier, poses.size * axis), poses.carrier(host), poses.trials);
+  });
+}
+
 class Holder {
  public:
   explicit Holder(Scene& scene) : scene_(scene), poses_(scene.poses) {}
@@ -173,10 +179,11 @@ class Holder {
     const auto axis = own.turns ? axis_in(host, link) : Vec{};
     const bool at_centre =
         own.is == Link::Is::Body && poses_.same(at, scene_.at_start(link).origin);
-    if (!axis && at_centre && host == 0)
+    if (!axis && at_centre && host == 0 && has_inertia(scene_.network, own.body.part))
       return;  // it tumbles about its centre, as a thrown body does
     if (!axis || axis->length() > 0)
-      return scene_.hinge(host, link, at, "", at_centre ? axis.value_or(Vec{}) : Vec{});
+      return scene_.hinge(host, link, at, "",
+                          own.is == Link::Is::Body ? axis.value_or(Vec{}) : Vec{});
     if (host != 0) scene_.attach(host, at);
     if (own.is == Link::Is::Point && own.body.part != absent &&
         poses_.same(at, scene_.at_start(link).origin))
@@ -265,11 +272,7 @@ void read_formulas(Scene& scene) {
     });
     const bool bare = !has_inertia(scene.network, body.part) && body.shape == BodyShape::None &&
                       body.radius == 0 && !body.jointed;
-    const auto moves_on = [&](PartId host) {
-      return !poses.stays_in(carried(link.carrier, {poses.size, poses.size, poses.size}),
-                             poses.carrier(host), poses.trials);
-    };
-    if (bare && (!link.turns || (body.on != absent && !moves_on(body.on))))
+    if (bare && (!link.turns || (body.on != absent && is_fixed_in(poses, link.carrier, body.on))))
       link.is = Link::Is::Point;
     if (body.shape == BodyShape::None && body.radius > 0) link.body.shape = BodyShape::Disc;
     const std::size_t count =
@@ -283,9 +286,11 @@ void read_formulas(Scene& scene) {
         link.is == Link::Is::Point && body.on != absent && scene.owners.contains(body.on) &&
         poses.stays_in(carried(link.carrier), poses.carrier(body.on), poses.trials);
     scene.owners[body.part] = on_body ? scene.link_of(body.on) : scene.links.size();
+    const bool mounted =
+        on_body || (scene.owners.contains(body.on) && is_fixed_in(poses, link.carrier, body.on));
     scene.links.push_back(std::move(link));
-    if (on_body) scene.attach(scene.link_of(body.part), poses.centre(body.part)(poses.start));
-    if (!on_body && !body.jointed) Holder(scene).hold_body(scene.links.size() - 1);
+    if (mounted) scene.attach(scene.link_of(body.on), poses.centre(body.part)(poses.start));
+    if (!mounted && !body.jointed) Holder(scene).hold_body(scene.links.size() - 1);
   }
 }
 

@@ -1,6 +1,7 @@
 // The joints that the model states.
 
 #include <algorithm>
+#include <numbers>
 
 #include "graphics/mechanism/scene.hpp"
 
@@ -34,7 +35,9 @@ class JointReader {
       case JointKind::Rod:
       case JointKind::SpringDamper: return line();
       case JointKind::Planar:
-      case JointKind::Free: scene_.drawn.erase(joint_.part); scene_.loose.insert(link_);
+      case JointKind::Free:
+        joint_.closes_loop ? void(scene_.drawn.erase(joint_.part))
+                           : void(scene_.loose.insert(link_));
     }
   }
 
@@ -52,14 +55,15 @@ class JointReader {
                              : scene_.hinge(link_, host_, to_.origin, name_, axis_);
     const Vec arm = (scene_.at_start(link_).origin - to_.origin).off(axis_);
     Freedom& freedom = add_freedom(true, axis_);
-    freedom.at = scene_.pins.back().at;  // the end of an axle
+    freedom.at = scene_.pins.back().at;
     freedom.ray = poses_.same(arm, {}) ? Vec{} : arm.unit();
   }
 
   void slider() {
     scene_.slides.push_back({name_, poses_.centre(joint_.to), link_, host_,
-                             scene_.at_start(host_).own_vector(axis_), true});
+                             scene_.at_start(host_).own_vector(axis_), true, from_.origin});
     scene_.links[link_].slides = axis_;
+    scene_.links[link_].shoe = true;
     Freedom& freedom = add_freedom(false, axis_);
     if (joint_.from != absent && !poses_.same(from_.origin, to_.origin))
       freedom.hub = poses_.centre(joint_.from);
@@ -67,33 +71,41 @@ class JointReader {
 
   void rolling() {
     scene_.add_floor(host_, link_, from_.axes[0], (to_.origin - from_.origin).off(from_.axes[0]),
-                     name_);
+                     name_, from_.origin);
     add_freedom(true, from_.axes[2]);
   }
 
-  /// As much of it as the body rolls over.
+  /// As much of it as the body rolls over. On a body it is round, about the point that it is from.
   void plane() {
-    const Axes own = scene_.at_start(host_);
-    const Vec contact = from_.origin + (to_.origin - from_.origin).off(from_.axes[2]);
+    constexpr int pieces = 48;
+    const Locus centre = poses_.centre(joint_.to);
+    const Carrier table = poses_.carrier(joint_.from);
     const double margin = 1.6 * scene_.links[link_].body.radius;
-    const auto [left, right] =
-        scene_.travel(poses_.centre(joint_.to), host_, own.own_vector(from_.axes[0]));
-    const auto [near, far] =
-        scene_.travel(poses_.centre(joint_.to), host_, own.own_vector(from_.axes[1]));
+    picture::Box track;
+    double reach = 0;
+    for (const Configuration& q : poses_.frames) {
+      const Vec at = table(q).own_point(centre(q));
+      track.include(Point{at.x, at.y});
+      reach = std::max(reach, std::hypot(at.x, at.y) + margin);
+    }
+    const auto [left, near, right, far] = track.grown(margin);
+    std::vector<Vec> edge = {{left, near}, {right, near}, {right, far}, {left, far}, {left, near}};
+    if (host_ != 0) edge.clear();
+    for (int k = 0; k <= pieces && host_ != 0; ++k) {
+      const double turn = 2 * std::numbers::pi * k / pieces;
+      edge.push_back({reach * std::cos(turn), reach * std::sin(turn)});
+    }
     Guide patch{Guide::Is::Plane, name_, {}, host_ == 0};
-    for (const Vec corner : {Vec{left - margin, near - margin}, Vec{right + margin, near - margin},
-                             Vec{right + margin, far + margin}, Vec{left - margin, far + margin},
-                             Vec{left - margin, near - margin}})
-      patch.points.push_back(
-          carried(scene_.links[host_].carrier, own.own_point(contact + from_.vector(corner))));
+    patch.on = host_;
+    for (const Vec each : edge) patch.points.push_back(carried(table, each));
     scene_.guides.push_back(std::move(patch));
   }
 
   /// A pin shows where a line ends on the frame or on a body that turns.
-  void end_at(PartId point, std::size_t other) {
+  void end_at(PartId point, std::size_t other, Vec toward) {
     const std::size_t link = scene_.link_of(point);
     if (link == 0 || scene_.links[link].turns)
-      scene_.pins.push_back({"", poses_.centre(point), link, other});
+      scene_.pins.push_back({"", poses_.centre(point), link, other, true, {}, toward.unit()});
     if (link != 0 && joint_.kind != JointKind::SpringDamper) scene_.loose.erase(link);
   }
 
@@ -118,8 +130,8 @@ class JointReader {
       own.leads.push_back(std::move(lead));
     }
     scene_.stretches.push_back(std::move(own));
-    end_at(joint_.from, link_);
-    end_at(joint_.to, host_);
+    end_at(joint_.from, link_, to_.origin - from_.origin);
+    end_at(joint_.to, host_, from_.origin - to_.origin);
   }
 
   /// Each span is the common tangent of two circles, of which an end or a peg has no radius.
@@ -140,8 +152,13 @@ class JointReader {
       };
       scene_.stretches.push_back({Stretch::Is::Cord, name_, tangent(true), tangent(false)});
     }
-    for (const auto& [part, radius] : route) {
-      if (radius == 0) end_at(part, part == joint_.to ? host_ : link_);
+    const auto at = [&](std::size_t k) { return poses_.centre(route[k].part)(poses_.start); };
+    for (std::size_t k = 0; k < route.size(); ++k) {
+      const auto [part, radius] = route[k];
+      const Vec pull = (at(k == 0 ? 0 : k - 1) - at(k)).unit() +
+                       (at(std::min(k + 1, route.size() - 1)) - at(k)).unit();
+      if (radius == 0) end_at(part, part == joint_.to ? host_ : link_, pull);
+      scene_.loose.erase(scene_.link_of(part));
     }
   }
 

@@ -27,7 +27,21 @@ void paint_line(View& view, const Guide& guide, Purpose purpose, Pen pen) {
   }
 }
 
+/// It is moved clear of the block that slides on it.
+void paint_wedge(View& view, const Guide& guide) {
+  const Point down = view.way({}, guide.below);
+  const Point slope = (view.at(guide.points[1]) - view.at(guide.points[0])).direction();
+  const double drop = radius_of(view, view.scene.links[guide.under]) /
+                      std::abs(slope.x * down.y - slope.y * down.x);
+  std::vector<Point> points;
+  points.reserve(guide.points.size());
+  for (const Locus& each : guide.points) points.push_back(view.at(each) + drop * down);
+  view.begin(Purpose::Member, guide.name, {guide.points[0]});
+  view.picture.polygon(points, {.fill = colours::tint});
+}
+
 void paint_guide(View& view, const Guide& guide) {
+  if (guide.is == Guide::Is::Wedge) return paint_wedge(view, guide);
   const Point first = view.at(guide.points.front());
   const Point last = view.at(guide.points.back());
   const Point along = (last - first).direction();
@@ -37,14 +51,17 @@ void paint_guide(View& view, const Guide& guide) {
                       {.colour = colours::grey, .width = 1.2, .dashed = true});
   if (guide.is == Guide::Is::Floor && guide.fixed) {
     view.begin(purpose, guide.name);
-    const Point down = view.way(guide.points[0](view.scene.poses.start), guide.below);
-    const double drop = guide.under == 0 ? 0 : radius_of(view, view.scene.links[guide.under]);
-    add_frame(view.picture, 0.5 * (first + last) + drop * down,
-              guide.under == 0 || view.scene.poses.frames.size() > 1 ? (last - first).length() : 84,
+    Point down = along.turned();
+    const Point below = view.way(guide.points[0](view.scene.poses.start), guide.below);
+    if (down.x * below.x + down.y * below.y < 0) down = -1 * down;
+    const double drop =
+        guide.under == 0 ? 0 : reach_of(view, view.scene.links[guide.under], view.unproject(down));
+    const bool cut = guide.under != 0 && !guide.whole && view.scene.poses.frames.size() == 1;
+    add_frame(view.picture, 0.5 * (first + last) + drop * down, cut ? 84 : (last - first).length(),
               down);
   } else if (guide.is == Guide::Is::Plane) {
     paint_line(view, guide, purpose,
-               {.colour = colours::grey, .width = 1, .fill = guide.fixed ? "#f1f1f1" : ""});
+               {.colour = colours::grey, .width = 1, .fill = "#ececec", .opacity = 0.7});
   } else {
     paint_line(view, guide, purpose, {"#999999", 3});
     for (const double side : {-1, 1}) {
@@ -58,7 +75,7 @@ void paint_guide(View& view, const Guide& guide) {
 }
 
 /// An open chain hangs from a ceiling, unless it starts upward. A loop stands on the ground, unless
-/// it is all below its pivots.
+/// it is all below its pivots. What is balanced stands, unless it is a pulley.
 bool hangs(const View& view, const Pin& pin) {
   const Scene& scene = view.scene;
   const Vec pivot = pin.at(scene.poses.start);
@@ -69,20 +86,66 @@ bool hangs(const View& view, const Pin& pin) {
     if (link.is == Link::Is::Ray) sum = link.carrier(scene.poses.start).axes[0];
     return scene.poses.same(sum, {}) ? 0 : sum.unit().dot(view.up);
   };
+  const Link& own = scene.links[pin.link];
   const bool weighs = scene.poses.gravity.dot(view.up) < -0.5;
-  if (weighs && !scene.closed) return rise(scene.links[pin.link]) < 0.3;
+  if (std::abs(pin.axis.dot(view.up)) > 0.8) return rise(own) < -0.5;
+  if (own.is == Link::Is::Body && scene.poses.same(own.carrier(scene.poses.start).origin, pivot))
+    return weighs && std::ranges::count(scene.stretches, Stretch::Is::Cord, &Stretch::is) > 0;
+  if (weighs && !scene.closed) return rise(own) < 0.3;
   double sum = 0;
   for (const Link& link : std::span(scene.links).subspan(1)) sum += rise(link);
-  return sum < -0.1 && rise(scene.links[pin.link]) < 0;
+  return sum < -0.1 && rise(own) < 0;
 }
 
-/// How far a wheel on this pivot reaches, so that its bracket can pass it.
-double clearance(View& view, const Pin& pin) {
+/// From a pin to its piece of the frame, on paper. The end of a level line is on a wall.
+Point away_from(const View& view, const Pin& pin) {
+  constexpr double level = 0.3;  // the sine of its slope
+  const bool shaft = pin.axis.length() > 0;
+  if (pin.toward.length() == 0) return {0, hangs(view, pin) ? -1.0 : 1.0};
+  const Point way = view.way(pin.at(view.scene.poses.start), pin.toward);
+  if (shaft) return {0, way.y > 0.9 ? -1.0 : 1.0};
+  return std::abs(way.y) > level ? Point{0, way.y > 0 ? -1.0 : 1.0}
+                                 : Point{way.x > 0 ? -1.0 : 1.0, 0};
+}
+
+/// How far a body that is centred on this pivot reaches, so that its bracket can pass it.
+double clearance(View& view, const Pin& pin, Point away) {
   const Link& link = view.scene.links[pin.link];
   const bool centred =
       link.is == Link::Is::Body &&
       view.scene.poses.same(pin.at(view.scene.poses.start), view.scene.at_start(pin.link).origin);
-  return centred ? radius_of(view, link) : 0;
+  double most = centred ? reach_of(view, link, view.unproject(away)) : 0;
+  for (const Guide& table : view.scene.guides) {
+    if (table.on == 0 || table.on != pin.link) continue;
+    for (const Locus& rim : table.points)
+      most = std::max(most, (view.at(rim) - view.at(pin.at)).y * away.y);
+  }
+  return most;
+}
+
+/// A pin in space is a short barrel on its axis.
+void paint_barrel(View& view, const Pin& pin) {
+  constexpr int pieces = 16;
+  constexpr double radius = 5;
+  constexpr double half_length = 9;
+  const Carrier& carrier = view.scene.links[pin.link].carrier;
+  const Axes own = carrier(view.scene.poses.start);
+  const Vec axis = (pin.axis.dot(view.toward) < 0 ? -1 : 1) * pin.axis;
+  const Vec first = (view.right + 0.37 * view.up).off(axis).unit();
+  const Vec at = pin.at(view.scene.poses.start);
+  std::vector<Vec> rims;
+  for (const double end : {half_length, -half_length}) {
+    for (int k = 0; k <= pieces; ++k) {
+      const double turn = 2 * pi * k / pieces;
+      rims.push_back(
+          own.own_point(at + 1 / view.scale *
+                                 (end * axis + radius * (std::cos(turn) * first +
+                                                         std::sin(turn) * axis.cross(first)))));
+    }
+  }
+  view.solid(carrier, rims, {.width = 1.3, .fill = colours::paper}, true);
+  rims.resize(pieces + 1);
+  view.solid(carrier, rims, {.width = 1}, false);
 }
 
 void paint_elements(View& view, const Stretch& stretch) {
@@ -196,9 +259,9 @@ void paint_supports(View& view) {
                 {0, 1});
       continue;
     }
-    const Point away{0, hangs(view, pin) ? -1.0 : 1.0};
-    const Point foot = at + (16 + clearance(view, pin)) * away;
-    view.picture.polygon({at, foot - Point{10, 0}, foot + Point{10, 0}},
+    const Point away = away_from(view, pin);
+    const Point foot = at + ((pin.axis.length() > 0 ? 22 : 16) + clearance(view, pin, away)) * away;
+    view.picture.polygon({at, foot - 10 * away.turned(), foot + 10 * away.turned()},
                          {.width = 1.2, .fill = colours::faint});
     add_frame(view.picture, foot, 42, away);
   }
@@ -216,13 +279,13 @@ void paint_stretches(View& view) {
                {each.from, each.to});
     view.picture.line({view.at(each.from), view.at(each.to)},
                       {coupling ? colours::blue : colours::ink,
-                       each.is == Stretch::Is::Rod ? 2.5 : 1.3,
+                       each.is == Stretch::Is::Rod || each.is == Stretch::Is::Axle ? 2.5 : 1.3,
                        {},
                        coupling});
     const Locus middle = [from = each.from, to = each.to](const Configuration& q) {
       return 0.5 * (from(q) + to(q));
     };
-    if (named.insert(each.name).second)
+    if (each.is != Stretch::Is::Axle && named.insert(each.name).second)
       view.label(each.name, middle, {},
                  coupling ? each.leads[0].label : std::vector{shortened(each.name)});
   }
@@ -239,6 +302,7 @@ void paint_actions(View& view, NodeId linked) {
       view.begin(Purpose::Member, action.lead.name, {action.at});
       paint_turning(view, action, radius += 9);
       view.label(action.lead.name, action.at, {}, action.lead.label);
+      view.lead_to(radius);
       continue;
     }
     constexpr double length = 66;
@@ -255,7 +319,11 @@ void paint_actions(View& view, NodeId linked) {
 void paint_pins(View& view) {
   for (const Pin& pin : view.scene.pins) {
     view.begin(Purpose::Pin, pin.name, {pin.at});
-    if (pin.turns) view.picture.circle(view.at(pin.at), 3.5, {.fill = colours::paper});
+    if (pin.axis.length() > 0) {
+      paint_barrel(view, pin);
+    } else if (pin.turns) {
+      view.picture.circle(view.at(pin.at), 3.5, {.fill = colours::paper});
+    }
     if (!view.scene.freedoms.contains(
             view.scene.network.node_names.find(pin.name).value_or(absent)))
       view.label(pin.name, pin.at, {0, pin.turns ? 0.0 : 24.0}, {shortened(pin.name)},

@@ -53,7 +53,11 @@ class LinkPainter {
         massive_(link.body.part != absent && has_inertia(scene_.network, link.body.part)) {}
 
   void paint_arms() {
-    if (link_.is == Link::Is::Point) return;
+    if (!link_.fork.empty()) {
+      view_.begin(Purpose::Member, name_);
+      hoop(link_.fork);
+    }
+    if (link_.is == Link::Is::Point || link_.wedge) return;
     std::vector<Vec> ends = link_.points;
     if (link_.body.shape == BodyShape::Rod)
       ends.insert(ends.end(), {{-link_.body.length / 2}, {link_.body.length / 2}});
@@ -77,7 +81,7 @@ class LinkPainter {
       return view_.solid(link_.carrier, ends, {colours::tint, 6, colours::tint}, true);
     }
     for (const Vec end : ends) {
-      // An axle meets a ring at its rim, and a point at its centre needs a spoke.
+      // A point of a ring is reached from its rim.
       const bool ring = link_.body.shape == BodyShape::Ring && (&end != &ends.back());
       const Vec spoke = Vec{end.x, end.y}.length() > 0 ? Vec{end.x, end.y}.unit() : frame_axes[0];
       if (ring || !scene_.poses.same(end, hub)) bar(ring ? link_.body.radius * spoke : hub, end);
@@ -89,14 +93,17 @@ class LinkPainter {
     view_.begin(Purpose::Member, name_, {centre_});
     if (const auto track = view_.picture.meaning.motion[0]; track.track && link_.body.on == absent)
       view_.picture.trails.push_back(track);
+    if (is_outlined()) return label();
     if (has_solid()) {
       solid();
+    } else if (link_.shoe && !is_bar()) {
+      lump();
     } else if (!massive_) {
-      if (link_.is == Link::Is::Point)
+      if (link_.is == Link::Is::Point && !only_places_a_joint())
         view_.picture.circle(view_.at(centre_), 3, {.colour = {}, .fill = colours::ink});
     } else if (is_bar()) {
       centre_of_mass();
-    } else if (link_.turns && scene_.poses.normal) {
+    } else if (spins() && scene_.poses.normal) {
       view_.picture.circle(view_.at(centre_), disc_radius, fill);
       spoke(disc_radius / view_.scale);
     } else {
@@ -108,8 +115,22 @@ class LinkPainter {
   [[nodiscard]] double radius() const {
     const Mechanism::Body& body = link_.body;
     if (has_solid()) return view_.scale * std::max(body.radius, body.width / 2);
-    if (!massive_ || is_bar()) return 5;
-    return link_.turns ? disc_radius : link_.bedded ? 27 : 14;
+    if (link_.shoe && !massive_) return 8;
+    if (!massive_ || is_bar() || is_outlined()) return 5;
+    return spins() ? disc_radius : link_.bedded ? 27 : 14;
+  }
+
+  [[nodiscard]] double reach(Vec way) const {
+    const Mechanism::Body& body = link_.body;
+    const Vec own = scene_.at_start(index()).own_vector(way);
+    if (!has_solid() || body.shape == BodyShape::Sphere)
+      return is_block() && std::abs(view_.way({}, way).x) > 0.999 ? 21 : radius();
+    if (body.shape == BodyShape::Box)
+      return view_.scale / 2 *
+             (body.length * std::abs(own.x) + body.width * std::abs(own.y) +
+              body.height * std::abs(own.z));
+    return view_.scale *
+           (body.radius * std::hypot(own.x, own.y) + body.length * std::abs(own.z) / 2);
   }
 
  private:
@@ -122,6 +143,33 @@ class LinkPainter {
     const auto apart = [&](Vec own) { return !scene_.poses.same(own, {}); };
     return link_.body.shape == BodyShape::Rod ||
            (link_.turns && scene_.poses.normal && std::ranges::any_of(link_.points, apart));
+  }
+  [[nodiscard]] bool is_block() const {
+    return massive_ && !has_solid() && link_.slides.length() > 0 && !spins();
+  }
+  /// Whether a wedge, or a fork round its centre, is all that there is of it.
+  [[nodiscard]] bool is_outlined() const {
+    return link_.wedge || (!link_.fork.empty() && link_.points.empty());
+  }
+  /// Whether its turning matters: that of a particle does not.
+  [[nodiscard]] bool spins() const {
+    const auto has = [&](const char* moment) {
+      return scene_.network.value(link_.body.part, moment) != 0;
+    };
+    return massive_ && link_.turns && !link_.shoe &&
+           std::ranges::any_of(std::array{"inertia", "Ixx", "Iyy", "Izz"}, has);
+  }
+  [[nodiscard]] bool only_places_a_joint() const {
+    return link_.is == Link::Is::Point &&
+           std::ranges::any_of(
+               scene_.network.mechanism->joints, [&](const Mechanism::Joint& joint) {
+                 return joint.from == link_.body.part || joint.to == link_.body.part;
+               });
+  }
+
+  void hoop(const std::vector<Vec>& points) {
+    view_.solid(link_.carrier, points, {.width = 6}, false);
+    view_.solid(link_.carrier, points, {colours::tint, 3.5}, false);
   }
 
   void bar(Vec from, Vec to) {
@@ -163,14 +211,18 @@ class LinkPainter {
         scene_.pins, [&](const Pin& pin) { return pin.link == index() && !pin.turns; });
     if (link_.slides.length() > 0 || stands) {
       const Point way = stands ? Point{1, 0} : view_.way(centre_(scene_.poses.start), link_.slides);
-      const Point along = std::abs(way.y) > 0.999 ? Point{1, 0} : way;
-      const Point half = (stands ? 34 : 21) * along;
+      const Point along = std::abs(way.y) > 0.999 && massive_ ? Point{1, 0} : way;
+      const Point half = (stands ? 34 : massive_ ? 21 : 14) * along;
       const Point side = radius() * along.turned();
+      if (link_.turns && scene_.poses.normal)
+        view_.begin(Purpose::Member, name_,
+                    {centre_, carried(link_.carrier, scene_.at_start(index()).own_vector(
+                                                         21 / view_.scale * link_.slides))});
       return view_.picture.polygon(
           {at - half - side, at + half - side, at + half + side, at - half + side}, fill);
     }
-    view_.picture.circle(at, link_.turns ? 2 * ball_radius : ball_radius, fill);
-    for (std::size_t k = 0; k < 3 && link_.turns; ++k) {
+    view_.picture.circle(at, spins() ? 2 * ball_radius : ball_radius, fill);
+    for (std::size_t k = 0; k < 3 && spins(); ++k) {
       const Locus tip = carried(link_.carrier, 58 / view_.scale * frame_axes.at(k));
       view_.begin(Purpose::Member, name_, {centre_, tip});
       view_.picture.line({at, view_.at(tip)});
@@ -189,10 +241,7 @@ class LinkPainter {
         view_.solid(link_.carrier, rim(body.radius, 0), {colours::grey, 0.8}, false);
       return link_.turns ? spoke(body.radius) : void();
     }
-    if (body.shape == BodyShape::Ring) {
-      view_.solid(link_.carrier, rim(body.radius, 0), {.width = 6}, false);
-      return view_.solid(link_.carrier, rim(body.radius, 0), {colours::tint, 3.5}, false);
-    }
+    if (body.shape == BodyShape::Ring) return hoop(rim(body.radius, 0));
     const bool cone = body.shape == BodyShape::Cone;
     const double top = body.length / (cone ? 4 : 2);
     const auto face = rim(body.radius, top);
@@ -219,16 +268,17 @@ class LinkPainter {
   /// A point that only says where a joint is goes without its name.
   void label() {
     const PartId part = link_.body.part;
-    const auto at_it = [&](const Mechanism::Joint& joint) {
-      return joint.from == part || joint.to == part;
-    };
-    if (link_.is == Link::Is::Point && std::ranges::any_of(scene_.network.mechanism->joints, at_it))
-      return;
+    if (only_places_a_joint()) return;
     const double mass = scene_.network.blanks.empty() && !scene_.look.symbols
                             ? scene_.network.value(part, "mass")
                             : 0;
-    view_.label(name_, massive_ || !link_.pivot ? centre_ : carried(link_.carrier, *link_.pivot),
-                {}, {shortened(name_), mass > 0 ? quantity_text(mass, "kg") : ""});
+    Vec near;
+    if (link_.body.shape == BodyShape::Ring) near = link_.body.radius * Vec{0.7, 0.7};
+    if (!link_.fork.empty() && link_.points.empty()) near = link_.fork[link_.fork.size() / 4];
+    for (const Vec point : massive_ || has_solid() ? std::vector<Vec>() : link_.points)
+      near = near + 1 / static_cast<double>(link_.points.size()) * point;
+    view_.label(name_, carried(link_.carrier, near), {},
+                {shortened(name_), mass > 0 ? quantity_text(mass, "kg") : ""});
   }
 
   View& view_;
@@ -242,6 +292,10 @@ class LinkPainter {
 }  // namespace
 
 double radius_of(View& view, const Link& link) { return LinkPainter(view, link).radius(); }
+
+double reach_of(View& view, const Link& link, Vec way) {
+  return LinkPainter(view, link).reach(way);
+}
 
 /// In space the far ones go first. In a plane it is the large ones, so that none hides another.
 void paint_links(View& view) {

@@ -24,8 +24,7 @@ void mark_slide(View& view, const Freedom& own) {
       way.turned().y > 0.01 || (std::abs(way.turned().y) <= 0.01 && way.turned().x > 0)
           ? -1 * way.turned()
           : way.turned();
-  const double first =
-      radius_of(view, view.scene.links[own.link]) + (std::abs(way.y) > 0.9 ? 17 : 11);
+  const double first = reach_of(view, view.scene.links[own.link], view.unproject(across)) + 11;
   Point tail = at + first * across;
   for (int k = 0; k < 8; ++k) {
     const int ring = k / 2;
@@ -44,6 +43,29 @@ void mark_slide(View& view, const Freedom& own) {
              colours::blue);
 }
 
+/// The way along an axis that is not barred by the frame, and how many pixels it runs through
+/// bodies.
+std::pair<Vec, double> end_of_axis(View& view, Vec pivot, Vec axis) {
+  const Scene& scene = view.scene;
+  const Vec along = axis;
+  for (const Pin& pin : scene.pins) {
+    const bool upright = std::abs(pin.axis.dot(view.up)) > 0.8;
+    if (pin.toward.length() > 0 && pin.axis.length() > 0 &&
+        scene.poses.same(pin.at(scene.poses.start), pivot))
+      axis = (upright == (pin.toward.dot(along) > 0) ? 1 : -1) * along;
+  }
+  double length = 12;
+  for (const Link& link : std::span(scene.links).subspan(1)) {
+    const Vec offset = view.scale * (link.carrier(scene.poses.start).origin - pivot);
+    const Vec flat = axis.off(view.toward);
+    if (offset.off(axis).length() <= 1 + reach_of(view, link, offset.off(axis).unit()) &&
+        flat.length() > 0.3)
+      length =
+          std::max(length, offset.dot(axis) + reach_of(view, link, flat.unit()) / flat.length());
+  }
+  return {axis, length};
+}
+
 /// An arc from the angle's zero to where it starts, or a short one if that is too near. What has no
 /// arm in space gets a ring round its axis. The arrow always shows the positive sense.
 void mark_turn(View& view, const Freedom& own, double extra) {
@@ -59,14 +81,15 @@ void mark_turn(View& view, const Freedom& own, double extra) {
   double to = measured ? std::max(-angle, 0.0) : 0.75;
   if (ray.length() == 0 && scene.poses.normal) {
     ray = (view.right + 0.3 * view.up).unit();
-    radius = radius_of(view, link) + 10 + extra;
+    radius =
+        std::max(reach_of(view, link, ray) + 10, link.body.shape == BodyShape::Rod ? 44.0 : 0) +
+        extra;
     from = own.direction.dot(view.toward) > 0 ? 0 : -0.8;
     to = from + 0.8;
   } else if (ray.length() == 0) {
-    const double arm = (scene.at_start(own.link).origin - pivot).dot(own.direction) * view.scale;
-    centre = pivot + (std::max(0.0, arm + 1.3 * radius_of(view, link)) + 50 + extra) / view.scale *
-                         own.direction;
-    view.picture.line({view.project(pivot), view.project(centre + 14 / view.scale * own.direction)},
+    const auto [out, length] = end_of_axis(view, pivot, own.direction);
+    centre = pivot + (length + 26 + extra) / view.scale * out;
+    view.picture.line({view.project(pivot), view.project(centre + 14 / view.scale * out)},
                       datum_pen);
     ray = (-1 * view.toward + 0.01 * view.right).off(own.direction).unit();
     radius = 13;

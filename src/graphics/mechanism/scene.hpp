@@ -1,6 +1,9 @@
 #pragma once
 
 // A mechanism as things in space, apart from how they are painted.
+//
+// One rule keeps it true: a link reaches only the points that the model gives it. Whatever else a
+// joint needs, be it an axle, a rail or a floor, lies on that joint's own axis or plane.
 
 #include "graphics/mechanism/poses.hpp"
 #include "graphics/schematic/subnetworks.hpp"
@@ -23,7 +26,10 @@ struct Link {
   std::vector<Vec> points = {};   ///< Where others meet it, in its own axes.
   std::optional<Vec> pivot = {};  ///< The one of those that it is held by.
   Vec slides = {};                ///< The way that it does at the start, if it does.
-  bool bedded = false;            ///< Whether it is a tall block on a floor, with room for springs.
+  bool shoe = false;    ///< Whether a `slider` holds it, so that it turns only as its guide does.
+  bool bedded = false;  ///< Whether it is a tall block on a floor, with room for springs.
+  std::vector<Vec> fork = {};  ///< A curve in its own axes, from one of its pins to another.
+  bool wedge = false;          ///< Whether a guide is its outline.
 };
 
 struct Pin {
@@ -32,11 +38,13 @@ struct Pin {
   std::size_t host = 0;  ///< The links that it joins.
   std::size_t link = 0;
   bool turns = true;  ///< If not, it is only where a body stands on the frame.
+  Vec axis = {};      ///< At the start. Zero if it turns any way, or if all moves in a plane.
+  Vec toward = {};    ///< The way that a rod, a cord, a spring or a shaft leaves it, if one does.
 };
 
 /// A line through several points.
 struct Guide {
-  enum class Is : std::uint8_t { Rail, Floor, Plane, Path };
+  enum class Is : std::uint8_t { Rail, Floor, Plane, Path, Wedge };
   Is is = Is::Path;
   std::string name;
   std::vector<Locus> points;
@@ -44,11 +52,13 @@ struct Guide {
   Vec below = {};  ///< The solid side of a floor.
   std::size_t under =
       0;  ///< The link, if it is a block of no stated size, that a floor is moved clear of.
+  bool whole = false;  ///< Whether that floor keeps its length, and is not cut to fit the block.
+  std::size_t on = 0;  ///< The link that a plane is part of.
 };
 
 /// What runs straight from one point to another.
 struct Stretch {
-  enum class Is : std::uint8_t { Rod, Cord, Elements, Coupling };
+  enum class Is : std::uint8_t { Rod, Cord, Axle, Elements, Coupling };
   Is is = Is::Rod;
   std::string name;
   Locus from;
@@ -95,13 +105,14 @@ struct Slide {
   Locus at;
   std::size_t link = 0;
   std::size_t host = 0;
-  Vec direction;        ///< In the host's axes.
-  bool stated = false;  ///< Whether a joint or a constraint says that there is a guide.
+  Vec direction;                   ///< In the host's axes.
+  bool stated = false;             ///< Whether a joint or a constraint says that there is a guide.
+  std::optional<Vec> origin = {};  ///< Of a `slider`: its `from`, at the start.
 };
 
 struct Scene {
-  /// The network must have a `mechanism`.
-  Scene(const Network& model, const Look& style);
+  /// The network must have a `mechanism`. It is shown as it starts, unless a `pose` is given.
+  Scene(const Network& model, const Look& style, const Motion* pose = nullptr);
 
   [[nodiscard]] std::string name_of(PartId part) const {
     return part == absent ? "" : std::string(network.part_names[part]);
@@ -113,10 +124,11 @@ struct Scene {
   [[nodiscard]] Axes at_start(std::size_t link) const { return links[link].carrier(poses.start); }
   /// Makes a place, as it is at the start, a point of a link. Gives that point.
   Locus attach(std::size_t link, Vec at);
-  /// Joins two links at a point. In space, a wheel that turns about an `axis` gets an axle.
+  /// Joins two links at a point.
   void hinge(std::size_t host, std::size_t link, Vec at, const std::string& name, Vec axis = {});
-  /// Lays a line under a wheel, whose centre is `up` from it.
-  void add_floor(std::size_t host, std::size_t wheel, Vec along, Vec up, const std::string& name);
+  /// Lays a line under a wheel, whose centre is `up` from it. On a body it reaches `origin`.
+  void add_floor(std::size_t host, std::size_t wheel, Vec along, Vec up, const std::string& name,
+                 std::optional<Vec> origin = {});
   /// The least and the greatest distance that a point goes along a line of its host.
   [[nodiscard]] std::pair<double, double> travel(const Locus& at, std::size_t host,
                                                  Vec along) const;
@@ -140,6 +152,9 @@ struct Scene {
   bool closed = false;     ///< Whether it has a loop.
 };
 
+/// A loop that starts with all its links in one line cannot be read. It is shown later in its run.
+[[nodiscard]] std::unique_ptr<const Scene> legible_scene(const Network& network, const Look& look);
+
 // The steps that make a scene, in their order.
 
 /// Shifts bodies that are measured from their own rest, and would hide one another.
@@ -149,8 +164,12 @@ void read_formulas(Scene& scene);
 void add_joints(Scene& scene);
 /// Adds the rods, rails, cords and pins that the written constraints amount to.
 void read_constraints(Scene& scene);
+/// Sets the pins whose axes cross at one point out along those axes.
+void open_gimbals(Scene& scene);
 /// Adds the freedoms, then the parts that act on them, and the loads.
 void add_actions(Scene& scene);
+/// Adds the rail or the floor of each slide.
+void add_guides(Scene& scene);
 
 /// Adds what holds a point of a link, as far as the point's formula says. False if it does not.
 bool hold_point(Scene& scene, const Locus& point, std::size_t link);

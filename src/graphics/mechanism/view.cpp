@@ -30,29 +30,51 @@ std::vector<Point> hull_of(std::vector<Point> points) {
   return hull;
 }
 
-/// Towards the eye, which is a little above the scene. It is on the usual side, unless a wheel or a
-/// path would be nearly edge on from there.
+/// Towards the eye, which is a little above the scene. It is on the usual side, unless from there a
+/// wheel or a path would be nearly edge on, or a link nearly end on.
 Vec viewpoint(const Scene& scene, bool y_up) {
-  constexpr double open_enough = 0.3;  // the width of an ellipse, over its length
+  constexpr double open_enough = 0.33;  // the width of an ellipse, over its length
+  constexpr double long_enough = 0.87;  // a line on paper, over its length
+  const Configuration& start = scene.poses.start;
   std::vector<Vec> normals;
-  for (const Link& link : scene.links) {
-    if (link.body.radius > 0 && link.body.shape != BodyShape::Sphere)
-      normals.push_back(link.carrier(scene.poses.start).axes[2]);
+  std::vector<Vec> lines;
+  for (const Link& link : std::span(scene.links).subspan(1)) {
+    const Axes own = link.carrier(start);
+    if (3 * link.body.radius > link.body.length && link.body.shape != BodyShape::Sphere)
+      normals.push_back(own.axes[2]);
+    if (!link.fork.empty())
+      normals.push_back(
+          own.vector((link.fork[1] - link.fork[0]).cross(link.fork[2] - link.fork[1])).unit());
+    if (!link.pivot) continue;
+    Vec longest = *link.pivot;
+    for (const Vec point : link.points)
+      longest = std::max(longest, point - *link.pivot,
+                         [](Vec a, Vec b) { return a.length() < b.length(); });
+    if (!scene.poses.same(longest, {})) lines.push_back(own.vector(longest).unit());
+  }
+  for (const Stretch& each : scene.stretches) {
+    if (each.is == Stretch::Is::Axle) lines.push_back((each.to(start) - each.from(start)).unit());
   }
   for (const Guide& guide : scene.guides) {
     const auto at = [&](std::size_t thirds) {
-      return guide.points[thirds * guide.points.size() / 3](scene.poses.start);
+      return guide.points[thirds * guide.points.size() / 3](start);
     };
     const Vec normal = (at(1) - at(0)).cross(at(2) - at(0));
     if (guide.points.size() > 2 && normal.length() > 0) normals.push_back(normal.unit());
   }
-  std::array<Vec, 4> eyes = {
-      {{0.8, 0.45, 0.4}, {0.45, 0.8, 0.4}, {0.8, -0.45, 0.4}, {0.45, -0.8, 0.4}}};
-  for (Vec& eye : eyes) eye = (y_up ? Vec{eye.y, eye.z, eye.x} : eye).unit();
-  return std::ranges::max(eyes, {}, [&](Vec eye) {
-    double least = open_enough;
-    for (const Vec normal : normals) least = std::min(least, std::abs(normal.dot(eye)));
-    return least;
+  std::vector<Vec> eyes;
+  for (const double degrees : {30, 60, 45, 18, 72, -30, -60, -45, -18, -72}) {
+    const double turn = degrees * std::numbers::pi / 180;
+    const Vec eye = Vec{std::cos(turn), std::sin(turn), 0.43}.unit();
+    eyes.push_back(y_up ? Vec{eye.y, eye.z, eye.x} : eye);
+  }
+  return std::ranges::min(eyes, {}, [&](Vec eye) {
+    double shortfall = 0;
+    for (const Vec normal : normals)
+      shortfall += std::pow(std::max(0.0, 1 - std::abs(normal.dot(eye)) / open_enough), 2);
+    for (const Vec line : lines)
+      shortfall += std::pow(std::max(0.0, 1 - line.off(eye).length() / long_enough), 2);
+    return shortfall;
   });
 }
 
@@ -81,13 +103,32 @@ View::View(const Scene& shown) : scene(shown) {
   if (!poses.normal && reach > 0) nearness_ = 1 / (7 * reach);
   Box box;
   for (const Vec each : all) box.include(project(each));
-  const double size = std::max(box.width() / 1.5, box.height());
+  choose_scale(std::max(box.width() / 1.5, box.height()));
+}
+
+/// The scene has a usual size in pixels, and grows up to a limit if its small parts need that.
+void View::choose_scale(double size) {
+  constexpr double largest = 600;
+  const Poses& poses = scene.poses;
   scale = std::isnormal(size) ? (poses.frames.size() > 1 ? 340 : 220) / size : 100 / scene.unit;
+  const auto fit = [&](double length, double pixels) {
+    if (std::isnormal(size) && !poses.same({length}, {}))
+      scale = std::max(scale, std::min(pixels / length, largest / size));
+  };
+  for (const Link& link : scene.links) {
+    if (link.body.shape == BodyShape::Disc) fit(link.body.radius, 24);
+    if (link.body.shape == BodyShape::Ring) fit(link.body.radius, 90);
+    double longest = 0;
+    for (const Vec point : link.points)
+      longest = std::max(longest, (point - link.pivot.value_or(point)).length());
+    if (link.body.shape <= BodyShape::Rod) fit(longest, poses.normal ? 90 : 130);
+    if (!link.fork.empty()) fit((link.fork[1] - link.fork[0]).length(), 5);
+  }
   // A symbol must fit between its ends. It sets the scale where the model gives no lengths.
   for (const Stretch& each : scene.stretches) {
     const double length = (each.to(poses.start) - each.from(poses.start)).length();
     if (each.is != Stretch::Is::Elements || !std::isnormal(length)) continue;
-    scale = poses.has_size ? std::max(scale, std::min(135 / length, 640 / size)) : 130 / scene.unit;
+    poses.has_size ? fit(length, 135) : void(scale = 130 / scene.unit);
   }
 }
 
@@ -101,6 +142,7 @@ std::vector<Vec> View::corners() const {
       const Mechanism::Body& body = link.body;
       all.push_back(own.origin);
       for (const Vec point : link.points) all.push_back(own.point(point));
+      for (const Vec point : link.fork) all.push_back(own.point(point));
       for (const double side : {-1, 1}) {
         const bool along_z = body.shape == BodyShape::Cylinder || body.shape == BodyShape::Cone;
         all.insert(all.end(),
@@ -188,6 +230,7 @@ void View::label(const std::string& part, const Locus& locus, Point offset,
 
 /// In the nearest place that is clear.
 void View::set(const Label& label) {
+  constexpr double furthest_unled = 24;
   std::vector<Text> lines;
   Box box;
   for (const std::string& line : label.lines) {
@@ -214,6 +257,17 @@ void View::set(const Label& label) {
                               .grown(2.5)))
       continue;
     picture.meaning = label.meaning;
+    const double distance = 3 + 4 * ring;
+    if (label.target && distance > *label.target + furthest_unled) {
+      const Point corner = label.at + distance * way + edge;
+      const Point nearest{
+          std::clamp(label.at.x, corner.x - box.width() / 2 - 3, corner.x + box.width() / 2 + 3),
+          std::clamp(label.at.y, corner.y - box.height() / 2 - 3, corner.y + box.height() / 2 + 3)};
+      leaders_.push_back(
+          {Path{{label.at + *label.target * (nearest - label.at).direction(), nearest},
+                {colours::grey, 0.6}},
+           label.meaning});
+    }
     for (Text& words : lines) {
       words.at = words.at + offset;
       picture.text(words);
@@ -227,16 +281,22 @@ Picture View::finish() {
   std::ranges::stable_partition(labels_,
                                 [](const Label& each) { return each.colour == colours::blue; });
   for (const Label& each : labels_) set(each);
+  for (const Shape& leader : leaders_) {
+    const auto crosses = [&](const Shape& shape) {
+      return std::holds_alternative<Text>(shape.form) && leader.meets(shape.bounds());
+    };
+    if (std::ranges::none_of(picture.shapes, crosses)) picture.shapes.push_back(leader);
+  }
   picture.meaning = {};
   if (!swept_.empty()) picture.rectangle(swept_, {.colour = {}});
   return std::move(picture);
 }
 
 Picture paint(View& view, NodeId linked) {
-  paint_guides(view);
-  paint_stretches(view);
   // In space the bodies are of glass, and what holds them shows through.
   if (!view.scene.poses.normal) paint_supports(view);
+  paint_guides(view);
+  paint_stretches(view);
   paint_links(view);
   if (view.scene.poses.normal) paint_supports(view);
   paint_actions(view, linked);

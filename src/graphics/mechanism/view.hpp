@@ -15,6 +15,8 @@ class View {
   [[nodiscard]] Point way(Vec from, Vec direction) const {
     return (project(from + 1 / scale * direction) - project(from)).direction();
   }
+  /// The direction in space that faces the reader, for one on paper.
+  [[nodiscard]] Vec unproject(Point way) const { return way.x * right - way.y * up; }
   /// Pixels a metre, at a point.
   [[nodiscard]] double scale_at(Vec at) const { return scale / depth(at); }
   /// 1 at the middle of the scene, and more behind that.
@@ -28,6 +30,9 @@ class View {
   /// A label, which is set near a point once all else is drawn.
   void label(const std::string& part, const Locus& locus, Point offset,
              std::vector<std::string> lines, std::string_view colour = picture::colours::ink);
+  /// The last label gets a thin line to a circle round its point, if it has to be set far from
+  /// that.
+  void lead_to(double radius) { labels_.back().target = radius; }
   /// Sets the labels.
   [[nodiscard]] Picture finish();
 
@@ -44,15 +49,18 @@ class View {
     Point at;
     std::vector<std::string> lines;
     std::string_view colour;
+    std::optional<double> target = {};
   };
   [[nodiscard]] picture::Handle handle(const Locus& locus);
   [[nodiscard]] std::vector<Vec> corners() const;
   void set(const Label& label);
+  void choose_scale(double size);
 
   Vec middle_;
   double nearness_ = 0;  // one over the distance of the eye
   picture::Box swept_;   // by the solids
   std::vector<Label> labels_;
+  std::vector<picture::Shape> leaders_;
 };
 
 // Each paints one layer.
@@ -67,6 +75,8 @@ void paint_marks(View& view);
 
 /// How far a link's body reaches from its centre, in pixels.
 [[nodiscard]] double radius_of(View& view, const Link& link);
+/// The same, along a unit vector.
+[[nodiscard]] double reach_of(View& view, const Link& link, Vec way);
 
 [[nodiscard]] Picture paint(View& view, NodeId linked = ground);
 

@@ -36,6 +36,8 @@ struct Series {
   Mark mark = Mark::Line;
   std::size_t colour = 0;
   double size = 1;  ///< Of its rings. Those of two series differ, so that neither hides the other.
+  bool dashed = false;
+  bool directed = false;  ///< Whether arrowheads show the way that its line runs.
 };
 
 /// A few words beside a point.
@@ -59,6 +61,8 @@ struct Panel {
   bool plane = false;  ///< Whether its x is a signal too. It is then taller, and has its own scale.
   std::vector<Note> notes = {};
   std::vector<Level> levels = {};
+  bool equal =
+      false;  ///< Whether a unit is as long on one axis as on the other, so a circle is round.
 };
 
 using Figure = std::vector<Panel>;
@@ -91,6 +95,9 @@ struct Layer {
 };
 /// From the back to the front. Fast curves go behind slow ones.
 [[nodiscard]] std::vector<Layer> layers_of(const Panel& panel);
+
+/// Says how often each root is repeated.
+void note_repeats(Panel& panel, const Series& roots);
 
 /// @throws InputError if there are too many.
 void check_count(std::size_t curves, std::size_t panels);

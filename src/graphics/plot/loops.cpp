@@ -23,6 +23,8 @@ constexpr double locus_view = 2;
 constexpr double slower_roots = 12;
 /// Rounding splits a double root at zero by about 1e-8 of the largest.
 constexpr double rounded_zero = 1e-7;
+/// Among the colours of series.
+constexpr std::size_t black = 6;
 
 /// With a gap wherever it leaves the circle of that radius.
 void append_within(Series& series, const Path& path, double radius) {
@@ -37,9 +39,10 @@ void append_within(Series& series, const Path& path, double radius) {
   if (series.mark == Mark::Line) series.points.push_back(gap);
 }
 
-void add_path(Panel& panel, std::string name, const Path& path, Mark mark, double radius) {
+Series& add_path(Panel& panel, std::string name, const Path& path, Mark mark, double radius) {
   append_within(panel.series.emplace_back(Series{std::move(name), {}, mark, panel.series.size()}),
                 path, radius);
+  return panel.series.back();
 }
 
 }  // namespace
@@ -52,6 +55,7 @@ Figure nyquist_figure(const Margins& result) {
     largest = std::max(largest, std::abs(gain.emplace_back(row[1], row[2])));
     mirrored.emplace_back(row[1], -row[2]);
   });
+  std::ranges::reverse(mirrored);
   const double degree = std::numbers::pi / 180;
   Path circle;
   for (int angle = 0; angle <= 360; angle += 3) circle.push_back(std::polar(1.0, angle * degree));
@@ -64,10 +68,12 @@ Figure nyquist_figure(const Margins& result) {
               {"imaginary part", ""},
               {},
               true});
-    add_path(panel, "loop gain", gain, Mark::Line, radius);
-    add_path(panel, "negative frequencies", mirrored, Mark::Line, radius);
-    add_path(panel, "unit circle", circle, Mark::Line, radius);
-    add_path(panel, "-1", {-1}, Mark::Cross, radius);
+    panel.equal = true;
+    add_path(panel, "loop gain", gain, Mark::Line, radius).directed = true;
+    Series& mirror = add_path(panel, "negative frequencies", mirrored, Mark::Line, radius);
+    mirror.dashed = mirror.directed = true;
+    add_path(panel, "unit circle", circle, Mark::Line, radius).dashed = true;
+    add_path(panel, "−1", {-1}, Mark::Cross, radius).colour = black;
     if (radius > near_critical) break;
     if (const double margin = result.phase.margin; std::isfinite(margin))
       add_path(panel, fmt::format("phase margin {:.1f}°", margin),
@@ -96,6 +102,10 @@ Figure locus_figure(const RootLocus& result) {
     throw InputError("the loop's gain is a constant, so it has no root locus",
                      "give the loop a store or a filter");
 
+  for (auto& pole : open) {
+    if (std::abs(pole) < rounded_zero * *sizes.begin()) pole = 0;
+  }
+
   Figure figure;
   double shown = HUGE_VAL;
   for (const double size : sizes) {
@@ -109,11 +119,14 @@ Figure locus_figure(const RootLocus& result) {
               {"imaginary part", "rad/s"},
               {},
               true});
-    Series& locus = panel.series.emplace_back(Series{"as the gain rises"});
+    panel.equal = true;
+    Series& locus =
+        panel.series.emplace_back(Series{.name = "as the gain rises", .directed = true});
     for (const Path& branch : result.branches) append_within(locus, branch, radius);
-    add_path(panel, "open-loop poles", open, Mark::Cross, radius);
+    note_repeats(panel, add_path(panel, "open-loop poles", open, Mark::Cross, radius));
     add_path(panel, "at this gain", closed, Mark::Dot, radius);
-    if (!result.zeros.empty()) add_path(panel, "zeros", result.zeros, Mark::Ring, radius);
+    if (!result.zeros.empty())
+      note_repeats(panel, add_path(panel, "zeros", result.zeros, Mark::Ring, radius));
   }
   return figure;
 }

@@ -13,8 +13,25 @@ constexpr double frame_width = 640;
 
 /// Past the seven colours, lines are dashed.
 Pen pen_of(const Series& series) {
-  return {
-      .colour = colours::series(series.colour), .width = 1.6, .dashed = series.colour / 7 % 2 == 1};
+  return {.colour = colours::series(series.colour),
+          .width = 1.6,
+          .dashed = series.dashed || series.colour / 7 % 2 == 1};
+}
+
+/// Halfway along a line, if that is long enough to bear it.
+void add_arrowhead(Picture& picture, const std::vector<Point>& points, std::string_view colour) {
+  double length = 0;
+  for (std::size_t k = 1; k < points.size(); ++k) length += (points[k] - points[k - 1]).length();
+  if (length < 60) return;
+  double left = length / 2;
+  std::size_t k = 1;
+  for (; (points[k] - points[k - 1]).length() < left; ++k)
+    left -= (points[k] - points[k - 1]).length();
+  const Point along = (points[k] - points[k - 1]).direction();
+  const Point at = points[k - 1] + left * along;
+  picture.polygon({at + 6 * along, at - 5 * along + 4.5 * along.turned(),
+                   at - 5 * along - 4.5 * along.turned()},
+                  {.colour = {}, .fill = colour});
 }
 
 void add_marks(Picture& picture, const Series& series, const std::vector<Point>& points,
@@ -26,6 +43,7 @@ void add_marks(Picture& picture, const Series& series, const std::vector<Point>&
   if (series.mark == Mark::Area)
     picture.polygon(points, {pen.colour, 1.2, pen.colour, false, 0.35});
   if (series.mark <= Mark::DottedLine) picture.line(points, pen);
+  if (series.directed) add_arrowhead(picture, points, pen.colour);
   for (const Point at : points) {
     if (series.mark == Mark::DottedLine || (series.mark == Mark::Line && points.size() == 1))
       picture.circle(at, 2.8, solid);
@@ -51,7 +69,7 @@ double add_legend(Picture& picture, const Panel& panel, double top) {
       add_marks(picture, series,
                 {at + Point{4, -5}, at + Point{20, -5}, at + Point{20, 5}, at + Point{4, 5}});
     } else {
-      add_marks(picture, {.mark = series.mark, .colour = series.colour},
+      add_marks(picture, {.mark = series.mark, .colour = series.colour, .dashed = series.dashed},
                 series.mark <= Mark::DottedLine ? std::vector{at, at + Point{20, 0}}
                                                 : std::vector{at + Point{14, 0}});
     }
@@ -136,6 +154,14 @@ void add_panel(Picture& picture, const Panel& panel, const Box& frame, const Sca
     add_level(picture, level, level.of_x ? across(level.value) : down(level.value), frame);
 }
 
+/// Widened about its middle, to the shape of a frame.
+Box shaped_as(const Box& extent, double width, double height) {
+  const double scale = std::max(extent.width() / width, extent.height() / height) / 2;
+  const Point middle = extent.centre();
+  return {middle.x - scale * width, middle.y - scale * height, middle.x + scale * width,
+          middle.y + scale * height};
+}
+
 }  // namespace
 
 std::vector<Layer> layers_of(const Panel& panel) {
@@ -154,7 +180,9 @@ std::vector<Layer> layers_of(const Panel& panel) {
     }
     layers.push_back({travels.size(), panel.series.size() > 1 && !panel.plane && travel > 0 &&
                                           travel > solid_crossings * range.height()});
-    travels.push_back(series.mark == Mark::Line ? travel : INFINITY);
+    // An area that is stacked on another goes behind it, or its outline would hide that one's.
+    if (series.mark == Mark::Area) travel = static_cast<double>(travels.size());
+    travels.push_back(series.mark == Mark::Line || series.mark == Mark::Area ? travel : INFINITY);
   }
   std::ranges::stable_sort(layers, std::greater(),
                            [&](Layer layer) { return travels[layer.series]; });
@@ -175,7 +203,10 @@ Picture paint(const Figure& figure, const std::string& title) {
       if (shares_x(panel, figure[j])) span.include(extents[j]);
     }
     const bool labelled = k + 1 == figure.size() || !shares_x(panel, figure[k + 1]);
-    const double height = figure.size() == 1 ? (panel.plane ? 420 : 320) : panel.plane ? 300 : 180;
+    const double height = figure.size() == 1 || panel.equal ? (panel.plane ? 420 : 320)
+                          : panel.plane                     ? 300
+                                                            : 180;
+    if (panel.equal && !span.empty()) span = extents[k] = shaped_as(span, frame_width, height);
     const bool marked =
         panel.plane || (!panel.series.empty() && panel.series[0].mark != Mark::Line);
     top += add_legend(picture, panel, top);

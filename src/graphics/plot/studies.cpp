@@ -15,18 +15,6 @@ namespace {
 
 using Rows = std::vector<std::vector<double>>;  // by column
 
-/// Says how often each root is repeated. Rounding splits one of order 4 by about 1e-4 of its size.
-void note_repeats(Panel& panel, const Series& roots) {
-  for (auto root = roots.points.begin(); root != roots.points.end(); ++root) {
-    const auto same = [&](Point other) {
-      return (other - *root).length() <= 1e-3 * root->length();
-    };
-    const auto count = std::ranges::count_if(roots.points, same);
-    if (count > 1 && std::none_of(roots.points.begin(), root, same))
-      panel.notes.push_back({*root, fmt::format("×{}", count), roots.colour});
-  }
-}
-
 /// The roots up to this size.
 Panel plane(const ModeResult& result, double size, bool whole) {
   Panel panel{{whole ? "real part" : "real part, near the origin", "rad/s"},
@@ -169,6 +157,18 @@ Figure histograms(const SweepResult& result, const Rows& values, std::size_t end
 }
 
 }  // namespace
+
+/// Rounding splits one of order 4 by about 1e-4 of its size.
+void note_repeats(Panel& panel, const Series& roots) {
+  for (auto root = roots.points.begin(); root != roots.points.end(); ++root) {
+    const auto same = [&](Point other) {
+      return (other - *root).length() <= 1e-3 * root->length();
+    };
+    const auto count = std::ranges::count_if(roots.points, same);
+    if (count > 1 && std::none_of(roots.points.begin(), root, same))
+      panel.notes.push_back({*root, fmt::format("×{}", count), roots.colour});
+  }
+}
 
 Figure poles_and_zeros(const ModeResult& result) {
   check_count(1 + result.zeros.size(), 1);

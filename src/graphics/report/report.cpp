@@ -1,3 +1,5 @@
+#include "graphics/report/report.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -28,8 +30,12 @@ std::string title_of(const Model& model) {
 
 class Reporter {
  public:
-  Reporter(const Model& model, const ReportOptions& options)
-      : model_(model), network_(model.network()), options_(options), page_(title_of(model)) {}
+  Reporter(const Model& model, const ReportOptions& options, Proof proof = Proof::Made)
+      : model_(model),
+        network_(model.network()),
+        options_(options),
+        proof_(proof),
+        page_(title_of(model)) {}
 
   ReportResult run() {
     page_.section("Schematic", [&] { page_.html(draw(model_)); });
@@ -41,7 +47,7 @@ class Reporter {
     page_.section("Derivation",
                   [&] { page_.html(noted(equations(model_, {.style = {Format::Html}})).text); });
     page_.section("Analogues", [&] { add_analogues(); });
-    page_.section("Bond graph", [&] { page_.html(draw(model_, {Diagram::BondGraph})); });
+    page_.section("Bond graph", [&] { add_bond_graph(); });
     result_.html = page_.finish();
     return std::move(result_);
   }
@@ -177,10 +183,11 @@ class Reporter {
               : "Mobility analogy: force is current, and a mass is a capacitor.";
       std::string shown;
       try {
-        const Conversion done =
-            convert(model_, {.to = circuit ? Target::Mechanical : Target::Electrical,
-                             .analogy = analogy,
-                             .progress = options_.progress});
+        const Conversion done = convert(model_,
+                                        {.to = circuit ? Target::Mechanical : Target::Electrical,
+                                         .analogy = analogy,
+                                         .progress = options_.progress},
+                                        proof_);
         shown = draw(parse(done.text));
         if (!done.deviation)
           shown += "<p class=\"warning\">This could not be checked against the original.</p>";
@@ -196,9 +203,17 @@ class Reporter {
     page_.html("<div class=\"row\">\n" + figures + "</div>\n");
   }
 
+  void add_bond_graph() {
+    if (network_.graph) return page_.html(draw(model_, {Diagram::BondGraph}));
+    drawing::check_drawable(network_);
+    const ConvertOptions options{.to = Target::BondGraph, .progress = options_.progress};
+    page_.html(draw(parse(convert(model_, options, proof_).text), {Diagram::BondGraph}));
+  }
+
   const Model& model_;
   const Network& network_;
   const ReportOptions& options_;
+  Proof proof_;
   Page page_;
   std::optional<Survey> survey_;
   ReportResult result_;
@@ -207,11 +222,15 @@ class Reporter {
 }  // namespace
 
 ReportResult report(const Model& model, const ReportOptions& options) {
+  return report(model, options, Proof::Made);
+}
+
+ReportResult report(const Model& model, const ReportOptions& options, Proof proof) {
   static_cast<void>(check(model));
   if (!options.input.empty()) static_cast<void>(find_source(model.network(), options.input));
   if (options.stop && !(*options.stop > 0))
     throw InputError("the stop time must be above zero", "a run starts at t = 0");
-  return Reporter(model, options).run();
+  return Reporter(model, options, proof).run();
 }
 
 }  // namespace galvo

@@ -20,12 +20,14 @@ namespace galvo::drawing {
 /// "R: load", "MTF: crank", or "1".
 [[nodiscard]] std::string vertex_label(const bonds::Vertex& vertex, bool modulated);
 
-/// A variable that an element's law reads.
+/// A variable that an element's law reads, by itself or through named signals.
 struct SignalBond {
   std::size_t vertex = 0;  ///< That the law names.
   std::size_t bond = 0;
   bool effort = false;
   bool integrated = false;
+  std::string through =
+      {};  ///< The signal that the law names, if it does not read the variable itself.
 };
 [[nodiscard]] std::vector<SignalBond> signals_into(const Netlist& written,
                                                    const bonds::BondFile& file, std::size_t vertex);
@@ -54,19 +56,28 @@ struct BondDiagram {
   bonds::BondGraph graph;
   std::vector<std::string> labels;
   std::vector<std::string> names;
-  std::vector<bool> is_instance;
+  std::vector<bool> is_boxed;  ///< An instance, the field, or a named signal, which has no bonds.
   /// The modulated transformers of a linkage. They stand in a column, and their bonds meet their
   /// sides.
   std::set<std::size_t> links;
+  /// In place of many links: one transformer with many ports, which is a tall box.
+  std::optional<std::size_t> field;
+  std::set<std::size_t> drivers;                          ///< The junctions of its coordinates.
   std::vector<Look> looks;                                ///< Of the bonds.
   std::set<std::pair<std::size_t, std::size_t>> signals;  ///< From one vertex to another.
   std::vector<Point> cells;
+
+ private:
+  std::size_t add_vertex(bonds::Kind kind, const std::string& name, const std::string& label,
+                         bool boxed);
+  void join_to_field(std::size_t block, std::size_t junction, bool takes_effort);
+  void add_signals(const bonds::FlatGraph& flat, const bonds::BondFile& file,
+                   const std::vector<std::size_t>& shown);
 };
 
 /// The longest chain from the first source runs from left to right, and the rest gather round it.
-/// With `links`, those stand in a column instead, between what drives them and what they move.
-[[nodiscard]] std::vector<Point> place_on_grid(const bonds::BondGraph& graph,
-                                               const std::set<std::size_t>& links);
+/// The links or the field stand in a column instead, between what drives them and what they move.
+[[nodiscard]] std::vector<Point> place_on_grid(const BondDiagram& diagram);
 
 [[nodiscard]] Picture bond_picture(const BondDiagram& diagram);
 [[nodiscard]] std::string bond_dot(const BondDiagram& diagram, const std::string& title);

@@ -20,18 +20,26 @@ bool cross(Point a, Point b, Point c, Point d) {
 
 class Placer {
  public:
-  explicit Placer(const BondGraph& graph) : graph_(graph), cells_(graph.vertices.size()) {}
+  explicit Placer(const BondDiagram& diagram)
+      : diagram_(diagram), graph_(diagram.graph), cells_(graph_.vertices.size()) {}
 
-  std::vector<Point> run(const std::set<std::size_t>& links) {
-    if (!links.empty()) place_linkage({links.begin(), links.end()});
+  std::vector<Point> run() {
+    if (!diagram_.links.empty()) place_linkage({diagram_.links.begin(), diagram_.links.end()});
+    if (diagram_.field) place_field(*diagram_.field);
     for (const bool sources : {true, false}) {
       for (std::size_t k = 0; k < cells_.size(); ++k) {
-        if (!cells_[k] && (!sources || graph_.vertices[k].kind <= bonds::Kind::Sf)) place_piece(k);
+        if (!cells_[k] && !graph_.vertices[k].bonds.empty() &&
+            (!sources || graph_.vertices[k].kind <= bonds::Kind::Sf))
+          place_piece(k);
       }
     }
+    for (std::size_t k = 0; k < cells_.size(); ++k) {
+      if (!cells_[k]) settle(k);
+    }
     std::vector<Point> all;
-    all.reserve(cells_.size());
-    for (const auto& cell : cells_) all.push_back(cell.value_or(Point{}));
+    all.reserve(diagram_.labels.size());
+    for (std::size_t k = 0; k < diagram_.labels.size(); ++k)
+      all.push_back(cells_[k].value_or(Point{}));
     return all;
   }
 
@@ -83,9 +91,79 @@ class Placer {
         cells_[order.emplace_back(end)] = cell;
       }
     }
+    spread_from(order, {links.begin(), links.end()});
+  }
+
+  /// What drives the field is on its left, with all that hangs on that, and the rest on its right.
+  /// Each of its bonds is level, and so is given an end of its own.
+  void place_field(std::size_t field) {
+    const std::vector<std::size_t> ports = graph_.vertices[field].bonds;
+    std::vector<std::size_t> drivers(diagram_.drivers.begin(), diagram_.drivers.end());
+    std::set<std::size_t> left = diagram_.drivers;
+    left.insert(field);
+    gather(drivers, left);
+    std::array<std::vector<std::size_t>, 2> sides;
+    for (const std::size_t bond : ports) {
+      const std::size_t end = graph_.bonds[bond].other(field);
+      if (auto& side = sides.at(left.contains(end) ? 0 : 1); std::ranges::count(side, end) == 0)
+        side.push_back(end);
+    }
+    std::vector<std::size_t> order;
+    for (const std::size_t side : {0, 1}) {
+      const std::vector<double> rows = rows_for(sides.at(side));
+      for (std::size_t k = 0; k < rows.size(); ++k)
+        cells_[order.emplace_back(sides.at(side)[k])] = Point{side == 0 ? -1.0 : 1.0, rows[k]};
+    }
+    std::set<std::size_t> ends = place_between(order);
+    wall_.include(Point{});
+    for (const std::size_t bond : ports) {
+      bonds::Bond& own = graph_.bonds[bond];
+      cells_.emplace_back(Point{0, cells_[own.other(field)].value_or(Point{}).y});
+      wall_.include(cells_.back().value_or(Point{}));
+      ends.insert((own.from == field ? own.from : own.to) = graph_.vertices.size());
+      graph_.vertices.push_back({bonds::Kind::TF, "", {bond}});
+    }
+    cells_[field] = wall_.centre();
+    wall_ = wall_.grown(0.5);
+    spread_from(order, ends);
+  }
+
+  /// Puts each two-port that joins neighbours of a column between them, as the gyrators of Euler's
+  /// equations are. Gives those that it has placed.
+  std::set<std::size_t> place_between(const std::vector<std::size_t>& column) {
+    std::set<std::size_t> placed;
+    for (std::size_t k = 1; k < column.size(); ++k) {
+      const Point middle =
+          0.5 * (cells_[column[k - 1]].value_or(Point{}) + cells_[column[k]].value_or(Point{}));
+      for (const std::size_t bond : graph_.vertices[column[k]].bonds) {
+        const std::size_t next = graph_.bonds[bond].other(column[k]);
+        if (next == diagram_.field || graph_.vertices[next].bonds.size() != 2 || middle.x == 0 ||
+            !is_free(middle) ||
+            (beside(next, true) != column[k - 1] && beside(next, false) != column[k - 1]))
+          continue;
+        cells_[next] = middle;
+        placed.insert(next);
+      }
+    }
+    return placed;
+  }
+
+  /// One above another, about row 0. A row is left beside one that has several more bonds.
+  [[nodiscard]] std::vector<double> rows_for(const std::vector<std::size_t>& ends) const {
+    std::vector<double> rows;
+    for (std::size_t k = 0; k < ends.size(); ++k) {
+      const auto busy = [&](std::size_t j) { return graph_.vertices[ends[j]].bonds.size() > 2; };
+      rows.push_back(k == 0 ? 0 : rows.back() + (busy(k) || busy(k - 1) ? 2 : 1));
+    }
+    const double middle = rows.empty() ? 0 : std::round(rows.back() / 2);
+    for (double& row : rows) row -= middle;
+    return rows;
+  }
+
+  /// Places all that hangs on some vertices, but for what is `reached` already.
+  void spread_from(std::vector<std::size_t> order, std::set<std::size_t> reached) {
     const auto fixed = static_cast<std::ptrdiff_t>(order.size());
-    std::set<std::size_t> reached(order.begin(), order.end());
-    reached.insert(links.begin(), links.end());
+    reached.insert(order.begin(), order.end());
     gather(order, reached);
     order.erase(order.begin(), order.begin() + fixed);
     for (const std::size_t k : order) place_outward(k);
@@ -137,7 +215,8 @@ class Placer {
     for (const std::size_t bond : main_path(graph_, first))
       spine.push_back(graph_.bonds[bond].other(spine.back()));
     double row = 0;
-    for (const auto& cell : cells_) row = std::max(row, cell ? cell->y + 3 : 0);
+    for (const auto& cell : cells_)
+      row = std::max(row, cell ? cell->y + (order.size() > 2 ? 3 : 1) : 0);
     // A long chain turns back at the end of each row.
     const std::size_t width =
         spine.size() <= longest_row
@@ -162,6 +241,12 @@ class Placer {
     for (const std::size_t bond : graph_.vertices[vertex].bonds) {
       if (const auto& cell = cells_[graph_.bonds[bond].other(vertex)]) near.push_back(*cell);
     }
+    for (const auto& [from, to] :
+         graph_.vertices[vertex].bonds.empty() ? diagram_.signals : decltype(diagram_.signals)()) {
+      if (const auto& cell = cells_[from == vertex ? to : from];
+          cell && (from == vertex || to == vertex))
+        near.push_back(*cell);
+    }
     for (const Point cell : near) centre = centre + 1 / static_cast<double>(near.size()) * cell;
     double least = INFINITY;
     Point best;
@@ -184,10 +269,15 @@ class Placer {
                             double enough) const {
     double sum = 0;
     // Elements go above a 1-junction and below a 0-junction, as series and shunt parts do.
+    const auto& own = graph_.vertices[vertex].bonds;
     const bonds::Kind host =
-        graph_.vertices[graph_.bonds[graph_.vertices[vertex].bonds[0]].other(vertex)].kind;
+        own.empty() ? bonds::Kind::One : graph_.vertices[graph_.bonds[own[0]].other(vertex)].kind;
+    if (wall_.meets(cell, cell)) return INFINITY;
+    // A signal's line can bend round what is in its way.
+    const double barred = own.empty() ? 1 : blocked;
     for (const Point other : near) {
       const Point step = cell - other;
+      if (!wall_.empty() && cell.x * other.x < 0) sum += barred;
       sum += step.length() * step.length() + (step.x < 0 ? 0.02 : 0) + (step.y == 0 ? 0.05 : 0) +
              ((step.y > 0) == (host == bonds::Kind::One) ? 0.01 : 0);
     }
@@ -196,7 +286,7 @@ class Placer {
       if (!taken) continue;
       if ((*taken - cell).length() < 1) return INFINITY;
       for (const Point other : near)
-        sum += other != *taken && passes(cell, other, *taken) ? blocked : 0;
+        sum += other != *taken && passes(cell, other, *taken) ? barred : 0;
     }
     for (std::size_t k = 0; k < graph_.bonds.size() && sum < enough; ++k) {
       const auto& from = cells_[graph_.bonds[k].from];
@@ -211,14 +301,14 @@ class Placer {
   static constexpr std::size_t longest_row = 16;
   static constexpr double blocked = 1e4;  // the cost of a bond through a vertex
 
-  const BondGraph& graph_;
+  const BondDiagram& diagram_;
+  BondGraph graph_;
+  picture::Box wall_;  // the cells that the field covers
   std::vector<std::optional<Point>> cells_;
 };
 
 }  // namespace
 
-std::vector<Point> place_on_grid(const BondGraph& graph, const std::set<std::size_t>& links) {
-  return Placer(graph).run(links);
-}
+std::vector<Point> place_on_grid(const BondDiagram& diagram) { return Placer(diagram).run(); }
 
 }  // namespace galvo::drawing

@@ -19,9 +19,17 @@ constexpr double letters = 15;
 Point pitch(const BondDiagram& diagram) {
   double widest = 0;
   for (std::size_t k = 0; k < diagram.cells.size(); ++k)
-    widest = std::max(widest,
-                      text_width(diagram.labels[k], letters) + (diagram.is_instance[k] ? 50 : 0));
+    widest =
+        std::max(widest, text_width(diagram.labels[k], letters) + (diagram.is_boxed[k] ? 50 : 0));
   return {std::max(1.12 * widest + 14, widest / 2 + 64), 80};
+}
+
+/// Round the cells that the field's bonds lead to.
+Box rows_of_field(const BondDiagram& diagram, std::size_t field) {
+  Box rows;
+  for (const std::size_t bond : diagram.graph.vertices[field].bonds)
+    rows.include(diagram.cells[diagram.graph.bonds[bond].other(field)]);
+  return rows;
 }
 
 /// The side that a half-arrow is on: below, or to the right.
@@ -51,11 +59,12 @@ void draw_bond(const BondDiagram& diagram, std::size_t k, const std::vector<Box>
   const BondDiagram::Look& look = diagram.looks[k];
   const auto [first, second] = diagram.graph.bonds[k];
   const auto end_box = [&](std::size_t own, std::size_t other) {
-    if (!diagram.links.contains(own)) return boxes[own];
+    if (!diagram.links.contains(own) && own != diagram.field) return boxes[own];
     const Point middle = boxes[own].centre();
     const double x =
         boxes[other].centre().x < middle.x ? boxes[own].left - 2 : boxes[own].right + 2;
-    return Box{x, middle.y, x, middle.y};
+    const double y = own == diagram.field ? boxes[other].centre().y : middle.y;
+    return Box{x, y, x, y};
   };
   const Box from = end_box(first, second);
   const Box to = end_box(second, first);
@@ -77,7 +86,7 @@ void draw_signal(const Box& from, const Box& to, Picture& picture) {
   const Point chord = to.centre() - from.centre();
   std::vector<Point> best;
   int least = std::numeric_limits<int>::max();
-  for (const double bend : {50, -50, 80, -80, 120, -120}) {
+  for (const double bend : {0, 50, -50, 80, -80, 120, -120, 180, -180}) {
     std::vector<Point> arc;
     int met = 0;
     for (int k = 0; k <= pieces; ++k) {
@@ -97,7 +106,8 @@ void draw_signal(const Box& from, const Box& to, Picture& picture) {
   picture.arrow(best[best.size() - 3], best.back(), pen);
 }
 
-/// A short arrow from the names of what is read, on the first side that is clear.
+/// A short arrow from the names of what is read, on the first side that is clear. If none is, the
+/// names are left out.
 void draw_short_signal(const std::string& label, const Box& to, Picture& picture) {
   constexpr double length = 16;
   const auto placed = [&](Point side) {
@@ -115,6 +125,7 @@ void draw_short_signal(const std::string& label, const Box& to, Picture& picture
     return picture.is_clear(words.bounds()) &&
            picture.is_clear(Box{tail.x, tail.y, tail.x, tail.y}.grown(5));
   });
+  if (clear == sides.end() && label != "…") return draw_short_signal("…", to, picture);
   const auto [tail, head, words] = placed(clear == sides.end() ? sides[0] : *clear);
   picture.arrow(tail, head, {colours::blue, 1});
   picture.text(words);
@@ -170,8 +181,17 @@ Picture bond_picture(const BondDiagram& diagram) {
                      Anchor::Middle,
                      letters,
                      stands_out ? colours::vermilion : colours::ink};
-    boxes.push_back(words.bounds().grown(diagram.is_instance[k] ? 8 : 0));
-    if (diagram.is_instance[k]) picture.rectangle(boxes.back(), {.fill = colours::tint});
+    boxes.push_back(words.bounds().grown(diagram.is_boxed[k] ? 8 : 0));
+    if (k == diagram.field) {
+      const Box rows = rows_of_field(diagram, k);
+      boxes.back().top = step.y * rows.top - 24;
+      boxes.back().bottom = step.y * rows.bottom + 24;
+    }
+    if (graph.vertices[k].bonds.empty()) {
+      picture.rectangle(boxes.back(), {colours::blue, 1});
+    } else if (diagram.is_boxed[k]) {
+      picture.rectangle(boxes.back(), {.fill = colours::tint});
+    }
     picture.text(words);
   }
   for (std::size_t k = 0; k < graph.bonds.size(); ++k) draw_bond(diagram, k, boxes, picture);
@@ -198,9 +218,13 @@ std::string bond_tikz(const BondDiagram& diagram) {
       "  derivative/.style={{very thick, red!80!black}}, conflict/.style={{very thick, red}}]\n",
       step.x / 45);
   for (std::size_t k = 0; k < diagram.cells.size(); ++k) {
-    out += fmt::format("  \\node{} (v{}) at ({}, {}) {{{}}};\n",
-                       diagram.is_instance[k] ? "[draw, rounded corners]" : "", k,
-                       diagram.cells[k].x + 0.0, diagram.cells[k].y + 0.0,
+    const std::string style = k == diagram.field
+                                  ? fmt::format("[draw, minimum height={:.1f}cm]",
+                                                1.6 * rows_of_field(diagram, k).height() + 1)
+                              : diagram.is_boxed[k] ? "[draw, rounded corners]"
+                                                    : "";
+    out += fmt::format("  \\node{} (v{}) at ({}, {}) {{{}}};\n", style, k, diagram.cells[k].x + 0.0,
+                       diagram.cells[k].y + 0.0,
                        render::escape(diagram.labels[k], render::Script::Latex));
   }
   for (std::size_t k = 0; k < diagram.graph.bonds.size(); ++k) {
@@ -208,6 +232,7 @@ std::string bond_tikz(const BondDiagram& diagram) {
     const auto [from, to] = diagram.graph.bonds[k];
     const auto end = [&](std::size_t own, std::size_t other) {
       const char* const side = diagram.cells[other].x < diagram.cells[own].x ? ".west" : ".east";
+      if (own == diagram.field) return fmt::format("{}{} |- v{}", own, side, other);
       return fmt::format("{}{}", own, diagram.links.contains(own) ? side : "");
     };
     const double bend = (from < to ? 30 : -30) * side_step(diagram.graph, k);

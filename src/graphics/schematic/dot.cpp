@@ -70,7 +70,7 @@ std::string bond_dot(const BondDiagram& diagram, const std::string& title) {
       dot_string({title}));
   for (std::size_t k = 0; k < diagram.cells.size(); ++k)
     out += fmt::format("  v{} [label={}{}];\n", k, dot_string({diagram.labels[k]}),
-                       diagram.is_instance[k] ? ", shape=ellipse" : "");
+                       diagram.is_boxed[k] ? ", shape=ellipse" : "");
   for (std::size_t k = 0; k < diagram.graph.bonds.size(); ++k) {
     const auto& [at_head, mark, number] = diagram.looks[k];
     out += fmt::format("  v{} -> v{} [arrowhead={}, arrowtail={}{}{}];\n",

@@ -63,6 +63,14 @@ class Grid : public StageLayout {
     return layout_.buses[pin].first < box.place;
   }
 
+  /// The node of a transistor's base or gate.
+  [[nodiscard]] static std::optional<std::size_t> control_of(const Stroke& stroke) {
+    return stroke.is == Stroke::Is::Standing ? stroke.rung->control : std::nullopt;
+  }
+  [[nodiscard]] double side_of_control(const Stroke& stroke) const {
+    return is_on_left(control_of(stroke).value_or(0), stroke) ? -1 : 1;
+  }
+
   [[nodiscard]] double box_width(const Stroke& stroke) const {
     const Lead& lead = sheet_.leads[stroke.item->lead];
     std::array<double, 2> sides{};
@@ -82,6 +90,11 @@ class Grid : public StageLayout {
     if (stroke.is == Stroke::Is::Lying)
       return room(0, block == nullptr ? 0 : extent_of(sheet_, *block, false).length);
     if (block == nullptr) return room(16, 14);
+    if (control_of(stroke)) {
+      const double words = Sheet::width(sheet_.leads[block->lead].label) + 16;
+      return side_of_control(stroke) < 0 ? room(control_reach + 16, words)
+                                         : room(words + 8, control_reach);
+    }
     double width = 0;
     const auto all = branches(stroke);
     for (const Block& each : all)
@@ -165,7 +178,11 @@ class Grid : public StageLayout {
       if (stroke.is == Stroke::Is::Earth) extent = {0, 32, 0};
       if (stroke.is == Stroke::Is::Lying && block != nullptr)
         extent = extent_of(sheet_, *block, false);
-      if (stroke.is == Stroke::Is::Standing && block != nullptr) {
+      if (const auto control = control_of(stroke)) {
+        const auto row = static_cast<std::size_t>(layout_.buses[*control].row);
+        for (double* const room : {&above[row], &below[row]})
+          *room = std::max(*room, channel_reach + 14);
+      } else if (stroke.is == Stroke::Is::Standing && block != nullptr) {
         const auto [top, bottom] = free_span(stroke);
         lengths.emplace(bottom, std::pair(top, length_of(stroke) + 8));
       }
@@ -202,7 +219,29 @@ class Grid : public StageLayout {
     if (stroke.is == Stroke::Is::Earth)
       return sheet_.earth(top, sheet_.leads[subnetwork_.leads[0]].domain);
     if (block_of(stroke) == nullptr) return sheet_.wire({top, bottom});
-    draw_standing(stroke, top.x, buses);
+    control_of(stroke) ? draw_transistor(stroke, top, bottom, buses)
+                       : draw_standing(stroke, top.x, buses);
+  }
+
+  void draw_transistor(const Stroke& stroke, Point top, Point bottom, std::vector<Box>& buses) {
+    const std::size_t k = block_of(stroke)->lead;
+    const Lead& lead = sheet_.leads[k];
+    const std::size_t control = control_of(stroke).value_or(0);
+    const double side = side_of_control(stroke);
+    const Point centre{top.x, y(layout_.buses[control].row)};
+    const Point pin = centre + Point{side * control_reach, 0};
+    buses[control].include(pin);
+    sheet_.terminal(plan_.nodes[control], pin);
+    sheet_.terminal(plan_.nodes[stroke.from], top);
+    sheet_.terminal(plan_.nodes[stroke.to], bottom);
+    sheet_.wire({top, centre - Point{0, channel_reach}});
+    sheet_.wire({centre + Point{0, channel_reach}, bottom});
+    sheet_.begin(k, Purpose::Symbol);
+    add_transistor(sheet_.picture, lead.type->glyph, centre,
+                   plan_.nodes[stroke.from] == lead.pins[0].node ? 1 : -1, side);
+    sheet_.begin(k, Purpose::Other);
+    sheet_.write(lead.label, centre - Point{8 * side, 0}, side < 0 ? Anchor::Start : Anchor::End);
+    sheet_.picture.meaning = {};
   }
 
   /// The other stroke of the same item, or this one if there is none.
@@ -253,22 +292,17 @@ class Grid : public StageLayout {
     const Lead& lead = sheet_.leads[k];
     const Box box{x, y(stroke.top) - 18, x + box_width(stroke), y(stroke.bottom) + 18};
     sheet_.begin(k, Purpose::Symbol);
-    const bool transistor = lead.type->is(Behaviour::Transistor);
-    if (!transistor) sheet_.picture.rectangle(box, {.fill = colours::faint});
-    std::vector<Point> ends;
+    sheet_.picture.rectangle(box, {.fill = colours::faint});
     for (std::size_t j = 0; j < lead.pins.size(); ++j) {
       const std::size_t pin = stroke.item->pins[j];
       const bool left = is_on_left(pin, stroke);
       const Point at{left ? box.left : box.right, y(layout_.buses[pin].row)};
       buses[pin].include(at);
-      sheet_.terminal(lead.pins[j].node, ends.emplace_back(at));
-      if (transistor) continue;
+      sheet_.terminal(lead.pins[j].node, at);
       sheet_.picture.text({at + Point{left ? 5.0 : -5.0, 0}, lead.pins[j].name,
                            left ? Anchor::Start : Anchor::End, 11});
     }
-    if (transistor)
-      add_transistor(sheet_.picture, lead.type->glyph, box.left, box.right,
-                     {ends[0], ends[1], ends[2]});
+
     sheet_.begin(k, Purpose::Other);
     sheet_.write_above(lead.label, {box.centre().x, box.top - 3});
     sheet_.picture.meaning = {};

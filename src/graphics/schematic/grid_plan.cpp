@@ -54,6 +54,9 @@ class GridPlanner {
       if (!legs_.empty() && (leads_[blocks_[k].leads()[0]].type->is_source() ||
                              (blocks_[k].touches(driver.a) && blocks_[k].touches(driver.b))))
         item.pull = 16;
+      // So do the lines of a rectifier, even if they then cross its legs.
+      if (is_in_phase(blocks_[k]) && find(blocks_[legs_[0].upper], is_switch) == nullptr)
+        item.pull = 30;
     }
     for (const std::size_t k : subnetwork_.leads) {
       if (!leads_[k].pins.empty() &&
@@ -182,11 +185,7 @@ class GridPlanner {
     return legs_.size() > 2 && !block.touches(legs_[0].top) && !block.touches(legs_[0].bottom);
   }
 
-  std::size_t node(NodeId id) {
-    const auto [place, added] = places_.emplace(id, plan_.nodes.size());
-    if (added) plan_.nodes.push_back(id);
-    return place->second;
-  }
+  std::size_t node(NodeId id) { return plan_.node(id, places_); }
 
   /// Shunts stand, with ground below. Coils and diodes in the path of the power lie along it.
   Rung rung(Block block) {
@@ -208,7 +207,8 @@ class GridPlanner {
     } else if (block.to == ground) {
       dislikes.lying += 100;
       dislikes.inverted = lead.type->is_source() ? 50 : 8;
-    } else if (lead.type->is(Behaviour::ThroughStore) || is_diode(lead) || is_in_phase(block)) {
+    } else if (lead.type->is(Behaviour::ThroughStore) || is_diode(lead) || is_in_phase(block) ||
+               lead.of == Lead::Of::Ellipsis) {
       dislikes.standing = 26;
     }
     if (lead.type->is_source()) dislikes.lying += 12;
@@ -258,20 +258,7 @@ class GridPlanner {
     plan_.items.push_back(std::move(item));
   }
 
-  void add_box(std::size_t lead) {
-    const std::size_t box = plan_.items.size();
-    plan_.items.push_back({GridItem::Is::Box, {}, {}, lead});
-    for (const Lead::Pin& pin : leads_[lead].pins) {
-      plan_.items[box].pins.push_back(plan_.nodes.size());
-      plan_.nodes.push_back(pin.node);
-    }
-    for (const std::size_t pin : std::vector(plan_.items[box].pins)) {
-      const NodeId id = plan_.nodes[pin];
-      plan_.items.push_back(
-          {GridItem::Is::Part,
-           {{pin, node(id), {}, {.standing = 6, .inverted = id == ground ? 8 : 0}}}});
-    }
-  }
+  void add_box(std::size_t lead) { plan_.add_box(lead, leads_[lead], places_); }
 
   const std::vector<Lead>& leads_;
   const Subnetwork& subnetwork_;
@@ -285,12 +272,38 @@ class GridPlanner {
 
 }  // namespace
 
+std::size_t GridPlan::add_node(NodeId id) {
+  nodes.push_back(id);
+  return nodes.size() - 1;
+}
+
+std::size_t GridPlan::node(NodeId id, std::map<NodeId, std::size_t>& places) {
+  return places.contains(id) ? places.at(id) : places[id] = add_node(id);
+}
+
+void GridPlan::add_box(std::size_t k, const Lead& lead, std::map<NodeId, std::size_t>& places) {
+  std::vector<std::size_t> pins;
+  pins.reserve(lead.pins.size());
+  for (const Lead::Pin& pin : lead.pins) pins.push_back(add_node(pin.node));
+  items.push_back({GridItem::Is::Box, {}, pins, k});
+  for (const std::size_t pin : pins) {
+    const NodeId id = nodes[pin];
+    items.push_back(
+        {GridItem::Is::Part,
+         {{pin, node(id, places), {}, {.standing = 6, .inverted = id == ground ? 8 : 0}}}});
+  }
+}
+
 bool has_legs(const Sheet& sheet, const Subnetwork& subnetwork) {
   return GridPlanner(sheet, subnetwork).has_legs();
 }
 
 GridPlan plan_grid(const Sheet& sheet, const Subnetwork& subnetwork) {
-  return GridPlanner(sheet, subnetwork).run();
+  const auto transistor = [&](std::size_t k) {
+    return sheet.leads[k].type->is(Behaviour::Transistor);
+  };
+  return std::ranges::any_of(subnetwork.leads, transistor) ? plan_transistors(sheet, subnetwork)
+                                                           : GridPlanner(sheet, subnetwork).run();
 }
 
 }  // namespace galvo::drawing

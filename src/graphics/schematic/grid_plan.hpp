@@ -22,6 +22,8 @@ struct Rung {
   std::optional<Block> block;  ///< From `a` to `b`. A plain wire has none.
   Dislikes dislikes;
   int columns = 1;  ///< That it takes when it stands.
+  /// Of a transistor: a node of its own, on a row between the two, with a wire to the real one.
+  std::optional<std::size_t> control = {};
 };
 
 /// What takes one place in the order.
@@ -29,7 +31,7 @@ struct GridItem {
   enum class Is : std::uint8_t {
     Part,   ///< One rung, which may lie.
     Leg,    ///< The upper and the lower arm of a half-bridge.
-    Stack,  ///< Other rungs that should stand in one column.
+    Stack,  ///< Other rungs that should stand in one column, and perhaps an earth.
     Box,    ///< A lead with pins. Each pin is a node of its own, with a wire to the real one.
     Earth,
   };
@@ -46,9 +48,19 @@ struct GridPlan {
   std::vector<GridItem> items;  ///< The first stays at the left.
   bool has_entry = false;       ///< Whether that one is to face another stage.
   std::optional<std::size_t> exit;
+  /// The nodes from the top down, if the items are in a good order to start from.
+  std::vector<std::size_t> ranking;
+
+  std::size_t add_node(NodeId id);
+  /// The one that `places` has for a node of the network. It is added if there is none.
+  std::size_t node(NodeId id, std::map<NodeId, std::size_t>& places);
+  /// With the wires from its pins.
+  void add_box(std::size_t k, const Lead& lead, std::map<NodeId, std::size_t>& places);
 };
 
 [[nodiscard]] GridPlan plan_grid(const Sheet& sheet, const Subnetwork& subnetwork);
+/// What that gives if there are transistors.
+[[nodiscard]] GridPlan plan_transistors(const Sheet& sheet, const Subnetwork& subnetwork);
 
 /// A rung, a box or an earth, on its rows.
 struct Stroke {

@@ -25,6 +25,7 @@ constexpr int elbow = 20;
 constexpr int out_of_order = 1;   // of two neighbours, against the netlist
 constexpr int under_ground = 30;  // if any row is
 constexpr int split_bridge = 90;
+constexpr int control_on_right = 14;
 constexpr int split_column = 240;
 constexpr int hidden_edge = 200;  // an entry or an exit that cannot face its neighbour
 constexpr int through_a_box = 100'000;
@@ -84,6 +85,7 @@ class GridJudge {
       for (const Rung& rung : item.rungs) {
         touch(rung.a, place);
         touch(rung.b, place);
+        if (rung.control) touch(*rung.control, place);
       }
     }
     for (std::size_t node = 0; node < lines_.size(); ++node) {
@@ -170,6 +172,16 @@ class GridJudge {
     return count;
   }
 
+  /// A transistor's control must end at it, between the ends of its channel. It is no crossing.
+  [[nodiscard]] int cost_of_control(const Stroke& stroke) const {
+    const auto control = stroke.rung->control;
+    if (!control) return 0;
+    const auto [row, first, last] = result.buses[*control];
+    if (row <= stroke.top || row >= stroke.bottom || (first < stroke.place && last > stroke.place))
+      return grid_costs::through_a_box;
+    return (last > stroke.place ? grid_costs::control_on_right : 0) - grid_costs::crossing;
+  }
+
   /// Gives what the stroke costs.
   int set_on_rows(Stroke& stroke) const {
     const auto row = [&](std::size_t node) { return result.buses[node].row; };
@@ -182,8 +194,11 @@ class GridJudge {
     stroke.top = row(stroke.from);
     stroke.bottom = row(stroke.to);
     if (stroke.is == Stroke::Is::Earth)
-      return stroke.top + 1 < result.rows ? grid_costs::under_ground : 0;
-    for (const std::size_t pin : stroke.item->pins) {
+      return stroke.item->is == GridItem::Is::Earth && stroke.top + 1 < result.rows
+                 ? grid_costs::under_ground
+                 : 0;
+    for (const std::size_t pin : stroke.is == Stroke::Is::Box ? std::span(stroke.item->pins)
+                                                              : std::span<const std::size_t>()) {
       stroke.top = std::min(stroke.top, row(pin));
       stroke.bottom = std::max(stroke.bottom, row(pin));
     }
@@ -193,7 +208,7 @@ class GridJudge {
     const Rung::Dislikes& dislikes = stroke.rung->dislikes;
     const bool overtopped = stroke.item->is == GridItem::Is::Leg &&
                             stroke.rung == stroke.item->rungs.data() && stroke.top > 0;
-    return span + (overtopped ? grid_costs::over_a_rail : 0) +
+    return span + cost_of_control(stroke) + (overtopped ? grid_costs::over_a_rail : 0) +
            grid_costs::crossing * passing(stroke, stroke.top, stroke.bottom) +
            (stroke.is == Stroke::Is::Elbow ? grid_costs::elbow : dislikes.standing) +
            (stroke.from == stroke.rung->a ? 0 : dislikes.inverted);
@@ -316,6 +331,21 @@ GridChoice as_written(const GridPlan& plan) {
                     std::vector(plan.items.size(), Lie::No)};
   std::iota(choice.order.begin(), choice.order.end(), 0);
   std::iota(choice.ranking.begin(), choice.ranking.end(), 0);
+  if (!plan.ranking.empty()) choice.ranking = plan.ranking;
+  return choice;
+}
+
+/// The same, but each rung lies that would rather, on the row of the node that comes first.
+GridChoice lying_down(const GridPlan& plan) {
+  GridChoice choice = as_written(plan);
+  std::set<std::size_t> met;
+  for (std::size_t k = 0; k < plan.items.size(); ++k) {
+    for (const Rung& rung : plan.items[k].rungs) {
+      if (rung.dislikes.lying < rung.dislikes.standing)
+        choice.lies[k] = met.contains(rung.a) ? Lie::OnA : Lie::OnB;
+      met.insert({rung.a, rung.b});
+    }
+  }
   return choice;
 }
 
@@ -345,7 +375,8 @@ Arrangement arrange(const GridPlan& plan) {
   constexpr std::array<std::size_t, 7> first_thresholds = {70, 70, 70, 40, 10, 60, 20};
   const std::size_t count = plan.items.size();
   const std::size_t steps = std::min(30 * count * count, 12'000'000 / (count * count));
-  const std::array starts = {node_by_node(plan), as_written(plan)};
+  const std::array starts = {plan.ranking.empty() ? node_by_node(plan) : lying_down(plan),
+                             as_written(plan)};
   GridJudge judge(plan);
   GridChoice best =
       std::ranges::min(starts, {}, [&](const GridChoice& each) { return judge.cost(each); });

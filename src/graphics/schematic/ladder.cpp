@@ -11,6 +11,13 @@ namespace {
 
 using namespace picture;
 
+/// How deeply parallel groups are nested in it.
+std::size_t steps_in(const Block& block) {
+  std::size_t most = 0;
+  for (const Block& part : block.parts) most = std::max(most, steps_in(part));
+  return most + (block.kind == Block::Kind::Parallel ? 1 : 0);
+}
+
 class Ladder : public StageLayout {
  public:
   Ladder(Sheet& sheet, const Subnetwork& subnetwork)
@@ -60,7 +67,14 @@ class Ladder : public StageLayout {
            wanted.size() == 1;
   }
 
-  [[nodiscard]] std::size_t detours() const override { return overpasses_.size(); }
+  /// A second ladder that hangs from the line would go down in steps. Each past the first counts.
+  [[nodiscard]] std::size_t detours() const override {
+    std::size_t steps = 1;
+    for (const Post& each : posts_) {
+      for (const Block& shunt : each.shunts) steps = std::max(steps, steps_in(shunt));
+    }
+    return overpasses_.size() + steps - 1;
+  }
 
   void draw() override {
     for (const Post& each : posts_) {

@@ -38,7 +38,7 @@ Point next_place(const Picture& before, double floor, const Picture& next) {
 std::unique_ptr<const Scene> scene_of(const Network& network, const Look& look) {
   if (!network.mechanism) return nullptr;
   check_drawable(network.mechanism->bodies.size());
-  return std::make_unique<const Scene>(network, look);
+  return legible_scene(network, look);
 }
 
 class Composer {
@@ -142,6 +142,10 @@ class Composer {
     sheet_.picture.append(std::move(bodies), offset);
     if (!scene_->poses.shifts.empty())
       captions_.emplace_back("Bodies that start in one place are drawn apart.");
+    if (const double time = scene_->poses.start[time_node];
+        time > 0 && sheet_.look.motion == nullptr)
+      captions_.push_back(fmt::format("It starts flat, and is drawn at t = {}.",
+                                      picture::quantity_text(time, "s", 3)));
   }
 
   std::unique_ptr<const Scene> scene_;

@@ -241,16 +241,26 @@ class Cutter {
     result_.couplings.push_back(std::move(core));
   }
 
-  /// Stages start from their sources. One that is alone only controls others, and comes last.
+  /// Stages start from their sources. One that is alone only controls others, and comes last. A
+  /// controlled source counts if it is an amplifier's output: across a stage that has no other.
   std::vector<std::size_t> by_precedence() {
     std::map<std::size_t, int> sizes;
     for (const Lead& lead : leads_) ++sizes[group(lead)];
     for (const PartId part : amplifiers_) ++sizes[sets_.find_set(network_.port(part, 1).first)];
     std::vector<std::size_t> order(leads_.size());
     std::iota(order.begin(), order.end(), 0);
+    const auto independent = [&](const Lead& lead) {
+      return lead.type->is_source() && !is_controlled(network_, lead.part);
+    };
+    std::set<std::size_t> driven;
+    for (const Lead& lead : leads_) {
+      if (independent(lead)) driven.insert(group(lead));
+    }
     std::ranges::stable_sort(order, {}, [&](std::size_t k) {
-      return std::pair(sizes[group(leads_[k])] == 1,
-                       !leads_[k].type->is_source() || is_controlled(network_, leads_[k].part));
+      const Lead& lead = leads_[k];
+      const bool amplifies =
+          lead.type->is(Behaviour::AcrossSource) && !driven.contains(group(lead));
+      return std::pair(sizes[group(lead)] == 1, !independent(lead) && !amplifies);
     });
     return order;
   }

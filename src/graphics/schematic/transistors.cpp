@@ -10,9 +10,10 @@ namespace {
 
 using namespace picture;
 
-/// From the middle of the channel: to its two ends, and across to the end of the control's lead.
-constexpr double channel_reach = 15;
-constexpr double control_reach = 26;
+/// Pixels for each of the units that the symbols are drawn in.
+constexpr double magnified = channel_reach / 15;
+constexpr double channel_end = channel_reach / magnified;
+constexpr double control_end = control_reach / magnified;
 
 /// In its own axes, x goes from the collector or drain to the other end, and y towards the control.
 class TransistorSymbol {
@@ -20,13 +21,15 @@ class TransistorSymbol {
   TransistorSymbol(Picture& picture, Point centre, Point along, Point across)
       : picture_(picture), centre_(centre), along_(along), across_(across) {}
 
-  [[nodiscard]] Point at(Point own) const { return centre_ + own.x * along_ + own.y * across_; }
+  [[nodiscard]] Point at(Point own) const {
+    return centre_ + magnified * (own.x * along_ + own.y * across_);
+  }
 
   void draw(Glyph glyph) {
     const bool n_type = glyph == Glyph::Npn || glyph == Glyph::NJfet || glyph == Glyph::Nmos;
     if (glyph == Glyph::Npn || glyph == Glyph::Pnp) return bipolar(n_type);
     for (const double side : {-1, 1})
-      line({{side * channel_reach, 0}, {side * 9, 0}, {side * 9, 14}});
+      line({{side * channel_end, 0}, {side * 9, 0}, {side * 9, 14}});
     if (glyph == Glyph::NJfet || glyph == Glyph::PJfet) return jfet(n_type);
     mosfet(n_type);
   }
@@ -47,22 +50,22 @@ class TransistorSymbol {
 
   void bipolar(bool n_type) {
     line({{-12, 17}, {12, 17}}, {.width = 2.5});
-    line({{0, 17}, {0, control_reach}});
+    line({{0, 17}, {0, control_end}});
     for (const double side : {-1, 1})
-      line({{side * 4, 17}, {side * 13, 0}, {side * channel_reach, 0}});
+      line({{side * 4, 17}, {side * 13, 0}, {side * channel_end, 0}});
     head({7.6, 10.2}, {11.65, 2.55}, !n_type);
   }
 
   void jfet(bool n_type) {
     line({{-13, 14}, {13, 14}}, {.width = 2.5});
-    line({{0, 14}, {0, control_reach}});
+    line({{0, 14}, {0, control_end}});
     head({0, 23}, {0, 16}, !n_type);
   }
 
   void mosfet(bool n_type) {
     for (const double x : {-9, 0, 9}) line({{x - 3.3, 14}, {x + 3.3, 14}}, {.width = 2.5});
     line({{-10, 19}, {10, 19}});
-    line({{0, 19}, {0, control_reach}});
+    line({{0, 19}, {0, control_end}});
     line({{0, 14}, {0, 0}, {9, 0}});
     head({0, 5}, {0, 12}, !n_type);
   }
@@ -73,7 +76,15 @@ class TransistorSymbol {
   Point across_;
 };
 
-double sign_of(double x) { return x < 0 ? -1 : 1; }
+/// What circuitikz calls it. A JFET's gate is not at its middle there, so it would miss its wire.
+std::string_view circuitikz_style(Glyph glyph, double down, double side) {
+  const bool left = side < 0;
+  if (glyph == Glyph::Npn && down > 0) return left ? "npn" : "npn, xscale=-1";
+  if (glyph == Glyph::Pnp && down < 0) return left ? "pnp" : "pnp, xscale=-1";
+  if (glyph == Glyph::Nmos && down > 0) return left ? "nfet" : "nfet, xscale=-1";
+  if (glyph == Glyph::Pmos && down < 0) return left ? "pfet" : "pfet, xscale=-1";
+  return {};
+}
 
 }  // namespace
 
@@ -101,30 +112,10 @@ Lead transistor_lead(const Network& network, PartId part, const std::vector<Node
   return lead;
 }
 
-/// The channel stands between the rows of its two pins, or lies along the row that they share.
-void add_transistor(Picture& picture, Glyph glyph, double left, double right,
-                    const std::array<Point, 3>& pins) {
-  const auto& [first, control, last] = pins;
-  const bool lying = first.y == last.y;
-  const Point along =
-      lying ? Point{sign_of(last.x - first.x), 0} : Point{0, sign_of(last.y - first.y)};
-  const Point across =
-      lying ? Point{0, sign_of(control.y - first.y)} : Point{control.x == left ? -1.0 : 1.0, 0};
-  const auto [top, bottom] = std::minmax(first.y, last.y);
-  const double level = lying
-                           ? top
-                           : std::clamp(control.y, top + channel_reach,
-                                        std::max(top, bottom - 2 * channel_reach) + channel_reach);
-  TransistorSymbol symbol(picture, Point{(left + right) / 2 - across.x * control_reach / 2, level},
-                          along, across);
-  symbol.draw(glyph);
-  const auto route = [&](Point from, Point pin) {
-    if (from.y == pin.y) return picture.line({from, pin});
-    picture.line({from, {from.x, pin.y}, pin});
-  };
-  route(symbol.at({-channel_reach, 0}), first);
-  route(symbol.at({channel_reach, 0}), last);
-  route(symbol.at({0, control_reach}), control);
+void add_transistor(Picture& picture, Glyph glyph, Point centre, double down, double side) {
+  picture.meaning.standard = {circuitikz_style(glyph, down, side), centre, centre};
+  TransistorSymbol(picture, centre, {0, down}, {side, 0}).draw(glyph);
+  picture.meaning.standard = {};
 }
 
 }  // namespace galvo::drawing

@@ -10,9 +10,13 @@ namespace galvo::drawing {
 [[nodiscard]] Lead transistor_lead(const Network& network, PartId part,
                                    const std::vector<NodeId>& shown_as);
 
-/// Draws its symbol between `left` and `right`, and the lines from there to its pins, each of which
-/// is on one of those two edges.
-void add_transistor(Picture& picture, Glyph glyph, double left, double right,
-                    const std::array<Point, 3>& pins);
+/// From the middle of a transistor's channel: to its two ends, and across to the end of its
+/// control.
+constexpr double channel_reach = 22;
+constexpr double control_reach = 38;
+
+/// An upright one. `down` is 1 if its collector or drain is on top, and `side` is 1 if its control
+/// is on the right. Otherwise they are -1.
+void add_transistor(Picture& picture, Glyph glyph, Point centre, double down, double side);
 
 }  // namespace galvo::drawing
