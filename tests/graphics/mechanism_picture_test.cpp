@@ -36,7 +36,8 @@ std::vector<Point> samples_of(const Shape& shape) {
 
 bool touch(const Shape& a, const Shape& b) {
   const auto reaches = [](const Shape& one, Shape other) {
-    if (auto* const path = std::get_if<Path>(&other.form)) path->closed = path->closed || !path->pen.fill.empty();
+    if (auto* const path = std::get_if<Path>(&other.form))
+      path->closed = path->closed || !path->pen.fill.empty();
     return std::ranges::any_of(samples_of(one), [&](Point at) {
       return other.meets(Box{at.x, at.y, at.x, at.y}.grown(2));
     });
@@ -79,10 +80,13 @@ std::vector<std::string> missing(const Network& network, const Picture& picture)
     const bool locked = network.type(part).wiring == Wiring::Named && !network.type(part).joint;
     const auto captions = [&](const std::string& text) { return text.starts_with(name + ": "); };
     const bool marked = !box_of(picture, name + ".x").empty();  // a joint that leaves all free
-    const auto ends_here = [&](const Mechanism::Joint& joint) { return joint.from == part || joint.to == part; };
-    const bool places_a_joint = network.type(part).tag == "point" && std::ranges::any_of(network.mechanism->joints, ends_here);
-    if (!locked && !marked && !places_a_joint && box_of(picture, name).empty() && words_of(picture, name).empty() &&
-        std::ranges::none_of(words, captions))
+    const auto ends_here = [&](const Mechanism::Joint& joint) {
+      return joint.from == part || joint.to == part;
+    };
+    const bool places_a_joint = network.type(part).tag == "point" &&
+                                std::ranges::any_of(network.mechanism->joints, ends_here);
+    if (!locked && !marked && !places_a_joint && box_of(picture, name).empty() &&
+        words_of(picture, name).empty() && std::ranges::none_of(words, captions))
       names.push_back(name);
   }
   return names;

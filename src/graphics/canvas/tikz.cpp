@@ -24,39 +24,6 @@ std::string tikz_colour(std::string_view colour) {
   return fmt::format("{{rgb,255:red,{};green,{};blue,{}}}", channel(0), channel(1), channel(2));
 }
 
-/// Text that stays text, with the signs that numbers and units are lettered in.
-std::string tikz_text(std::string_view text) {
-  static constexpr std::array<std::pair<std::string_view, std::string_view>, 19> signs = {
-      {{"·", "{\\cdot}"},
-       {"×", "{\\times}"},
-       {"±", "\\pm"},
-       {"…", "\\ldots"},
-       {"°", "^\\circ"},
-       {"√", "\\surd"},
-       {"′", "{}'"},
-       {"−", "-"},
-       {"⁻", "^-"},
-       {"⁰", "^0"},
-       {"¹", "^1"},
-       {"²", "^2"},
-       {"³", "^3"},
-       {"⁴", "^4"},
-       {"⁵", "^5"},
-       {"⁶", "^6"},
-       {"⁷", "^7"},
-       {"⁸", "^8"},
-       {"⁹", "^9"}}};
-  for (std::size_t k = 0; k < text.size(); ++k) {
-    for (const auto& [sign, latex] : signs) {
-      if (text.substr(k).starts_with(sign))
-        return fmt::format("{}\\ensuremath{{{}}}{}",
-                           render::escape(text.substr(0, k), render::Script::Latex), latex,
-                           tikz_text(text.substr(k + sign.size())));
-    }
-  }
-  return render::escape(text, render::Script::Latex);
-}
-
 std::string tikz_path(const Pen& pen, const std::string& path) {
   std::string style = fmt::format("line width={:.2f}pt", 0.5 * pen.width);
   if (!pen.colour.empty()) style += ", draw=" + tikz_colour(pen.colour);
@@ -95,6 +62,38 @@ std::string tikz_command(const Standard& symbol) {
 }
 
 }  // namespace
+
+std::string tikz_text(std::string_view text) {
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 19> signs = {
+      {{"·", "{\\cdot}"},
+       {"×", "{\\times}"},
+       {"±", "\\pm"},
+       {"…", "\\ldots"},
+       {"°", "^\\circ"},
+       {"√", "\\surd"},
+       {"′", "{}'"},
+       {"−", "-"},
+       {"⁻", "^-"},
+       {"⁰", "^0"},
+       {"¹", "^1"},
+       {"²", "^2"},
+       {"³", "^3"},
+       {"⁴", "^4"},
+       {"⁵", "^5"},
+       {"⁶", "^6"},
+       {"⁷", "^7"},
+       {"⁸", "^8"},
+       {"⁹", "^9"}}};
+  for (std::size_t k = 0; k < text.size(); ++k) {
+    for (const auto& [sign, latex] : signs) {
+      if (text.substr(k).starts_with(sign))
+        return fmt::format("{}\\ensuremath{{{}}}{}",
+                           render::escape(text.substr(0, k), render::Script::Latex), latex,
+                           tikz_text(text.substr(k + sign.size())));
+    }
+  }
+  return render::escape(text, render::Script::Latex);
+}
 
 std::string write_circuitikz(const Picture& picture) {
   std::string out =

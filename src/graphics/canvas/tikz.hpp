@@ -4,6 +4,9 @@
 
 namespace galvo::picture {
 
+/// Text that stays text, with the signs that numbers and units are lettered in.
+[[nodiscard]] std::string tikz_text(std::string_view text);
+
 /// A `tikzpicture` that needs no library.
 [[nodiscard]] std::string write_tikz(const Picture& picture);
 

@@ -84,8 +84,9 @@ void mark_turn(View& view, const Freedom& own, double extra) {
     radius =
         std::max(reach_of(view, link, ray) + 10, link.body.shape == BodyShape::Rod ? 44.0 : 0) +
         extra;
-    from = own.direction.dot(view.toward) > 0 ? 0 : -0.8;
-    to = from + 0.8;
+    const double sweep = std::min(0.8, 50 / radius);
+    from = own.direction.dot(view.toward) > 0 ? 0 : -sweep;
+    to = from + sweep;
   } else if (ray.length() == 0) {
     const auto [out, length] = end_of_axis(view, pivot, own.direction);
     centre = pivot + (length + 26 + extra) / view.scale * out;

@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numbers>
 
+#include "graphics/canvas/tikz.hpp"
 #include "graphics/schematic/bond_diagram.hpp"
-#include "symbolic/print/script.hpp"
 
 namespace galvo::drawing {
 namespace {
@@ -80,12 +81,14 @@ void draw_bond(const BondDiagram& diagram, std::size_t k, const std::vector<Box>
   picture.text({0.5 * (tail + head) - 10 * side, look.number, Anchor::Middle, 11, colours::grey});
 }
 
-/// An arc with a full arrow, bent to the side on which it meets the least.
-void draw_signal(const Box& from, const Box& to, Picture& picture) {
+/// An arc with a full arrow, bent to the side on which it meets the least. Gives the angle, in
+/// degrees to the right, at which it leaves.
+double draw_signal(const Box& from, const Box& to, Picture& picture) {
   constexpr int pieces = 40;
   const Point chord = to.centre() - from.centre();
   std::vector<Point> best;
   int least = std::numeric_limits<int>::max();
+  double chosen = 0;
   for (const double bend : {0, 50, -50, 80, -80, 120, -120, 180, -180}) {
     std::vector<Point> arc;
     int met = 0;
@@ -98,17 +101,18 @@ void draw_signal(const Box& from, const Box& to, Picture& picture) {
       arc.push_back(at);
       met += picture.is_clear(spot) ? 0 : 1;
     }
-    if (arc.size() > 3 && met < least) std::tie(least, best) = std::pair(met, arc);
+    if (arc.size() > 3 && met < least) std::tie(least, best, chosen) = std::tuple(met, arc, bend);
   }
-  if (best.empty()) return;
+  if (best.empty()) return 0;
   const Pen pen{colours::blue, 1};
   picture.line({best.begin(), best.end() - 2}, pen);
   picture.arrow(best[best.size() - 3], best.back(), pen);
+  return std::atan2(2 * chosen, chord.length()) * 180 / std::numbers::pi;
 }
 
 /// A short arrow from the names of what is read, on the first side that is clear. If none is, the
-/// names are left out.
-void draw_short_signal(const std::string& label, const Box& to, Picture& picture) {
+/// names are left out. Gives that side.
+Point draw_short_signal(const std::string& label, const Box& to, Picture& picture) {
   constexpr double length = 16;
   const auto placed = [&](Point side) {
     const Point head =
@@ -126,52 +130,74 @@ void draw_short_signal(const std::string& label, const Box& to, Picture& picture
            picture.is_clear(Box{tail.x, tail.y, tail.x, tail.y}.grown(5));
   });
   if (clear == sides.end() && label != "…") return draw_short_signal("…", to, picture);
-  const auto [tail, head, words] = placed(clear == sides.end() ? sides[0] : *clear);
+  const Point side = clear == sides.end() ? sides[0] : *clear;
+  const auto [tail, head, words] = placed(side);
   picture.arrow(tail, head, {colours::blue, 1});
   picture.text(words);
+  return side;
 }
 
-void draw_signals(const BondDiagram& diagram, const std::vector<Box>& boxes, Picture& picture) {
+/// Where the signals have found room, so that TikZ can put them there too.
+struct SignalRoutes {
+  std::vector<double> angles;          // of the whole ones, in order
+  std::map<std::size_t, Point> sides;  // of the short ones, by their vertices
+};
+
+SignalRoutes draw_signals(const BondDiagram& diagram, const std::vector<Box>& boxes,
+                          Picture& picture) {
+  SignalRoutes routes;
   if (diagram.draws_whole_signals()) {
-    for (const auto& [from, to] : diagram.signals) draw_signal(boxes[from], boxes[to], picture);
+    for (const auto& [from, to] : diagram.signals)
+      routes.angles.push_back(draw_signal(boxes[from], boxes[to], picture));
   }
   for (std::size_t k = 0; k < boxes.size(); ++k) {
     if (const std::string label = diagram.signal_label(k); !label.empty())
-      draw_short_signal(label, boxes[k], picture);
+      routes.sides[k] = draw_short_signal(label, boxes[k], picture);
     if (const std::string name = diagram.junction_label(k); !name.empty())
       picture.text_near({boxes[k].centre(), name, Anchor::Middle, 11, colours::blue}, 14);
   }
+  return routes;
 }
 
-std::string signals_in_tikz(const BondDiagram& diagram) {
+/// TikZ's name for a side of a node.
+std::string compass(Point side) {
+  return fmt::format("{}{}{}",
+                     side.y == 0  ? ""
+                     : side.y < 0 ? "north"
+                                  : "south",
+                     side.x != 0 && side.y != 0 ? " " : "",
+                     side.x == 0  ? ""
+                     : side.x < 0 ? "west"
+                                  : "east");
+}
+
+std::string signals_in_tikz(const BondDiagram& diagram, const SignalRoutes& routes) {
   std::string out;
-  if (diagram.draws_whole_signals()) {
-    for (const auto& [from, to] : diagram.signals)
-      out += fmt::format("  \\draw[-Latex, thin, blue] (v{}) to[bend left] (v{});\n", from, to);
+  auto signal = diagram.signals.begin();
+  for (const double angle : routes.angles) {
+    const auto [from, to] = *signal++;
+    out += fmt::format("  \\draw[-Latex, thin, blue] (v{}) to[bend right={:.0f}] (v{});\n", from,
+                       angle, to);
   }
-  const auto latex = [](const std::string& text) {
-    return render::escape(text, render::Script::Latex);
-  };
+  for (const auto& [k, side] : routes.sides) {
+    out += fmt::format(
+        "  \\draw[Latex-, thin, blue] (v{}.{}) -- ++({}mm, {}mm) node[anchor={}, inner sep=1pt, "
+        "font=\\scriptsize] {{{}}};\n",
+        k, compass(side), 3 * side.x, 0 - 3 * side.y, compass(-1 * side),
+        tikz_text(diagram.signal_label(k)));
+  }
   for (std::size_t k = 0; k < diagram.cells.size(); ++k) {
-    if (const std::string label = diagram.signal_label(k); !label.empty())
-      out += fmt::format(
-          "  \\draw[Latex-, thin, blue] (v{}.north) -- ++(0, 3mm) node[above, inner sep=1pt, "
-          "font=\\scriptsize] {{{}}};\n",
-          k, latex(label));
     if (const std::string name = diagram.junction_label(k); !name.empty())
       out += fmt::format("  \\node[above left, blue, font=\\scriptsize] at (v{}.north) {{{}}};\n",
-                         k, latex(name));
+                         k, tikz_text(name));
   }
   return out;
 }
 
-}  // namespace
-
-Picture bond_picture(const BondDiagram& diagram) {
+SignalRoutes draw_graph(const BondDiagram& diagram, Picture& picture) {
   const Point step = pitch(diagram);
   const auto& graph = diagram.graph;
   const auto marked = [&](std::size_t bond) { return diagram.looks[bond].mark != BondMark::None; };
-  Picture picture;
   std::vector<Box> boxes;
   for (std::size_t k = 0; k < graph.vertices.size(); ++k) {
     const bool stands_out =
@@ -195,7 +221,14 @@ Picture bond_picture(const BondDiagram& diagram) {
     picture.text(words);
   }
   for (std::size_t k = 0; k < graph.bonds.size(); ++k) draw_bond(diagram, k, boxes, picture);
-  draw_signals(diagram, boxes, picture);
+  return draw_signals(diagram, boxes, picture);
+}
+
+}  // namespace
+
+Picture bond_picture(const BondDiagram& diagram) {
+  Picture picture;
+  draw_graph(diagram, picture);
   const char* const legend =
       diagram.has(BondMark::Conflict)     ? "The thick bonds are in causal conflict."
       : diagram.has(BondMark::Derivative) ? "A thick bond is in derivative causality."
@@ -224,8 +257,7 @@ std::string bond_tikz(const BondDiagram& diagram) {
                               : diagram.is_boxed[k] ? "[draw, rounded corners]"
                                                     : "";
     out += fmt::format("  \\node{} (v{}) at ({}, {}) {{{}}};\n", style, k, diagram.cells[k].x + 0.0,
-                       diagram.cells[k].y + 0.0,
-                       render::escape(diagram.labels[k], render::Script::Latex));
+                       diagram.cells[k].y + 0.0, tikz_text(diagram.labels[k]));
   }
   for (std::size_t k = 0; k < diagram.graph.bonds.size(); ++k) {
     const BondDiagram::Look& look = diagram.looks[k];
@@ -244,7 +276,8 @@ std::string bond_tikz(const BondDiagram& diagram) {
         look.number.empty() ? "" : " node[auto, font=\\scriptsize] {" + look.number + "}",
         end(to, from));
   }
-  return out + signals_in_tikz(diagram) + "\\end{tikzpicture}\n";
+  Picture trial;
+  return out + signals_in_tikz(diagram, draw_graph(diagram, trial)) + "\\end{tikzpicture}\n";
 }
 
 }  // namespace galvo::drawing

@@ -116,6 +116,8 @@ void add_transistor(Picture& picture, Glyph glyph, Point centre, double down, do
   picture.meaning.standard = {circuitikz_style(glyph, down, side), centre, centre};
   TransistorSymbol(picture, centre, {0, down}, {side, 0}).draw(glyph);
   picture.meaning.standard = {};
+  constexpr double shortest_lead = 30;  // of circuitikz's symbols
+  picture.line({centre + Point{side * shortest_lead, 0}, centre + Point{side * control_reach, 0}});
 }
 
 }  // namespace galvo::drawing
