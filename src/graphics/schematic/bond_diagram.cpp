@@ -178,24 +178,7 @@ BondDiagram::BondDiagram(const bonds::FlatGraph& flat, Report& report, const Dra
         file.graph.vertices[to].kind == bonds::Kind::TF && file.graph.vertices[from].is_junction())
       drivers.insert(shown[from]);
   }
-  const std::vector<bool> strokes = strokes_of(flat.netlist, file.graph);
-  for (std::size_t k = 0; k < strokes.size(); ++k) {
-    const auto [from, to] = file.graph.bonds[k];
-    if (shown[from] == shown[to]) continue;
-
-    const std::size_t outer = shown[from] == field ? shown[to] : shown[from];
-    if (field && (shown[from] == field || shown[to] == field) &&
-        graph.vertices[outer].is_junction() && !is_boxed[outer]) {
-      join_to_field(*field, outer, strokes[k] == (shown[to] == outer));
-      continue;
-    }
-    graph.join(shown[from], shown[to]);
-    const Mark mark = std::ranges::count(file.conflict, k) > 0 ? Mark::Conflict
-                      : file.conflict.empty() && is_derivative(file.graph, strokes, k)
-                          ? Mark::Derivative
-                          : Mark::None;
-    looks.push_back({strokes[k], mark, options.numbered ? std::to_string(k + 1) : ""});
-  }
+  add_bonds(flat, file, shown, options.numbered);
   add_signals(flat, file, shown);
   for (const auto& [from, to] : signals) {
     if (graph.vertices[to].kind == bonds::Kind::TF && graph.vertices[to].bonds.size() == 2)
@@ -212,6 +195,28 @@ std::size_t BondDiagram::add_vertex(bonds::Kind kind, const std::string& name,
   labels.push_back(label);
   is_boxed.push_back(boxed);
   return labels.size() - 1;
+}
+
+void BondDiagram::add_bonds(const bonds::FlatGraph& flat, const bonds::BondFile& file,
+                            const std::vector<std::size_t>& shown, bool numbered) {
+  const std::vector<bool> strokes = strokes_of(flat.netlist, file.graph);
+  for (std::size_t k = 0; k < strokes.size(); ++k) {
+    const auto [from, to] = file.graph.bonds[k];
+    if (shown[from] == shown[to]) continue;
+
+    const std::size_t outer = shown[from] == field ? shown[to] : shown[from];
+    if (field && (shown[from] == field || shown[to] == field) &&
+        graph.vertices[outer].is_junction() && !is_boxed[outer]) {
+      join_to_field(*field, outer, strokes[k] == (shown[to] == outer));
+      continue;
+    }
+    graph.join(shown[from], shown[to]);
+    const Mark mark = std::ranges::count(file.conflict, k) > 0 ? Mark::Conflict
+                      : file.conflict.empty() && is_derivative(file.graph, strokes, k)
+                          ? Mark::Derivative
+                          : Mark::None;
+    looks.push_back({strokes[k], mark, numbered ? std::to_string(k + 1) : ""});
+  }
 }
 
 /// All the bonds between the field and a junction are one, which is the strong one if any of them

@@ -70,6 +70,9 @@ struct BondDiagram {
  private:
   std::size_t add_vertex(bonds::Kind kind, const std::string& name, const std::string& label,
                          bool boxed);
+  /// `shown` is the vertex of the diagram for each of the file's.
+  void add_bonds(const bonds::FlatGraph& flat, const bonds::BondFile& file,
+                 const std::vector<std::size_t>& shown, bool numbered);
   void join_to_field(std::size_t block, std::size_t junction, bool takes_effort);
   void add_signals(const bonds::FlatGraph& flat, const bonds::BondFile& file,
                    const std::vector<std::size_t>& shown);

@@ -252,9 +252,9 @@ std::string bond_tikz(const BondDiagram& diagram) {
       step.x / 45);
   for (std::size_t k = 0; k < diagram.cells.size(); ++k) {
     const std::string style = k == diagram.field
-                                  ? fmt::format("[draw, minimum height={:.1f}cm]",
+                                  ? fmt::format("[draw, outer sep=4pt, minimum height={:.1f}cm]",
                                                 1.6 * rows_of_field(diagram, k).height() + 1)
-                              : diagram.is_boxed[k] ? "[draw, rounded corners]"
+                              : diagram.is_boxed[k] ? "[draw, outer sep=4pt, rounded corners]"
                                                     : "";
     out += fmt::format("  \\node{} (v{}) at ({}, {}) {{{}}};\n", style, k, diagram.cells[k].x + 0.0,
                        diagram.cells[k].y + 0.0, tikz_text(diagram.labels[k]));
