@@ -31,6 +31,7 @@ include(GalvoDependencies)
 include(GalvoEmbed)
 
 add_subdirectory(src)
+add_subdirectory(tools/fmu)
 if(GALVO_CLI)
   add_subdirectory(tools/cli)
 endif()

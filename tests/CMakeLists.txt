@@ -11,8 +11,8 @@ galvo_configure(galvo_solver_tests)
 galvo_unite(galvo_solver_tests "^$")
 target_include_directories(galvo_solver_tests PRIVATE
   "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(galvo_solver_tests PRIVATE galvo_solver Boost::headers Eigen3::Eigen fmt::fmt
-  GTest::gmock_main)
+target_link_libraries(galvo_solver_tests PRIVATE galvo_solver galvo_klu Boost::headers Eigen3::Eigen
+  fmt::fmt GTest::gmock_main)
 target_compile_options(galvo_solver_tests PRIVATE -O0)
 gtest_discover_tests(galvo_solver_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 

@@ -60,8 +60,12 @@ need_conda() {
 python=$build/python/bin/python
 need_python() {
   need_conda python python=3.11 ruff mypy numpy scipy scipy-stubs pandas pandas-stubs \
-    matplotlib-base sympy pytest pybind11 scikit-build-core nbclient ipykernel pip
+    matplotlib-base sympy pytest pybind11 scikit-build-core nbclient ipykernel pip fmpy-base fmilib
 }
+
+# OpenModelica needs the compilers of its own environment, so it is run through this.
+omc=(micromamba run --prefix "$build/modelica" omc)
+need_modelica() { need_conda modelica omcompiler; }
 
 # Configures the build folder, passing on any arguments. A folder keeps the generator that it has.
 configure() {

@@ -19,6 +19,7 @@ enum class Target {
   Netlist,     ///< The same model, as one XML netlist.
   Spice,       ///< A deck, in which probe P is node `p_P`.
   Subcircuit,  ///< A SPICE `.subckt`.
+  Fmu,         ///< It is no text, so `export_fmu` makes it, and `convert` does not.
 };
 
 enum class Analogy {

@@ -10,6 +10,7 @@
 #include "galvo/diagnostic.hpp"
 #include "galvo/equations.hpp"
 #include "galvo/fit.hpp"
+#include "galvo/fmu.hpp"
 #include "galvo/formulation.hpp"
 #include "galvo/kinematics.hpp"
 #include "galvo/ladder.hpp"

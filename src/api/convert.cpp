@@ -118,6 +118,7 @@ conversion::Comparison check_written(const conversion::GeneralisedNetwork& gener
 Conversion convert(const Model& model, const ConvertOptions& options) {
   using namespace conversion;
   check_options(options);
+  if (options.to == Target::Fmu) throw InputError("an FMU is no text", "call export_fmu");
   if (options.to == Target::Netlist) return to_netlist(model.network());
   if (options.to == Target::Spice || options.to == Target::Subcircuit)
     return to_spice(model.network(), options);

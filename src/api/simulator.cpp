@@ -8,11 +8,11 @@
 #include "analysis/analyses.hpp"
 #include "analysis/linear/linearisation.hpp"
 #include "analysis/steady/feedback.hpp"
-#include "analysis/transient/energy_meter.hpp"
 #include "analysis/transient/run_start.hpp"
 #include "base/text.hpp"
 #include "galvo/quantity.hpp"
 #include "lagrangian/assemble.hpp"
+#include "solver/integrate/energy_meter.hpp"
 
 namespace galvo {
 namespace {

@@ -132,6 +132,7 @@ bool MapBuilder::add(Stencil& stencil, std::span<const Combination> rows,
   TapeRun& run = *stencil.run;
   for (std::size_t k = 0; k < stencil.numbers; ++k) *run.input(k) = numbers[k];
   run.run();
+  run.trace();
   for (std::size_t k = 0; k < stencil.terms.size(); ++k) {
     using On = Stencil::Term::On;
     const auto& term = stencil.terms[k];

@@ -11,6 +11,7 @@
 #include "expr/functions.hpp"
 #include "expr/ramp.hpp"
 #include "expr/surface.hpp"
+#include "expr/value_trace.hpp"
 
 namespace galvo {
 namespace {
@@ -257,8 +258,9 @@ Typed Binder::pulse(const Syntax& syntax, const Place& hint) {
                        "write pulse(low, high, delay, rise, fall, width[, period])"};
     }
   }
-  const DoubleDouble top = DoubleDouble(times[0]) + times[1];
-  Curve shape{.x = {times[0], top, top + times[3], top + times[3] + times[2]}, .y = {0, 1, 1, 0}};
+  Curve shape{.x = {times[0]}, .y = {0, 1, 1, 0}};
+  for (const double span : {times[1], times[3], times[2]})
+    shape.x.push_back(traced(Op::Add, shape.x.back(), span));
   if (times.size() == 5) {
     shape.period = times[4];
     if (times[1] + times[2] + times[3] > shape.period * (1 + 1e-12) || shape.period == 0) {

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "expr/functions.hpp"
+#include "expr/value_trace.hpp"
 
 namespace galvo {
 namespace {
@@ -183,7 +184,11 @@ Expr simplify(Op op, Expr a, Expr b, Expr c) {
 
 Expr Pool::make(Op op, Expr a, Expr b, Expr c) {
   if (needs_only_operands(op) && all_constant({a, b, c})) {
-    return constant(compute(op, a.value(), b ? b.value() : 0, c ? c.value() : 0));
+    const double second = b ? b.value() : 0;
+    const double third = c ? c.value() : 0;
+    const double result = compute(op, a.value(), second, third);
+    ValueTrace::note(op, result, a.value(), second, third);
+    return constant(result);
   }
   if (const Expr simpler = simplify(op, a, b, c)) return simpler;
   Node node{.op = op, .uses = own_uses(op), .a = a.id(), .b = b.id(), .c = c.id()};

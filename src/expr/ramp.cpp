@@ -4,6 +4,7 @@
 
 #include "expr/derivative.hpp"
 #include "expr/rewrite.hpp"
+#include "expr/value_trace.hpp"
 
 namespace galvo {
 
@@ -25,8 +26,8 @@ Curve staircase(Op op) {
 }
 
 Curve in_time(Curve curve, Ramp ramp) {
-  for (DoubleDouble& x : curve.x) x = (x - ramp.offset) / ramp.slope;
-  curve.period /= ramp.slope;
+  for (DoubleDouble& x : curve.x) x = traced(Op::Div, traced(Op::Sub, x, ramp.offset), ramp.slope);
+  curve.period = traced(Op::Div, curve.period, ramp.slope);
   if (ramp.slope < 0) {
     std::ranges::reverse(curve.x);
     std::ranges::reverse(curve.y);
@@ -51,12 +52,12 @@ std::optional<Curve> as_waveform(Expr e, const Curves& curves) {
   if (!ramp || ramp->slope <= 0 || !factor.is_constant() || own.repeats_backwards)
     return std::nullopt;
   Curve curve = in_time(own, *ramp);
-  for (double& y : curve.y) y = factor.value() * y + offset.value();
+  for (double& y : curve.y) y = traced(Op::Add, traced(Op::Mul, factor.value(), y), offset.value());
   return curve;
 }
 
 Curve where_positive(const Curve& curve, bool or_zero) {
-  const auto truth = [&](double y) { return y > 0 || (or_zero && y == 0) ? 1.0 : 0.0; };
+  const auto truth = [&](double y) { return traced(or_zero ? Op::Step : Op::Positive, y, 0); };
   Curve result{.x = {curve.x.front()}, .y = {truth(curve.y.front())}, .period = curve.period};
   const auto become = [&](DoubleDouble place, double value) {
     if (value == result.y.back()) return;
@@ -68,9 +69,11 @@ Curve where_positive(const Curve& curve, bool or_zero) {
     const double to = curve.y[k];
     if (from * to < 0) {
       become(curve.x[k - 1], truth(from));
-      become(curve.x[k - 1] + (curve.x[k] - curve.x[k - 1]) * (from / (from - to)), truth(to));
+      const double share = traced(Op::Div, from, traced(Op::Sub, from, to));
+      const DoubleDouble width = traced(Op::Sub, curve.x[k], curve.x[k - 1]);
+      become(traced(Op::Add, curve.x[k - 1], traced(Op::Mul, width, share)), truth(to));
     } else if (curve.x[k] > curve.x[k - 1]) {
-      become(curve.x[k - 1], truth(from + to));
+      become(curve.x[k - 1], truth(traced(Op::Add, from, to)));
     }
   }
   become(curve.x.back(), truth(curve.y.back()));

@@ -16,6 +16,8 @@ class Surface {
   /// How many times it is differentiated by each argument.
   using Orders = std::array<int, 2>;
 
+  /// To be read into.
+  Surface() = default;
   /// Each axis rises. One that has a single point is an argument that does not matter. `values` has
   /// a row for each point of the first axis.
   Surface(std::array<std::vector<double>, 2> axes, std::vector<double> values, bool smooth);
@@ -26,10 +28,11 @@ class Surface {
   [[nodiscard]] std::ptrdiff_t points_between(std::size_t k, double low, double high) const;
 
  private:
+  friend void serialise(class Archive& archive, Surface& serialised);
   std::array<std::vector<double>, 2> axes_;
   /// At each point: the value, its slopes by x and by y, and its derivative by both.
   std::array<std::vector<double>, 4> knots_;
-  bool smooth_;
+  bool smooth_ = false;
 };
 
 /// The first operand of `Op::Surface` is one number that holds these.

@@ -9,6 +9,7 @@
 #include "base/vectorised.hpp"
 #include "expr/rewrite.hpp"
 #include "expr/surface.hpp"
+#include "expr/value_trace.hpp"
 
 namespace galvo {
 namespace {
@@ -152,6 +153,12 @@ void TapeRun::fix_inputs(std::size_t first, std::size_t count) {
   }
   std::erase_if(code_, [&](const Tape::Instruction& step) { return !needed[step.result]; });
   std::ranges::fill(tangents_, Tangent{});
+}
+
+void TapeRun::trace() {
+  if (!ValueTrace::is_watching()) return;
+  for (const auto& [op, result, a, b, c] : code_)
+    ValueTrace::note(op, *input(result), *input(a), *input(b), arity(op) == 3 ? *input(c) : 0);
 }
 
 double TapeRun::area(const Tape& integrand, std::size_t lane, double upper) {

@@ -23,6 +23,7 @@ class Tape {
   [[nodiscard]] std::size_t junctions() const { return junction_operands_.size(); }
 
  private:
+  friend void serialise(class Archive& archive, Tape& tape);
   friend class TapeRun;
   friend class TapeResolution;
   struct Instruction {
@@ -80,6 +81,8 @@ class TapeRun {
   void fix_inputs(std::size_t first, std::size_t count);
   /// Computes the first `count` lanes.
   void run(std::size_t count = 1, Limiting limiting = Limiting::Off);
+  /// Shows the last run's first lane to the `ValueTrace`, if one is watching.
+  void trace();
   [[nodiscard]] const JunctionMoves& junction_moves() const { return moves_; }
   void set_junction_point(std::size_t k, std::size_t lane, double point) {
     tangents_[k * lanes_ + lane].point = point;

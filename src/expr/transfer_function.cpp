@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "expr/rewrite.hpp"
+#include "expr/value_trace.hpp"
 
 namespace galvo {
 namespace {
@@ -21,7 +22,8 @@ constexpr double slope_step = 4e-6;
 Coefficients convolved(const Coefficients& a, const Coefficients& b) {
   Coefficients result(a.size() + b.size() - 1);
   for (std::size_t j = 0; j < a.size(); ++j) {
-    for (std::size_t k = 0; k < b.size(); ++k) result[j + k] += a[j] * b[k];
+    for (std::size_t k = 0; k < b.size(); ++k)
+      result[j + k] = traced(Op::Add, result[j + k], traced(Op::Mul, a[j], b[k]));
   }
   return result;
 }
@@ -37,7 +39,7 @@ void include_term(std::vector<RationalTerm>& sum, RationalTerm term) {
     }
     term.numerator.resize(std::max(term.numerator.size(), like->numerator.size()));
     for (std::size_t k = 0; k < like->numerator.size(); ++k)
-      term.numerator[k] += like->numerator[k];
+      term.numerator[k] = traced(Op::Add, term.numerator[k], like->numerator[k]);
     sum.erase(like);
   }
   while (!term.numerator.empty() && term.numerator.back() == 0) term.numerator.pop_back();
@@ -162,19 +164,22 @@ CanonicalForm::CanonicalForm(RationalTerm term) {
   derivatives.resize(std::max(top.size(), order) - order);
   for (; top.size() > order; top.pop_back()) {
     const std::size_t power = top.size() - 1 - order;
-    derivatives[power] = top.back() / bottom.back();
-    for (std::size_t k = 0; k < order; ++k) top[power + k] -= derivatives[power] * bottom[k];
+    derivatives[power] = traced(Op::Div, top.back(), bottom.back());
+    for (std::size_t k = 0; k < order; ++k)
+      top[power + k] =
+          traced(Op::Sub, top[power + k], traced(Op::Mul, derivatives[power], bottom[k]));
   }
   top.resize(order);
   std::size_t lowest = 0;
   while (bottom[lowest] == 0) ++lowest;
   if (lowest < order)
-    rate =
-        std::pow(std::abs(bottom[lowest] / bottom.back()), 1 / static_cast<double>(order - lowest));
+    rate = traced(Op::Pow, traced(Op::Abs, traced(Op::Div, bottom[lowest], bottom.back()), 0),
+                  1 / static_cast<double>(order - lowest));
   for (std::size_t k = 0; k < order; ++k) {
-    const double scale = bottom.back() * std::pow(rate, static_cast<double>(order - k));
-    feedback.push_back(bottom[k] / scale);
-    output.push_back(top[k] / scale);
+    const double scale =
+        traced(Op::Mul, bottom.back(), traced(Op::Pow, rate, static_cast<double>(order - k)));
+    feedback.push_back(traced(Op::Div, bottom[k], scale));
+    output.push_back(traced(Op::Div, top[k], scale));
   }
 }
 

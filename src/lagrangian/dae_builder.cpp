@@ -76,6 +76,7 @@ double DaeBuilder::at_start(Expr e) const {
   const Tape tape({}, {filled}, network_of(dae).curves);
   TapeRun run(tape);
   run.run();
+  run.trace();
   return *run.output(0);
 }
 

@@ -17,6 +17,7 @@ class ElementCache {
     std::vector<Signature> signatures;
     std::vector<std::uint32_t> uses;  ///< Of each form: its signature and its setting.
     Stage stage = Stage::Run;
+    bool settable = false;
     friend bool operator==(const Key&, const Key&) = default;
   };
 

@@ -452,7 +452,7 @@ Elements::Elements(const Network& network, Formulation formulation, PartId drive
 
   ElementCache::Key key;
   if (network.derived) {
-    key = {network.pool, network.signatures, {}, stage};
+    key = {network.pool, network.signatures, {}, stage, settable};
     std::ranges::transform(examples, std::back_inserter(key.uses), use);
     if (network.derived->recall(key, pool_, elements_)) return;
   }

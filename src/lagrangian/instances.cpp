@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "expr/rewrite.hpp"
+#include "expr/value_trace.hpp"
 #include "lagrangian/origin.hpp"
 
 namespace galvo {
@@ -84,7 +85,7 @@ std::uint32_t Instances::gap(NodeId a, NodeId b, Unknown meaning) {
   auto& state = gaps_[key(a, b)];
   if (state == 0) {
     state = builder_.add_state(meaning, basis_.between(a, b),
-                               network_.position(a) - network_.position(b));
+                               traced(Op::Sub, network_.position(a), network_.position(b)));
     builder_.dae.gaps.push_back({state, a, b});
   }
   return state;

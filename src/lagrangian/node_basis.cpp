@@ -1,5 +1,7 @@
 #include "lagrangian/node_basis.hpp"
 
+#include "expr/value_trace.hpp"
+
 namespace galvo {
 
 NodeBasis::NodeBasis(const Network& network, const Graph& graph, const Elements& elements,
@@ -56,7 +58,8 @@ void NodeBasis::across(NodeId a, NodeId b, Combination& out) const {
 
 void NodeBasis::assign(const std::vector<double>& potentials, std::vector<double>& y) const {
   for (NodeId node = 1; node < parents_.size(); ++node) {
-    if (unknowns_[node] != 0) y[unknowns_[node]] = potentials[node] - potentials[parents_[node]];
+    if (unknowns_[node] != 0)
+      y[unknowns_[node]] = traced(Op::Sub, potentials[node], potentials[parents_[node]]);
   }
 }
 

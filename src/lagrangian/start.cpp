@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "expr/rewrite.hpp"
+#include "expr/value_trace.hpp"
 #include "lagrangian/origin.hpp"
 #include "linalg/extrapolation.hpp"
 
@@ -43,7 +44,8 @@ class Starter {
     graph.span([&](Branch branch) { return stores_across(branch) || sets_speed(branch); },
                [&](Branch branch, NodeId from, NodeId to) {
                  const bool forward = network_.port(branch.part, branch.port).first == to;
-                 potentials[to] = potentials[from] + (forward ? 1 : -1) * given(branch);
+                 potentials[to] =
+                     traced(forward ? Op::Add : Op::Sub, potentials[from], given(branch));
                });
     basis.assign(potentials, dae_.start);
   }
@@ -99,7 +101,8 @@ class Starter {
           for (const Pair row : rows) dae_.start_impulses.push_back({row, impulse});
         }
       }
-      if (conflict) dae_.start_surplus += surplus(part, element.stored);
+      if (conflict)
+        dae_.start_surplus = traced(Op::Add, dae_.start_surplus, surplus(part, element.stored));
     }
   }
 
@@ -141,7 +144,7 @@ class Starter {
       return network_.speeds.contains(node) ? network_.speeds.at(node) : 0;
     };
     const auto [a, b] = network_.port(branch.part, branch.port);
-    return speed(a) - speed(b);
+    return traced(Op::Sub, speed(a), speed(b));
   }
 
   [[nodiscard]] bool sets_speed(Branch branch) const {
@@ -171,7 +174,7 @@ class Starter {
   }
 
   double surplus(PartId part, Expr e) {
-    return as_given(part, e) - builder_.at_start(instances_.place(part, e));
+    return traced(Op::Sub, as_given(part, e), builder_.at_start(instances_.place(part, e)));
   }
 
   void read(PartId part, Expr quantity, Expr value) {

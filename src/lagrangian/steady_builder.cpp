@@ -4,6 +4,7 @@
 
 #include "expr/derivative.hpp"
 #include "expr/timing.hpp"
+#include "expr/value_trace.hpp"
 #include "lagrangian/origin.hpp"
 
 namespace galvo {
@@ -120,6 +121,7 @@ Expr SteadyBuilder::in_accelerations(PartId part, std::uint32_t coordinate) {
 
 /// Judged at one arbitrary state, since terms such as cos^2 + sin^2 are not simplified.
 bool SteadyBuilder::changes_with_time(Expr e) {
+  const ValueTrace::Pause unwatched;
   const auto at_time = [&](double time) {
     return builder_.at_start(substitute(e, uses(Kind::Time, Kind::Unknown), [&](Expr symbol) {
       return pool_.constant(symbol.is(Kind::Time) ? time

@@ -1,5 +1,6 @@
 #include "linalg/klu.hpp"
 
+#include <amd.h>
 #include <klu.h>
 
 #include <new>
@@ -18,6 +19,14 @@ double* as_doubles(Scalar* values) {
 }
 
 }  // namespace
+
+std::vector<int> minimum_degree_order(const Pattern& pattern) {
+  std::vector<int> order(static_cast<std::size_t>(pattern.size()));
+  if (amd_order(pattern.size(), pattern.starts.data(), pattern.rows.data(), order.data(), nullptr,
+                nullptr) < AMD_OK)
+    throw std::bad_alloc();
+  return order;
+}
 
 template <class Scalar>
 struct Klu<Scalar>::State {

@@ -1,3 +1,4 @@
+// What SuiteSparse does for the solver. An FMU links tools/fmu/factors.cpp in place of klu.cpp.
 #pragma once
 
 #include <complex>
@@ -7,6 +8,9 @@
 #include "linalg/pattern.hpp"
 
 namespace galvo {
+
+/// The columns in the order of approximate minimum degree.
+[[nodiscard]] std::vector<int> minimum_degree_order(const Pattern& pattern);
 
 /// KLU, for `double` and `std::complex<double>`. The pattern is analysed once.
 template <class Scalar>

@@ -1,14 +1,13 @@
 #include "linalg/pattern.hpp"
 
-#include <amd.h>
-
-#include <new>
 #include <numeric>
+
+#include "linalg/klu.hpp"
 
 namespace galvo {
 
 Pattern::Pattern(std::size_t size, std::initializer_list<std::span<const Stamp>> parts)
-    : starts(size + 1), order(size) {
+    : starts(size + 1) {
   const auto for_all = [&](const auto& visit) {
     visit(0, 0, true);
     for (const auto stamps : parts) {
@@ -32,8 +31,7 @@ Pattern::Pattern(std::size_t size, std::initializer_list<std::span<const Stamp>>
   rows.erase(kept, rows.end());
   rows.shrink_to_fit();
   starts.back() = static_cast<int>(rows.size());
-  if (amd_order(this->size(), starts.data(), rows.data(), order.data(), nullptr, nullptr) < AMD_OK)
-    throw std::bad_alloc();
+  order = minimum_degree_order(*this);
 }
 
 }  // namespace galvo

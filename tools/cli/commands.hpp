@@ -58,6 +58,8 @@ struct Arguments {
   std::optional<std::string> frequency_scale;
   std::vector<std::string> fix;
   std::vector<std::string> pins;
+  std::vector<std::string> inputs;
+  std::optional<std::string> fmi;
 
   std::string point;
   std::vector<std::string> target;
@@ -129,6 +131,7 @@ Status run_equations(const Arguments& arguments);
 Status run_transfer(const Arguments& arguments);
 Status run_jacobian(const Arguments& arguments);
 Status run_convert(const Arguments& arguments);
+Status run_fmu(const Arguments& arguments);
 Status run_activity(const Arguments& arguments);
 Status run_modes(const Arguments& arguments);
 Status run_state_space(const Arguments& arguments);

@@ -5,6 +5,9 @@
 namespace galvo::cli {
 
 Status run_convert(const Arguments& arguments) {
+  if (arguments.goal == Target::Fmu) return run_fmu(arguments);
+  if (arguments.fmi || arguments.stop || !arguments.inputs.empty())
+    throw InputError("--inputs, --fmi and --stop do not go with this target", "they need --to fmu");
   ConvertOptions options{arguments.goal.value_or(Target::Electrical),
                          arguments.analogy.value_or(Analogy::Impedance), arguments.rotational,
                          arguments.reflect};

@@ -546,18 +546,24 @@ Measures, of a probe or a signal P. A last argument FROM:TO is a window.
 
   void add_convert() {
     CLI::App& sub = add(
-        "convert", "An analogue, a dual, a bond graph or SPICE, checked against the original",
+        "convert",
+        "An analogue, a dual, a bond graph, SPICE or an FMU, checked against the original",
         run_convert,
         R"(  galvo convert netlists/quarter-car.xml --to electrical --analogy mobility -o circuit.xml
   galvo convert netlists/ladder-filter.xml --to mechanical --frequency-scale 1e-3 --fix L2=0.5kg
   galvo convert netlists/loudspeaker.xml --to electrical --reflect
   galvo convert netlists/darsonval-voltage.xml --to bondgraph
+  galvo convert netlists/dc-motor.xml --to fmu --inputs U,load -o motor.fmu
   galvo convert netlists/dc-motor.xml --to spice -o motor.cir)");
-    static const std::map<std::string, Target> targets = {
-        {"electrical", Target::Electrical}, {"mechanical", Target::Mechanical},
-        {"fluid", Target::Fluid},           {"dual", Target::Dual},
-        {"bondgraph", Target::BondGraph},   {"netlist", Target::Netlist},
-        {"spice", Target::Spice},           {"subckt", Target::Subcircuit}};
+    static const std::map<std::string, Target> targets = {{"electrical", Target::Electrical},
+                                                          {"mechanical", Target::Mechanical},
+                                                          {"fluid", Target::Fluid},
+                                                          {"dual", Target::Dual},
+                                                          {"bondgraph", Target::BondGraph},
+                                                          {"netlist", Target::Netlist},
+                                                          {"spice", Target::Spice},
+                                                          {"subckt", Target::Subcircuit},
+                                                          {"fmu", Target::Fmu}};
     named(sub, "--to", arguments_.goal, targets, "What to make of it")->required();
     static const std::map<std::string, Analogy> analogies = {{"impedance", Analogy::Impedance},
                                                              {"mobility", Analogy::Mobility}};
@@ -575,6 +581,10 @@ Measures, of a probe or a signal P. A last argument FROM:TO is a window.
     several(sub, "--pins", arguments_.pins, "SOURCE,...",
             "The sources that a subckt has pins in place of")
         ->delimiter(',');
+    several(sub, "--inputs", arguments_.inputs, "SOURCE,...", "The sources that become inputs")
+        ->delimiter(',');
+    text(sub, "--fmi", arguments_.fmi, "2|3", "The version of FMI, which is 2 by default");
+    text(sub, "--stop", arguments_.stop, "TIME", "About how long an FMU will run");
   }
 
   void add_activity() {

@@ -169,6 +169,7 @@ void define_analyses(py::module_& core) {
   define(core, "transfer", transfer);
   define(core, "activity", activity);
   define(core, "convert", convert);
+  define(core, "export_fmu", export_fmu);
   define(core, "draw", draw);
   define(core, "report", report);
 }
@@ -186,6 +187,8 @@ void define_helpers(py::module_& core) {
   core.def("write_csv", [](const py::object& result, const std::string& file) {
     write_csv(table_of(result), std::filesystem::path(file));
   });
+  core.def("write_bytes",
+           [](const std::string& content, const std::string& file) { write_text(content, file); });
   core.def("examples", examples);
   core.def("example", example);
   core.def("part_help", part_help);

@@ -353,6 +353,12 @@ void read(const py::dict& given, ConvertOptions& options) {
   take(given, "pins", options.pins);
 }
 
+void read(const py::dict& given, FmuOptions& options) {
+  take(given, "inputs", options.inputs);
+  take(given, "fmi", options.fmi);
+  take(given, "stop", options.stop, "s");
+}
+
 void read(const py::dict& given, DrawOptions& options) {
   take(given, "diagram", options.diagram);
   take(given, "numbered", options.numbered);

@@ -37,6 +37,7 @@ void read(const pybind11::dict& given, StateEquationOptions& options);
 void read(const pybind11::dict& given, ActivityOptions& options);
 void read(const pybind11::dict& given, TransferOptions& options);
 void read(const pybind11::dict& given, ConvertOptions& options);
+void read(const pybind11::dict& given, FmuOptions& options);
 void read(const pybind11::dict& given, DrawOptions& options);
 void read(const pybind11::dict& given, ReportOptions& options);
 

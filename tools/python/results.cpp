@@ -307,6 +307,11 @@ py::object wrap(const Conversion& result) {
               wrap(result.diagnostics));
 }
 
+py::object wrap(const Fmu& result) {
+  return make("Fmu", py::bytes(result.bytes), result.report, result.deviation, result.sure,
+              wrap(result.diagnostics));
+}
+
 py::object wrap(const ActivityResult& result) {
   py::dict parts;
   for (const PartActivity& each : result.parts)

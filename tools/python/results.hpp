@@ -28,6 +28,7 @@ namespace galvo::python {
 [[nodiscard]] pybind11::object wrap(const FitResult& result);
 [[nodiscard]] pybind11::object wrap(const KinematicsResult& result);
 [[nodiscard]] pybind11::object wrap(const Conversion& result);
+[[nodiscard]] pybind11::object wrap(const Fmu& result);
 [[nodiscard]] pybind11::object wrap(const ActivityResult& result);
 [[nodiscard]] pybind11::object wrap(const ReportResult& result);
 /// The text and the diagnostics.

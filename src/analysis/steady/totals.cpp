@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/transient/energy_meter.hpp"
 #include "base/text.hpp"
 #include "expr/rewrite.hpp"
 #include "lagrangian/origin.hpp"
+#include "solver/integrate/energy_meter.hpp"
 
 namespace galvo {
 namespace {

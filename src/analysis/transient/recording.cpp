@@ -8,13 +8,13 @@
 #include <utility>
 
 #include "analysis/steady/feedback.hpp"
-#include "analysis/transient/energy_meter.hpp"
 #include "analysis/transient/instant_losses.hpp"
 #include "analysis/transient/probe_tracker.hpp"
 #include "base/text.hpp"
 #include "dae/resolution_check.hpp"
 #include "galvo/quantity.hpp"
 #include "lagrangian/origin.hpp"
+#include "solver/integrate/energy_meter.hpp"
 
 namespace galvo {
 

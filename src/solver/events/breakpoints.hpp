@@ -25,6 +25,7 @@ class Breakpoints {
   void advance_to(DoubleDouble time, double slack, std::span<double> modes);
 
  private:
+  friend void serialise(class Archive& archive, Breakpoints& breakpoints);
   struct Piece {
     const Switch* of;
     std::int64_t number;

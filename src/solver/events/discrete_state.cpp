@@ -42,6 +42,9 @@ DiscreteState::DiscreteState(const Dae& dae, std::span<const double> y,
     modes_[each.mode + Sampler::Held] = modes_[each.mode + Sampler::Fresh] =
         earlier.empty() ? each.initial : earlier[each.mode + Sampler::Held];
   }
+  for (const auto& [source, mode] : dae.settable) {
+    if (!earlier.empty()) std::copy_n(&earlier[mode], 2, &modes_[mode]);
+  }
   const auto add = [&](const Element& element, std::int64_t state) {
     elements_.push_back(element);
     set(elements_.size() - 1, state);

@@ -38,9 +38,9 @@ class DiscreteState {
     }
   };
 
-  /// Each curve is on the piece that `y` puts it on. Limits and relays are as in the `earlier`
-  /// modes, or as the DAE starts them. Failing that, an amplifier starts on a rail: under positive
-  /// feedback the state between the rails is consistent, but cannot last.
+  /// Each curve is on the piece that `y` puts it on. Limits, relays and inputs are as in the
+  /// `earlier` modes, or as the DAE starts them. Failing that, an amplifier starts on a rail: under
+  /// positive feedback the state between the rails is consistent, but cannot last.
   DiscreteState(const Dae& dae, std::span<const double> y, std::span<const double> earlier = {});
 
   [[nodiscard]] std::vector<double>& modes() { return modes_; }
@@ -51,6 +51,7 @@ class DiscreteState {
   void set(std::size_t element, std::int64_t state, double rebound = 0);
 
  private:
+  friend void serialise(class Archive& archive, DiscreteState& discrete);
   std::vector<double> modes_;
   std::vector<Element> elements_;
 };

@@ -43,6 +43,7 @@ class DelayHistory {
                   std::span<double> modes);
 
  private:
+  friend void serialise(class Archive& archive, DelayHistory& history);
   using Coefficients = std::array<double, Delay::degree + 1>;
 
   /// A step, which comes out of the delay from `start` until the next one starts.

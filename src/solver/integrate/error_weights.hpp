@@ -89,6 +89,7 @@ class ErrorWeights {
   [[nodiscard]] bool tests(std::size_t k) const { return fractions_[k] > 0; }
 
  private:
+  friend void serialise(class Archive& archive, ErrorWeights& weights);
   [[nodiscard]] double size(std::size_t k) const { return std::max(recent_[k], lasting_[k]); }
   [[nodiscard]] double lasting_noise(std::size_t k) const;
   void refresh_floors();

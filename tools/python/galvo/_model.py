@@ -543,6 +543,19 @@ class Model:
             )
         )
 
+    def export_fmu(
+        self,
+        inputs: Iterable[str] = (),
+        *,
+        fmi: Literal[2, 3] = 2,
+        stop: Quantity | None = None,
+        progress: ProgressCallback | None = None,
+    ) -> results.Fmu:
+        """An FMU whose inputs are these sources, and whose outputs are the probes."""
+        return _warned(
+            _core.export_fmu(self._core, inputs=inputs, fmi=fmi, stop=stop, progress=progress)
+        )
+
     def activity(
         self,
         stop: Quantity | None = None,

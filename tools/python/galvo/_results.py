@@ -523,6 +523,21 @@ class Conversion:
 
 
 @dataclass(frozen=True)
+class Fmu:
+    """`content` is the file. If it is not `sure`, `deviation` is None."""
+
+    content: bytes = field(repr=False)
+    report: str = field(repr=False)
+    deviation: float | None
+    sure: bool
+    diagnostics: list[Diagnostic]
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        """An earlier file is replaced only once the new one is whole."""
+        _core.write_bytes(self.content, os.fsencode(file))
+
+
+@dataclass(frozen=True)
 class PartActivity:
     """`activity` is in J. `share` is of all stores and losses; a source or a coupling has none."""
 

@@ -1,4 +1,4 @@
-#include "analysis/transient/energy_meter.hpp"
+#include "solver/integrate/energy_meter.hpp"
 
 #include <boost/math/quadrature/gauss.hpp>
 #include <cmath>

@@ -1,0 +1,1 @@
+"""Runs each kind of export in another tool, for tools/try-exports."""
