@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "dae/kernel_slope.hpp"
 #include "expr/derivative.hpp"
 #include "expr/rewrite.hpp"
 
@@ -27,6 +28,27 @@ std::uint32_t place_in(std::vector<Value>& list, const Value& value) {
   const auto place = std::ranges::find(list, value) - list.begin();
   if (place == std::ssize(list)) list.push_back(value);
   return static_cast<std::uint32_t>(place);
+}
+
+/// Each exponent that is not whole joins the `constants`, though the tapes keep it as it is.
+std::shared_ptr<const KernelFormulas> formulas_of(const std::vector<Expr>& rows,
+                                                  std::vector<std::size_t> variables,
+                                                  std::vector<Expr>& constants,
+                                                  const Curves& curves) {
+  auto formulas = std::make_shared<KernelFormulas>();
+  formulas->curves = &curves;
+  Pool& pool = formulas->pool;
+  Rewriter copy(pool, [&](Expr node) {
+    if (node.is(Kind::Variable))
+      return pool.symbol(Kind::Variable, place_in<std::size_t>(variables, node.index()));
+    if ((node.op() != Op::Pow && node.op() != Op::OddPow) || !node[1].is_constant() ||
+        node[1].value() == std::round(node[1].value()))
+      return Expr();
+    const Expr base = copy(node[0]);
+    return apply(node.op(), base, pool.symbol(Kind::Slot, place_in(constants, node[1])));
+  });
+  for (const Expr row : rows) formulas->rows.push_back(copy(row).id());
+  return formulas;
 }
 
 }  // namespace
@@ -95,13 +117,7 @@ std::vector<Expr> MapBuilder::compile_kernel(Stencil& stencil, std::vector<Expr>
   });
   for (Expr& output : outputs) output = hoist(output);
   std::copy_n(outputs.begin(), rows.size(), rows.begin());
-  // An exponent stays in the tapes. It is listed too, so that two assemblies of a model differ in
-  // an instance's values only if they differ in its numbers.
-  for (const Expr node : nodes_of(rows)) {
-    if ((node.op() == Op::Pow || node.op() == Op::OddPow) && node[1].is_constant() &&
-        node[1].value() != std::round(node[1].value()))
-      place_in(constants, node[1]);
-  }
+  kernel.formulas = formulas_of(rows, stencil.kernel_variables, constants, curves_);
   kernel.variables = stencil.kernel_variables.size();
   kernel.numbers = constants.size();
   std::vector<Expr> inputs;

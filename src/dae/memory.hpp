@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <vector>
 
 namespace galvo {
 
@@ -55,6 +56,8 @@ struct Transfer {
   Function gain;
   Function slope;    ///< Its derivative by s.
   double delay = 0;  ///< 0 unless it is that of a `Delay`.
+  /// Otherwise, in rad/s, about the lowest and the highest at which its filter changes its order.
+  std::vector<double> corners;
 };
 
 }  // namespace galvo

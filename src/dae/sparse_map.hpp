@@ -33,6 +33,8 @@ struct Load {
   double value = 0;
 };
 
+struct KernelFormulas;
+
 /// Rows that are not linear with constant coefficients, compiled once for all their instances.
 /// The tapes take the variables, numbers and modes, and then the time, elapsed time and clock.
 struct Kernel {
@@ -47,6 +49,7 @@ struct Kernel {
   Tape tangent;        ///< The values, their rates at fixed variables, and then the Jacobian.
   bool linear = true;  ///< Whether the Jacobian changes only with the modes.
   std::vector<std::size_t> jacobian_modes;  ///< Those that it changes with.
+  std::shared_ptr<const KernelFormulas> formulas;
 };
 
 /// The instances of one kernel. Each array holds one instance's entries, then the next's.

@@ -33,7 +33,8 @@ Expr chain_rule(Expr e, Rewriter& d) {
       return b * apply(Op::Pow, a, b - 1) * d(a) +
              (d(b).is(0) ? d(b) : e * apply(Op::Log, a) * d(b));
     case Op::OddPow:  // |a|^(b - 1), written so that it has no corner of its own
-      return b * apply(Op::Pow, square(a), (b - 1) / 2) * d(a);
+      return b * apply(Op::Pow, square(a), (b - 1) / 2) * d(a) +
+             (d(b).is(0) ? d(b) : e * apply(Op::Log, square(a)) / 2 * d(b));
     case Op::Atan2: return (b * d(a) - a * d(b)) / (square(a) + square(b));
     case Op::Min: return select(apply(Op::Step, a - b), d(b), d(a));
     case Op::Max: return select(apply(Op::Step, a - b), d(a), d(b));

@@ -12,6 +12,8 @@ namespace galvo {
 namespace {
 
 constexpr Uses state = uses(Kind::Unknown, Kind::Dummy) | calculus;
+/// By how much the rounding of a division may miss a whole number.
+constexpr double whole_rounding = 1e-14;
 
 bool is_flat(const Curve& curve) {
   for (std::int64_t piece = 1; piece < std::ssize(curve.x); ++piece) {
@@ -88,6 +90,28 @@ Op mirrored(Op f) {
   return f == Op::Floor ? Op::Ceil : Op::Floor;
 }
 
+/// The floor of (k + m) / n, where k counts time in whole steps and m and n are whole, is itself
+/// such a count. `mod(floor(4 t), 3)` has one. Empty if `e` is anything else.
+Expr as_slower_count(Expr e) {
+  if (e.op() != Op::Floor) return {};
+  const auto inner = nodes_of({e[0]}, [](Expr node) { return !is_rounding(node.op()); });
+  const auto count = std::ranges::find_if(inner, is_rounding, &Expr::op);
+  if (count == inner.end() || std::ranges::count(inner, e.pool().symbol(Kind::Time)) > 0) return {};
+  const auto steps = as_ramp((*count)[0]);
+  // This is the argument as a straight line in the count.
+  const auto line = as_ramp(Rewriter(everything, [&](Expr node) {
+    return node == *count ? e.pool().symbol(Kind::Time) : Expr();
+  })(e[0]));
+  if (!steps || !line || !(line->slope > 0)) return {};
+  const double n = std::round(1 / line->slope);
+  const double m = std::round(line->offset * n);
+  if (std::abs(n * line->slope - 1) + std::abs(m - line->offset * n) > whole_rounding) return {};
+  const Expr x = (*count)[0] + m;
+  if (count->op() == Op::Ceil) return apply(Op::Ceil, (x - (n - 1)) / n);
+  if (count->op() == Op::Floor) return apply(Op::Floor, x / n);
+  return steps->slope > 0 && steps->offset >= 0 ? apply(Op::Floor, (x + 0.5) / n) : Expr();
+}
+
 bool may_overflow(Expr e) {
   return std::ranges::any_of(nodes_of({e}), [](Expr node) { return node.op() == Op::Exp; });
 }
@@ -110,6 +134,7 @@ void Lowering::set_owner(Unknown::Of of, std::uint32_t subject) {
 Expr Lowering::lower(Expr e, Purpose purpose, Rewriter& self) {
   const bool solved = purpose != Purpose::Output;
   if (const Expr odd = with_odd_power(e)) return self(odd);
+  if (const Expr count = as_slower_count(e)) return self(count);
   switch (e.op()) {
     case Op::Abs: return self(select(apply(Op::Step, e[0]), e[0], -e[0]));
     case Op::Min: return self(select(apply(Op::Step, e[0] - e[1]), e[1], e[0]));

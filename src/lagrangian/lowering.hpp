@@ -9,6 +9,7 @@
 namespace galvo {
 
 struct CanonicalForm;
+class TransferFunction;
 
 /// Turns an expression in the unknowns into one that is smooth between events and has no memory.
 /// Each jump or corner becomes a switch, and each rate, integral, filter or delay has unknowns.
@@ -52,6 +53,7 @@ class Lowering {
   Expr lower_filter(Expr e);
   Expr add_rational(Expr x, const CanonicalForm& form);
   Expr add_irrational(Expr x, Expr gain);
+  Expr add_unbounded(Expr x, const TransferFunction& function);
   [[noreturn]] void refuse(const std::string& why, std::string help) const;
   Expr rate_unknown(Expr leaf, bool watched_only);
   std::uint32_t unknown_for(Expr e, Unknown::Role role);

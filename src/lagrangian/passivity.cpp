@@ -32,6 +32,11 @@ bool has_negative_value(const Network& network, PartId part) {
 }  // namespace
 
 bool has_passive_parts(const Network& network) {
+  // A signal that reads itself has modes of its own, which no energy holds back.
+  if (!std::ranges::all_of(network.named, [](const NamedSignal& each) {
+        return each.written_out || each.is_sampled();
+      }))
+    return false;
   for (PartId part = 0; part < network.part_count(); ++part) {
     if (has_negative_value(network, part)) return false;
   }

@@ -1,8 +1,13 @@
+#include <algorithm>
+
 #include "base/vectorised.hpp"
 #include "linalg/planned_lu.hpp"
 
 namespace galvo {
 namespace {
+
+/// This many right sides of a small system stay in the nearest cache together.
+constexpr std::size_t most_sides = 24;
 
 /// Gauss-Jordan elimination by columns. The blocks are an implicit method's, so they need no
 /// pivoting.
@@ -105,18 +110,69 @@ GALVO_VECTORISED void solve_blocks(const PivotPlan& plan, const QuadMatrix* a, Q
   }
 }
 
+/// Visits each of `count` columns with `a` times its entry of `x`.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_product(const QuadMatrix& a, bool full, const Quad* x,
+                                                    std::size_t count, const Visit& visit) {
+  const QuadMatrix own = a;
+  if (full) {
+    for (std::size_t c = 0; c < count; ++c) visit(c, own * x[c]);
+  } else {
+    for (std::size_t c = 0; c < count; ++c) visit(c, Quad{own[0].lanes * x[c].lanes});
+  }
+}
+
+/// `b` and `x` are room for the right sides and the solutions, with each row's side by side.
+GALVO_VECTORISED void solve_block_columns(const PivotPlan& plan, const QuadMatrix* a,
+                                          std::span<Quad* const> sides, Quad* b, Quad* x) {
+  const std::size_t count = sides.size();
+  const auto subtract = [&](std::uint32_t slot, const Quad* of,
+                            Quad* from) __attribute__((always_inline)) {
+    for_each_product(a[slot], plan.dynamic[slot] != 0, of, count,
+                     [from](std::size_t c, const Quad& term)
+                         __attribute__((always_inline)) { from[c].lanes -= term.lanes; });
+  };
+  for (std::size_t k = 0; k < plan.steps.size(); ++k) {
+    for (std::size_t c = 0; c < count; ++c) b[k * count + c] = sides[c][k];
+  }
+  for (const PivotPlan::Step& step : plan.steps) {
+    for (std::uint32_t i = step.below; i < step.beside; ++i)
+      subtract(plan.entries[i].slot, b + step.row * count, b + plan.entries[i].index * count);
+  }
+  for (auto step = plan.steps.rbegin(); step != plan.steps.rend(); ++step) {
+    Quad* const row = b + step->row * count;
+    const std::uint32_t column = step->column;
+    for (std::uint32_t j = step->beside; j < step->end; ++j)
+      subtract(plan.entries[j].slot, x + plan.entries[j].index * count, row);
+    for_each_product(a[step->slot], plan.dynamic[step->slot] != 0, row, count,
+                     [&](std::size_t c, const Quad& value) __attribute__((always_inline)) {
+                       x[column * count + c] = sides[c][column] = value;
+                     });
+  }
+}
+
 }  // namespace
 
 void BlockLu::factor(const PivotPlan& plan, std::span<const Quad> fixed,
                      std::span<const double> storage, const QuadMatrix& m) {
   plan_ = &plan;
   if (blocks_.size() < plan.dynamic.size()) blocks_.resize(plan.dynamic.size());
-  work_.resize(plan.steps.size());
+  work_.resize(std::max(work_.size(), plan.steps.size()));
   factor_blocks(plan, fixed, storage.data(), m, blocks_.data());
 }
 
 void BlockLu::solve(std::span<Quad> x) {
   solve_blocks(*plan_, blocks_.data(), work_.data(), x.data());
+}
+
+void BlockLu::solve_all(std::span<Quad* const> sides) {
+  const std::size_t room = plan_->steps.size() * std::min(sides.size(), most_sides);
+  work_.resize(std::max(work_.size(), 2 * room));
+  for (std::size_t first = 0; first < sides.size(); first += most_sides) {
+    solve_block_columns(*plan_, blocks_.data(),
+                        sides.subspan(first, std::min(most_sides, sides.size() - first)),
+                        work_.data(), work_.data() + room);
+  }
 }
 
 }  // namespace galvo

@@ -73,6 +73,8 @@ class BlockLu {
   void factor(const PivotPlan& plan, std::span<const Quad> fixed, std::span<const double> storage,
               const QuadMatrix& m);
   void solve(std::span<Quad> x);
+  /// Several at once, which is much quicker, since none waits for the others' products.
+  void solve_all(std::span<Quad* const> sides);
 
  private:
   const PivotPlan* plan_ = nullptr;

@@ -84,6 +84,10 @@ struct Call {
   bool referred = false;                 ///< Whether it is of noise that is referred to the input.
   Excerpt parts;                         ///< Whose noise it is of; empty for all.
   std::vector<MeasuredNumber> measured;  ///< `MeasurePlan::completed` puts in their values.
+  /// It puts in their slopes too, by each of some `Neighbours`. Those of a constant are empty.
+  std::vector<double> from_slopes;
+  std::vector<double> to_slopes;
+  std::vector<double> number_slopes;
   /// It reads only calls of earlier rounds, and earlier calls of its own analysis in this one.
   std::size_t round = 0;
 

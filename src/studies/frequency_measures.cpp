@@ -20,9 +20,6 @@ constexpr std::size_t degree = 12;
 /// response, as beside a crystal's resonance, and no halving would lessen that.
 constexpr double rounding_slack = 300;
 
-/// A slope is that of the polynomial that follows the response this far to each side.
-constexpr double slope_band = 1e-3;
-
 bool reads_most(MeasureKind kind) {
   return kind == MeasureKind::Max || kind == MeasureKind::ArgMax || kind == MeasureKind::Swing ||
          kind == MeasureKind::Bandwidth;
@@ -49,17 +46,6 @@ void FrequencyMeasures::differentiate(const Network& network, const Neighbours& 
                      neighbours);
   } catch (const NoDerivative&) {
     tangent_.reset();
-  }
-}
-
-void FrequencyMeasures::add_slopes(const Call& call, const Window& window, Reading& reading) {
-  if (!tangent_) return;
-  FrequencyTangent signal(response_, *tangent_, call, window.track);
-  WindowTangent tangent(window, signal, {}, {});
-  try {
-    reading.slopes = slopes_of(call, reading, tangent);
-  } catch (const NoDerivative&) {
-    reading.slopes.clear();
   }
 }
 
@@ -93,8 +79,8 @@ double FrequencyMeasures::turn(const Call& call, const FrequencyPoint& from,
 }
 
 FrequencyMeasures::Band FrequencyMeasures::band_of(const Call& call) {
-  if (call.kind == MeasureKind::At) return {call.number, call.number};
-  if (call.kind == MeasureKind::Slope)
+  if (call.kind == MeasureKind::At && call.number_slopes.empty()) return {call.number, call.number};
+  if (call.kind == MeasureKind::At || call.kind == MeasureKind::Slope)
     return {call.number * (1 - slope_band), call.number * (1 + slope_band)};
   double to = call.to.value_or(options_.to.value_or(0));  // 0 if the band is open above
   double from = call.from.value_or(options_.from.value_or(0));
@@ -275,6 +261,13 @@ Reading FrequencyMeasures::read_margin(const Call& call) {
   if (call.kind == MeasureKind::Crossover) reading.value = found.phase.frequency;
   if (std::isnan(reading.value)) return Reading::none("the gain never crosses 1");
   if (!found.sure) reading.problem = "the gain turns too often to be followed to the end";
+  if (!tangent_ || std::isinf(reading.value)) return reading;
+  try {
+    const Crossover& crossing = call.kind == MeasureKind::GainMargin ? found.gain : found.phase;
+    reading.slopes = margin_slopes(call, crossing.frequency, response_, *tangent_);
+  } catch (const NoDerivative&) {
+    reading.slopes.clear();
+  }
   return reading;
 }
 
@@ -300,7 +293,9 @@ Reading FrequencyMeasures::read(const Call& call) {
       std::abs(sample(band.from / reach, false).values[call.signal]) < 0.5 * all.first) {
     return Reading::none("its lower edge is below the band; start that lower");
   }
-  add_slopes(call, window, reading);
+  if (tangent_)
+    reading.slopes =
+        FrequencyTangent(response_, *tangent_, call, track).slopes(call, window, reading);
   if (track.coarse) reading.problem = "the response varies too quickly to be followed everywhere";
   return reading;
 }

@@ -41,7 +41,6 @@ class FrequencyMeasures {
   [[nodiscard]] Reading read_margin(const Call& call);
   FrequencyPoint sample(double frequency, bool with_slopes);
   [[nodiscard]] PiecewisePolynomial trace(const Call& call, const Band& band);
-  void add_slopes(const Call& call, const Window& window, Reading& reading);
 
   const MeasureOptions& options_;
   const ProgressCallback& progress_;

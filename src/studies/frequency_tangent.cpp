@@ -9,22 +9,23 @@ namespace {
 /// The rate of a change is taken over this share of the band in which the response itself moves.
 constexpr double rate_step = 1e-3;
 
-}  // namespace
-
-FrequencyPoint FrequencyTangent::point_at(double frequency) {
-  auto point = response_.at(frequency, true);
+FrequencyPoint point_of(FrequencyResponse& response, double frequency) {
+  auto point = response.at(frequency, true);
   if (!point) throw NoDerivative{};
   return std::move(*point);
 }
 
-std::vector<double> FrequencyTangent::change(AcColumn view, double frequency) {
+}  // namespace
+
+std::vector<double> FrequencyTangent::change(double frequency) {
+  if (call_.view != AcColumn::Delay) return change_in(call_.view, frequency);
+  const auto phases = [&](double place) { return change_in(AcColumn::Phase, place); };
+  return (-1.0 / 360 * Dual{0, rate_of(phases, frequency)}).slopes;
+}
+
+std::vector<double> FrequencyTangent::change_in(AcColumn view, double frequency) {
   std::vector<double> result;
-  if (view == AcColumn::Delay) {
-    result = change_rate(AcColumn::Phase, frequency);
-    for (double& each : result) each /= -360;
-    return result;
-  }
-  const std::complex<double> value = point_at(frequency).values[call_.signal];
+  const std::complex<double> value = point_of(response_, frequency).values[call_.signal];
   const auto slopes = tangent_.at(frequency);
   for (const std::complex<double> slope : slopes[call_.signal]) {
     const std::complex<double> logarithmic = slope / value;
@@ -41,27 +42,29 @@ std::vector<double> FrequencyTangent::change(AcColumn view, double frequency) {
   return result;
 }
 
-/// By frequency, from the changes just to each side.
-std::vector<double> FrequencyTangent::change_rate(AcColumn view, double frequency) {
+double FrequencyTangent::width(double frequency) {
   const double sharpness =
-      2 * std::numbers::pi * std::abs(point_at(frequency).slopes[call_.signal]);
-  const double step = rate_step / std::max(sharpness, 1 / frequency);
-  if (!(step > 0)) throw NoDerivative{};
-  std::vector<double> rates = change(view, frequency + step);
-  const std::vector<double> below = change(view, frequency - step);
-  for (std::size_t k = 0; k < rates.size(); ++k) rates[k] = (rates[k] - below[k]) / (2 * step);
-  return rates;
+      2 * std::numbers::pi * std::abs(point_of(response_, frequency).slopes[call_.signal]);
+  return 1 / std::max(sharpness, 1 / frequency);
 }
 
-std::vector<SignalTangent::Side> FrequencyTangent::sides(double place, bool with_rates) {
+std::vector<double> SpectralTangent::rate_of(const Change& changes, double frequency) {
+  const double step = rate_step * width(frequency);
+  if (!(step > 0)) throw NoDerivative{};
+  return (0.5 / step * (Dual{0, changes(frequency + step)} - Dual{0, changes(frequency - step)}))
+      .slopes;
+}
+
+std::vector<SignalTangent::Side> SpectralTangent::sides(double place, bool with_rates) {
+  const auto own = [this](double frequency) { return change(frequency); };
   return {{.value = survey({track_, place, place}).last,
            .shift = std::vector<double>(directions()),
-           .change = change(call_.view, place),
-           .change_rate = with_rates ? change_rate(call_.view, place) : std::vector<double>()}};
+           .change = change(place),
+           .change_rate = with_rates ? rate_of(own, place) : std::vector<double>()}};
 }
 
-std::vector<double> FrequencyTangent::integral(const Dual& from, const Dual& to,
-                                               const Integrand& integrand) {
+std::vector<double> SpectralTangent::integral(const Dual& from, const Dual& to,
+                                              const Integrand& integrand) {
   using Gauss = boost::math::quadrature::gauss<double, 10>;
   const auto height = [&](double place) {
     return integrand.at(place, survey({track_, place, place}).last).value;
@@ -74,11 +77,45 @@ std::vector<double> FrequencyTangent::integral(const Dual& from, const Dual& to,
         const double place = arc.from + half * (1 + side * Gauss::abscissa()[k]);
         const double weight = half * Gauss::weights()[k];
         sum = chain(0, 1, sum, weight * integrand.at(place, arc.piece->at(place)).by_signal,
-                    {0, change(call_.view, place)});
+                    {0, change(place)});
       }
     }
   });
   return sum.slopes;
+}
+
+std::vector<double> SpectralTangent::slopes(const Call& call, const Window& window,
+                                            const Reading& reading) {
+  WindowTangent tangent(window, *this, call.from_slopes, call.to_slopes);
+  try {
+    return slopes_of(call, reading, tangent);
+  } catch (const NoDerivative&) {
+    return {};
+  }
+}
+
+/// The crossing moves so that the real part of ln L stays as it is, or for the gain margin the
+/// imaginary part. The margin is the other part.
+std::vector<double> margin_slopes(const Call& call, double frequency, FrequencyResponse& response,
+                                  ResponseTangent& tangent) {
+  using std::numbers::pi;
+  const FrequencyPoint point = point_of(response, frequency);
+  const std::complex<double> rate = point.slopes[call.signal] * std::complex(0.0, 2 * pi);
+  const auto changes = tangent.at(frequency);
+  std::vector<double> slopes;
+  for (const std::complex<double> change : changes[call.signal]) {
+    const std::complex<double> own = change / point.values[call.signal];
+    if (call.kind == MeasureKind::GainMargin) {
+      const double shift = frequency == 0 ? 0 : -own.imag() / rate.imag();
+      slopes.push_back(-20 / std::numbers::ln10 * (own + shift * rate).real());
+    } else {
+      const double shift = -own.real() / rate.real();
+      slopes.push_back(
+          call.kind == MeasureKind::Crossover ? shift : 180 / pi * (own + shift * rate).imag());
+    }
+    if (!std::isfinite(slopes.back())) throw NoDerivative{};
+  }
+  return slopes;
 }
 
 }  // namespace galvo

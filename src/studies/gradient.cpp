@@ -8,10 +8,6 @@
 namespace galvo {
 namespace {
 
-/// The share of a value by which its twins differ from it. The rounding of a term then leaves nine
-/// digits of its derivative, and the curvature of sin(w t) leaves four until w t is 1e5.
-constexpr double twin_step = 0x1p-22;
-
 /// Differences are over these shares of a value, and the second serves if the first is in doubt.
 constexpr std::array difference_steps = {2e-3, 1e-4};
 constexpr double difference_rtol = 1e-10;
@@ -19,10 +15,22 @@ constexpr double difference_rtol = 1e-10;
 /// least the second share of its measure, for a change of the value by its own size.
 constexpr double most_difference_error = 1e-3;
 constexpr double least_difference_scale = 1e-3;
+/// An offset that matters less than that is tried again over steps that are longer by this factor,
+/// as long as they are below this much in SI.
+constexpr double longer_difference = 300;
+constexpr double longest_difference = 0.1;
+/// The error that a corner gives is the same over any step, to within this share.
+constexpr double same_miss = 0.1;
+/// About the share of itself by which a measure differs between two solutions that should agree.
+constexpr double measure_noise = 10 * difference_rtol;
 
 struct Difference {
   double slope = Reading().value;
   double error = HUGE_VAL;  ///< As a share of its scale.
+  double miss = HUGE_VAL;   ///< The same error, as a slope.
+  double noise = 0;         ///< What the measure's own noise may do to the slope.
+
+  [[nodiscard]] double bound() const { return miss + noise; }
 };
 
 /// Of all the measures by one value.
@@ -78,9 +86,38 @@ class Differencer {
       }
       const double scale =
           std::max(std::abs(slope), least_difference_scale * std::abs(here[j]) / size);
-      all.push_back({slope, error == 0 ? 0 : error / scale});
+      all.push_back(
+          {slope, error == 0 ? 0 : error / scale, error, measure_noise * std::abs(here[j]) / step});
     }
     return all;
+  }
+
+  /// A tiny value that is added to a large one moves no measure by more than its noise. Longer
+  /// steps then stand, for as long as they agree with the shorter. Two that miss alike show a
+  /// corner.
+  void lengthen(const std::vector<double>& here, double size, std::vector<bool> open,
+                std::vector<Difference>& best) const {
+    std::vector<Difference> last = best;
+    for (double share = difference_steps.front() * longer_difference;
+         share * size < longest_difference; share *= longer_difference) {
+      for (std::size_t j = 0; j < here.size(); ++j) {
+        open[j] = open[j] && best[j].error <= most_difference_error &&
+                  best[j].bound() > most_difference_error * std::abs(best[j].slope);
+      }
+      if (std::ranges::count(open, true) == 0) return;
+      const std::vector<Difference> found = estimates(here, size, share);
+      for (std::size_t j = 0; j < here.size(); ++j) {
+        const auto [slope, error, miss, noise] = found[j];
+        open[j] = open[j] && std::abs(slope - best[j].slope) <= best[j].bound();
+        if (!open[j]) continue;
+        if (miss <= noise + most_difference_error * std::abs(slope)) {
+          best[j] = {slope, best[j].error, miss, noise};
+        } else if (std::abs(miss - last[j].miss) < same_miss * miss) {
+          best[j].error = HUGE_VAL;
+        }
+      }
+      last = found;
+    }
   }
 
  private:
@@ -89,23 +126,6 @@ class Differencer {
   std::size_t k_;
   const ProgressCallback& progress_;
 };
-
-/// A value of zero has no size for its twins to take a share of, so they may be too far apart.
-/// Whole runs check each slope by it, and a measure that they contradict loses its slopes.
-void check_slopes_at_zero(const MeasurePlan& plan, const Member& member, std::size_t k,
-                          const ProgressCallback& progress, Outcome& outcome) {
-  const Differencer differencer(plan, member, k, progress);
-  const std::vector<double> here = differencer.at(0);
-  const double size = differencer.size(here);
-  const std::vector<Difference> found = differencer.estimates(here, size, difference_steps.front());
-  for (std::size_t j = 0; j < here.size(); ++j) {
-    if (outcome.slopes[j].empty()) continue;
-    const double scale =
-        std::max(std::abs(found[j].slope), least_difference_scale * std::abs(here[j]) / size);
-    if (std::abs(outcome.slopes[j][k] - found[j].slope) > most_difference_error * scale)
-      outcome.slopes[j].clear();
-  }
-}
 
 void add_doubt(const Member& member, const std::string& problem, Outcome& outcome) {
   outcome.diagnostics.push_back(
@@ -132,6 +152,7 @@ void add_differences(const MeasurePlan& plan, const Member& member,
       }
       if (!doubts) break;
     }
+    if (member.is_signed(k)) differencer.lengthen(here, size, gradient.differenced, best);
     for (std::size_t j = 0; j < here.size(); ++j) {
       if (gradient.differenced[j]) gradient.outcome.slopes[j].push_back(best[j].slope);
       if (!is_doubtful(j)) continue;
@@ -162,10 +183,13 @@ Member::Member(const Family& of, std::span<const Assignment> set, Dials dials,
       dials_(std::move(dials)) {
   for (const std::string& name : names) dials_[name];
   static_cast<void>(family.at(values, dials_));
-  for (const std::string& name : names)
-    at_.push_back(dials_[name].moved(dials_[name].nominal.value_or(0)));
-  neighbours = {names.size(), std::ranges::count(at_, 0) > 0,
-                [this](std::size_t k) { return twins(k); }};
+  for (const std::string& name : names) {
+    const Dial& dial = dials_[name];
+    at_.push_back(dial.moved(dial.nominal.value_or(0)));
+    const bool of_part = name.ends_with(".value") || family.nominal().part_names.find(name);
+    neighbours.values.push_back({std::abs(at_.back()), of_part && !dial.on_parameter});
+  }
+  neighbours.at = [this](std::size_t k, double change) { return neighbour(k, change); };
 }
 
 Dials Member::moved(std::size_t k, double change) const {
@@ -174,23 +198,11 @@ Dials Member::moved(std::size_t k, double change) const {
   return dials;
 }
 
-/// At the end of a value's range, the member itself stands in for the twin beyond.
-Twins Member::twins(std::size_t k) const {
-  Twins both;
-  for (const double side : {-1, 1}) {
-    auto& network = side < 0 ? both.below : both.above;
-    Dials dials = moved(k, side * twin_step * unit(k));
-    try {
-      network = family.at(values, dials);
-      const Dial& dial = dials[names[k]];
-      both.span += side * (dial.moved(dial.nominal.value_or(0)) - at_[k]) / unit(k);
-    } catch (const InputError&) {
-      dials = dials_;
-      network = family.at(values, dials);
-    }
-  }
-  if (!(both.span > 0)) throw NoDerivative{};
-  return both;
+Neighbour Member::neighbour(std::size_t k, double change) const {
+  Dials dials = moved(k, change * unit(k));
+  std::shared_ptr<Network> network = family.at(values, dials);
+  const Dial& dial = dials[names[k]];
+  return {std::move(network), (dial.moved(dial.nominal.value_or(0)) - at_[k]) / unit(k)};
 }
 
 Gradient take_gradient(const MeasurePlan& plan, const Member& member,
@@ -199,9 +211,6 @@ Gradient take_gradient(const MeasurePlan& plan, const Member& member,
   Gradient gradient{take_measures(plan, member.family, member.values, dials, progress,
                                   {.neighbours = &member.neighbours})};
   Outcome& outcome = gradient.outcome;
-  for (std::size_t k = 0; k < member.names.size(); ++k) {
-    if (member.value(k) == 0) check_slopes_at_zero(plan, member, k, progress, outcome);
-  }
   for (std::size_t j = 0; j < outcome.values.size(); ++j) {
     std::vector<double>& slopes = outcome.slopes[j];
     for (std::size_t k = 0; k < slopes.size(); ++k) slopes[k] /= member.unit(k);

@@ -19,6 +19,8 @@ class Member {
   [[nodiscard]] double value(std::size_t k) const { return at_[k]; }
   /// The change in value k that the slopes of `neighbours` are for: its own size, or 1 at zero.
   [[nodiscard]] double unit(std::size_t k) const { return at_[k] == 0 ? 1 : std::abs(at_[k]); }
+  /// Whether value k may be either side of zero, as an offset may.
+  [[nodiscard]] bool is_signed(std::size_t k) const { return !dials_.at(names[k]).positive; }
   /// The dials that move value k by `change`.
   [[nodiscard]] Dials moved(std::size_t k, double change) const;
 
@@ -28,7 +30,7 @@ class Member {
   Neighbours neighbours;
 
  private:
-  [[nodiscard]] Twins twins(std::size_t k) const;
+  [[nodiscard]] Neighbour neighbour(std::size_t k, double change) const;
 
   Dials dials_;
   std::vector<double> at_;

@@ -260,17 +260,23 @@ class JointSeeker {
   [[nodiscard]] SolverError shortfall(const Optimum& nearest) const {
     const Outcome outcome = outcome_at(nearest.place);
     std::vector<std::string> misses;
+    std::vector<std::string> near_misses;  // that the printed digits do not show
     for (std::size_t k = 0; k < aims_.size(); ++k) {
       const double miss = nearest.sample.constraints[k].value;
       const bool is_target = k < programme_.equalities;
       if ((is_target ? std::abs(miss) : miss) <= tolerances_met * effort_.tolerance) continue;
       const Column& column = columns_[aims_[k].measure];
       const char* const side = aims_[k].sign > 0 ? "below " : "above ";
-      misses.push_back(fmt::format("{} is {} and not {}{}", column.name,
-                                   format_quantity(outcome.values[aims_[k].measure], column.unit),
-                                   is_target ? "" : side,
-                                   format_quantity(aims_[k].level, column.unit)));
+      const std::string found = format_quantity(outcome.values[aims_[k].measure], column.unit);
+      const std::string wanted = format_quantity(aims_[k].level, column.unit);
+      if (found == wanted) {
+        near_misses.push_back(fmt::format("{} just misses {}", column.name, wanted));
+        continue;
+      }
+      misses.push_back(
+          fmt::format("{} is {} and not {}{}", column.name, found, is_target ? "" : side, wanted));
     }
+    if (misses.empty()) misses = near_misses;
     return SolverError(
         fmt::format("no values were found that meet every goal; at the nearest, {}, {}",
                     where(nearest.place), join_words(misses)),
@@ -286,11 +292,12 @@ class JointSeeker {
           std::min(best.place[k] - programme_.lower[k], programme_.upper[k] - best.place[k]);
       // With no range, a search that has gone this far has only stopped for want of any slope.
       if (!sought_[k].has_range && room < std::log(start_factor)) {
+        const std::string range = "give a range: --vary " + names_[k] + "=FROM:TO";
         throw SolverError(
             fmt::format("{} has no {} value: it goes on improving as far as {}",
                         columns_[*cost_].name, options_.goal == Goal::Least ? "least" : "greatest",
                         where(best.place)),
-            "give a range: --vary " + names_[k] + "=FROM:TO");
+            best.place[k] < 0 ? range + "; with none, a value keeps its sign" : range);
       }
       if (room > effort_.tolerance) continue;
       result.diagnostics.push_back(

@@ -28,7 +28,7 @@ bool moves_with(std::span<const double> corner, const Dual& place) {
   return true;
 }
 
-Dual number_of(const Call& call) { return {call.number, {}}; }
+Dual number_of(const Call& call) { return {call.number, call.number_slopes}; }
 
 /// Of sides that are as near as each other, the first.
 const SignalTangent::Side& nearest(const std::vector<SignalTangent::Side>& sides, double value) {
@@ -105,6 +105,7 @@ Dual reading_with_slopes(const Call& call, const Reading& reading, WindowTangent
     case MeasureKind::ArgMin: return tangent.turn(reading.value);
     case MeasureKind::Final: return tangent.value(tangent.end, reading.value);
     case MeasureKind::At: return tangent.value(number_of(call), reading.value);
+    case MeasureKind::Slope: return tangent.rate(number_of(call));
     case MeasureKind::Rising:
     case MeasureKind::Falling:
     case MeasureKind::Crossing:
@@ -197,6 +198,13 @@ Dual WindowTangent::turn(double place) {
   const Side side = tangent_.sides(place, true).front();
   if (!side.corner.empty()) return {place, side.corner};
   return chain(place, 1, {0, side.shift}, -1 / derivative(place, side, 2), {0, side.change_rate});
+}
+
+Dual WindowTangent::rate(const Dual& place) {
+  const Side side = tangent_.sides(place.value, true).front();
+  if (!side.corner.empty()) throw NoDerivative{};
+  return chain(derivative(place.value, side, 1), 1, {0, side.change_rate},
+               derivative(place.value, side, 2), place - Dual{0, side.shift});
 }
 
 Dual WindowTangent::crossing(double place, const Dual& level) {

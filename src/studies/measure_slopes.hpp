@@ -17,6 +17,8 @@ class WindowTangent {
 
   /// The track's value at a place that moves as it says.
   [[nodiscard]] Dual value(const Dual& place, double value);
+  /// Its slope at such a place.
+  [[nodiscard]] Dual rate(const Dual& place);
   [[nodiscard]] Dual extreme(Witness point);
   /// Where such an extreme is.
   [[nodiscard]] Dual turn(double place);

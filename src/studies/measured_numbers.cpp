@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/dual.hpp"
 #include "base/report.hpp"
 #include "base/text.hpp"
 #include "expr/syntax.hpp"
@@ -23,7 +24,7 @@ bool has_name(const Syntax& syntax, std::string_view name) {
 }
 
 bool is_place(const Call& call, Use use) {
-  return use != Use::Argument || call.kind == MeasureKind::At;
+  return use != Use::Argument || call.kind == MeasureKind::At || call.kind == MeasureKind::Slope;
 }
 
 /// Why a call cannot take this value, if it cannot.
@@ -33,6 +34,17 @@ std::string unfit_number(const Call& call, Use use, double value) {
   if (call.kind == MeasureKind::Settling)
     return value > 0 && value < 1 ? "" : "is no fraction of the step";
   return !seeks_level(call.kind) && value == 0 ? "is zero" : "";
+}
+
+void put_number(Call& call, Use use, const Dual& number) {
+  if (use == Use::Argument) {
+    const Dual own = (seeks_level(call.kind) || number.value >= 0 ? 1 : -1) * number;
+    call.number = own.value;
+    call.number_slopes = own.slopes;
+  } else {
+    (use == Use::From ? call.from : call.to) = number.value;
+    (use == Use::From ? call.from_slopes : call.to_slopes) = number.slopes;
+  }
 }
 
 }  // namespace
@@ -102,21 +114,24 @@ Reading MeasurePlan::completed(std::size_t k, std::span<const Reading> readings,
   if (calls_[k].measured.empty()) return read(calls_[k]);
   Call call = calls_[k];
   const std::vector<double> measures = combine(readings);
+  const std::vector<std::vector<double>> measure_slopes = combine_slopes(readings);
+  bool knows_slopes = true;
   for (const MeasuredNumber& number : call.measured) {
     const Entry& entry = numbers_[number.formula];
-    const double value =
-        number.factor * evaluate(entry, readings, std::span(measures).first(entry.earlier));
+    const auto earlier = std::span(measures).first(entry.earlier);
+    const Dual measured =
+        number.factor * Dual{evaluate(entry, readings, earlier),
+                             evaluate_slopes(entry, readings, earlier, measure_slopes)};
+    const double value = measured.value;
+    knows_slopes = knows_slopes && !measured.slopes.empty();
     if (const std::string why = unfit_number(call, number.use, value); !why.empty())
       return Reading::none(quote(number.text.text) + " " + why);
-    if (number.use == Use::From) call.from = value;
-    if (number.use == Use::To) call.to = value;
-    if (number.use == Use::Argument) call.number = seeks_level(call.kind) ? value : std::abs(value);
+    put_number(call, number.use, measured);
   }
   if (call.to && call.from.value_or(0) >= *call.to)
     return Reading::none("its window ends before it begins");
   Reading reading = read(call);
-  // The slopes leave out how the measured numbers move.
-  reading.slopes.clear();
+  if (!knows_slopes) reading.slopes.clear();
   return reading;
 }
 

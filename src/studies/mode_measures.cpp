@@ -70,7 +70,7 @@ Reading read_modes(const Call& call, const ModeResult& found, const Network& net
   if (neighbours == nullptr || std::ranges::any_of(result.poles, is_crowded)) return reading;
   try {
     const auto slopes = pole_slopes(network, result.poles, *neighbours, progress);
-    for (std::size_t k = 0; k < neighbours->count; ++k) {
+    for (std::size_t k = 0; k < neighbours->count(); ++k) {
       std::vector<Pole> change;
       change.reserve(slopes.size());
       for (std::size_t j = 0; j < slopes.size(); ++j)

@@ -13,6 +13,7 @@
 #include "studies/mode_measures.hpp"
 #include "studies/noise_measures.hpp"
 #include "studies/time_measures.hpp"
+#include "studies/written_totals.hpp"
 
 namespace galvo {
 namespace {
@@ -119,15 +120,20 @@ class Measurer {
   }
 
   void choose_neighbours(const std::vector<std::size_t>& signals) {
-    neighbours_.emplace(*how_.neighbours).twins = [&all = *how_.neighbours,
-                                                   &signals](std::size_t k) {
-      Twins twins = all.twins(k);
-      for (Network* const side : {twins.below.get(), twins.above.get()}) {
-        const std::vector<Probe> probes = std::exchange(side->probes, {});
-        for (const std::size_t signal : signals) side->probes.push_back(probes[signal]);
-      }
-      return twins;
-    };
+    neighbours_ = how_.neighbours->edited([&signals](std::shared_ptr<Network>& side) {
+      const std::vector<Probe> probes = std::exchange(side->probes, {});
+      for (const std::size_t signal : signals) side->probes.push_back(probes[signal]);
+    });
+  }
+
+  /// The model and its neighbours, with their totals of energy written out.
+  [[nodiscard]] std::pair<Network, Neighbours> with_written_totals(const Neighbours& neighbours,
+                                                                   bool integrals) const {
+    Network network = *network_;
+    write_out_totals(network, integrals);
+    return {std::move(network), neighbours.edited([integrals](std::shared_ptr<Network>& side) {
+              write_out_totals(*side, integrals);
+            })};
   }
 
   void take(const std::vector<Diagnostic>& diagnostics, bool sure) {
@@ -151,11 +157,46 @@ class Measurer {
             .progress = progress_};
   }
 
-  /// Like the rows of a run, each reading must be the same at two tolerances.
+  struct RunReadings {
+    std::vector<Reading> chosen;
+    std::vector<Diagnostic> diagnostics;
+    bool sure = true;
+    bool stable = true;
+  };
+
   void in_time() {
+    const Neighbours* const neighbours = neighbours_ ? &*neighbours_ : nullptr;
+    const bool of_totals = neighbours != nullptr && probes_read_totals(*network_);
+    const RunReadings run = read_run(*network_, of_totals ? nullptr : neighbours);
+    take(run.diagnostics, run.sure);
+    if (!run.stable) unstable_.insert(unstable_.end(), chosen_.begin(), chosen_.end());
+    for (std::size_t k = 0; k < chosen_.size(); ++k) readings_[chosen_[k]] = run.chosen[k];
+    if (of_totals) add_slopes_of_totals(*neighbours);
+  }
+
+  /// They stand where the sums over the parts give what the totals do.
+  void add_slopes_of_totals(const Neighbours& neighbours) {
+    const auto [network, written] = with_written_totals(neighbours, true);
+    RunReadings run;
+    try {
+      run = read_run(network, &written);
+    } catch (const InputError&) {
+      return;
+    } catch (const SolverError&) {
+      return;
+    }
+    for (std::size_t k = 0; k < chosen_.size() && run.sure; ++k) {
+      Reading& reading = readings_[chosen_[k]];
+      if (disagreement(run.chosen[k], reading).first <= value_agreement)
+        reading.slopes = run.chosen[k].slopes;
+    }
+  }
+
+  /// Like the rows of a run, each reading must be the same at two tolerances.
+  [[nodiscard]] RunReadings read_run(const Network& network, const Neighbours* neighbours) const {
     std::optional<RunTangents> storage;
-    RunTangents* const tangents = neighbours_ ? &storage.emplace(*neighbours_) : nullptr;
-    TimeMeasures measures(*network_, run_options(), tangents);
+    RunTangents* const tangents = neighbours != nullptr ? &storage.emplace(*neighbours) : nullptr;
+    TimeMeasures measures(network, run_options(), tangents);
     std::vector<Reading> now;
     std::vector<Reading> earlier;
     const auto inspect = [&](const std::vector<PiecewisePolynomial>& tracks,
@@ -173,24 +214,23 @@ class Measurer {
       }
       return agree;
     };
+    RunReadings run;
     if (options_.periodic) {
       const PeriodicResult result = analysis::periodic(
-          *network_, {options_.period, run_options().points.value_or(0), options_.start, progress_},
+          network, {options_.period, run_options().points.value_or(0), options_.start, progress_},
           {[&](const auto& tracks, const auto& cycle) { return inspect(tracks, &cycle); }, tangents,
            run_options().rtol});
-      take(result.diagnostics, result.sure);
-      if (!result.stable) unstable_.insert(unstable_.end(), chosen_.begin(), chosen_.end());
+      run = {{}, result.diagnostics, result.sure, result.stable};
     } else {
       const TransientResult result = analysis::simulate(
-          *network_, run_options(),
+          network, run_options(),
           {.inspect = [&](const auto& tracks) { return inspect(tracks, nullptr); },
            .tangents = tangents});
-      take(result.diagnostics, result.sure);
+      run = {{}, result.diagnostics, result.sure};
     }
-    for (std::size_t k = 0; k < chosen_.size(); ++k) {
-      if (!earlier.empty()) compare_passes(earlier[k], now[k]);
-      readings_[chosen_[k]] = now[k];
-    }
+    for (std::size_t k = 0; k < earlier.size(); ++k) compare_passes(earlier[k], now[k]);
+    run.chosen = std::move(now);
+    return run;
   }
 
   /// Slopes that two passes do not agree on are left unknown.
@@ -222,6 +262,7 @@ class Measurer {
     NoiseMeasures noise(*network_, options_, referred, progress_, diagnostics);
     take(diagnostics, true);
     outcome_.point = noise.point();
+    if (neighbours_) noise.differentiate(*neighbours_);
     if (noise.is_unstable()) mark_unstable();
     for (const std::size_t k : chosen_)
       readings_[k] =
@@ -238,7 +279,8 @@ class Measurer {
     });
     try {
       if (!neighbours_) return;
-      const auto slopes = steady_slopes(*network_, *neighbours_, progress_);
+      const auto [network, neighbours] = with_written_totals(*neighbours_, false);
+      const auto slopes = steady_slopes(network, neighbours, progress_);
       for (const std::size_t k : chosen_) readings_[k].slopes = slopes[plan_.calls()[k].signal];
     } catch (const NoDerivative&) {
       return;  // the readings stand without them

@@ -74,12 +74,18 @@ std::vector<double> TimeMeasures::slopes_before(const Call& call, const Window& 
   const double before = window.before.value_or(first);
   if (std::abs(before - first) <= 1e-9 * std::abs(first))
     return tangent.value(tangent.start, first).slopes;
-  if (before == 0 && !tangents_->neighbours.at_zero) return {};
-  return tangents_->neighbours.slopes([&](const Network& side) {
+  const Neighbours& neighbours = tangents_->neighbours;
+  if (before == 0 && !neighbours.at_zero()) return {};
+  const auto value_in = [&](const Network& side) {
     const auto value = value_before_run(side, call.signal, run_);
     if (!value) throw NoDerivative{};
     return *value;
-  });
+  };
+  std::vector<double> slopes;
+  slopes.reserve(neighbours.count());
+  for (std::size_t k = 0; k < neighbours.count(); ++k)
+    slopes.push_back(neighbours.slope(k, value_in));
+  return slopes;
 }
 
 /// That of the sources, or else the signal's own.
@@ -147,9 +153,8 @@ Reading TimeMeasures::read(const Call& call, const PiecewisePolynomial& track,
   window.before = cycle != nullptr ? survey({track, last, last}).last : value_before(call, window);
   std::optional<Reading> reading;
   if (TangentTrack* const signal = tangents_ != nullptr ? tangents_->track(call.signal) : nullptr) {
-    WindowTangent tangent(
-        window, *signal, {},
-        cycle != nullptr && !call.to ? cycle->period.slopes : std::vector<double>{});
+    WindowTangent tangent(window, *signal, call.from_slopes,
+                          cycle != nullptr && !call.to ? cycle->period.slopes : call.to_slopes);
     tangent.before = [&] {
       if (cycle == nullptr) return slopes_before(call, window, tangent);
       return tangent.value(cycle->period, window.before.value_or(0)).slopes;

@@ -121,5 +121,62 @@ TEST(MeasuredNumbers, AMeasureStandsForANumberOfALaterOne) {
   EXPECT_NEAR(table["lag"][0], -60, 1e-6);
 }
 
+TEST(Margins, OfAFractionalPowerWithADelay) {
+  // The size of k exp(-s) / sqrt(s) is 1 at k^2, and its phase is -180 degrees at 3 pi / 4.
+  for (const double k : {1.0, 1.7}) {
+    const Margins found = margins(loop(std::to_string(k) + " * exp(-s) / sqrt(s)"));
+    EXPECT_NEAR(found.phase.margin, 135 - k * k / degree, 1e-6);
+    EXPECT_NEAR(found.gain_margins.at(0).margin, 10 * std::log10(0.75 * pi / k / k), 1e-6);
+    EXPECT_EQ(found.stable, k == 1);
+    EXPECT_TRUE(found.sure);
+  }
+  const Margins lagging = margins(loop("3 / sqrt(1 + s) * exp(-0.1 * s)"));
+  const double crossover = std::sqrt(80);
+  EXPECT_NEAR(lagging.phase.margin, 180 - (std::atan(crossover) / 2 + 0.1 * crossover) / degree,
+              1e-6);
+  EXPECT_TRUE(lagging.sure);
+}
+
+TEST(Margins, ALoopOfSignalsAloneMayBeUnstable) {
+  // The gain of k / (1 + s)^2.5 is -1 where k is cos(72 degrees)^-2.5, which is 18.8.
+  EXPECT_EQ(margins(loop("18 / (1 + s)^2.5")).stable, true);
+  EXPECT_EQ(margins(loop("20 / (1 + s)^2.5")).stable, false);
+  EXPECT_EQ(margins(loop("0.9 * exp(-s)")).stable, true);
+  EXPECT_EQ(margins(loop("1.1 * exp(-s)")).stable, false);
+  const Model integrating = model(R"x(<signal name="e" value="1 - y"/>
+      <signal name="y" value="integral(-2 * e)"/>)x",
+                                  {.loop = "e"});
+  EXPECT_EQ(margins(integrating).stable, false);
+}
+
+TEST(Bands, AFilterThatOnlyAProbeReadsSetsOne) {
+  const Model subject =
+      model(R"x(<voltage-source name="V" nodes="a 0"/> <resistor name="R" nodes="a b" value="1"/>
+      <resistor name="S" nodes="b 0" value="1"/> <probe name="lag" value="laplace(v(b), 1 / (1 + 1e-6 * s))"/>
+      <probe name="root" value="laplace(v(b), 1 / sqrt(1 + 2 * s))"/>)x");
+  const Table table =
+      measure(subject,
+              {.measures = {{"a", "cutoff(lag)"}, {"b", "cutoff(root)"}, {"c", "rms(noise(lag))"}}})
+          .table;
+  EXPECT_NEAR(table["a"][0] * 2e-6 * pi, 1, 1e-6);
+  EXPECT_NEAR(table["b"][0] * 4 * pi, std::sqrt(3), 1e-6);
+  EXPECT_NEAR(table["c"][0] / std::sqrt(1.380649e-23 * 300.15 * 0.5 / 1e-6), 1, 1e-6);
+}
+
+TEST(Bands, NoiseWithADelayNeedsNone) {
+  const Model subject = model(
+      R"x(<resistor name="R" nodes="a 0" value="1"/> <capacitor name="C" nodes="a 0" value="1"/>
+      <resistor name="W" nodes="w 0" value="1"/> <probe name="gain" value="v(a) - delayed(v(a), 0.5)"/>
+      <probe name="white" value="v(w) - delayed(v(w), 0.5)"/>)x");
+  // The correlation of v(a) with its past falls as exp(-t).
+  const double exact = std::sqrt(2 * 1.380649e-23 * 300.15 * (1 - std::exp(-0.5)));
+  EXPECT_NEAR(measure(subject, {.measures = {{"y", "rms(noise(gain))"}}}).table["y"][0], exact,
+              1e-4 * exact);
+  EXPECT_THAT(error_of<SolverError>([&] {
+                static_cast<void>(measure(subject, {.measures = {{"y", "rms(noise(white))"}}}));
+              }),
+              mentions("does not fall off"));
+}
+
 }  // namespace
 }  // namespace galvo::test

@@ -184,6 +184,59 @@ TEST(ControlLibrary, TheQuantiserRoundsWithinItsLimits) {
       1e-12);
 }
 
+TEST(ControlLibrary, TheQuantiserKeepsWithinALimitThatIsNoMultiple) {
+  const Table table = run(R"x(<include library="quantiser"/>
+      <instance name="Q" of="quantiser" input="1 V * sin(t / 1 s)" resolution="0.1 V" low="-0.3 V" high="0.58 V"/>
+      <instance name="F" of="quantiser" input="Q.out" resolution="0.1 V"/>)x" +
+                              probed("F.out"),
+                          7);
+  expect_follows(
+      table, "y", [](double t) { return std::clamp(std::round(10 * std::sin(t)), -3.0, 5.0) / 10; },
+      1e-12);
+}
+
+TEST(Staircases, OneThatGrazesALevelHasFewEvents) {
+  const TransientResult result =
+      simulate(model(unit_lag + probed("integral(ceil(sin(t) - 0.99999))")), {.stop = 100});
+  EXPECT_NEAR(result.table["y"].back(), 32 * std::acos(0.99999), 1e-5);
+  EXPECT_LT(result.statistics.events, 1000);
+}
+
+TEST(Staircases, ACountThatWrapsRoundIsPeriodic) {
+  for (const std::string count :
+       {"floor(4 * t)", "ceil(4 * t)", "round(4 * t)", "floor(4 * t) + 1"}) {
+    const Model subject = model(
+        R"x(<resistor name="R" nodes="a b" value="1"/> <capacitor name="C" nodes="b 0" value="1"/>
+        <voltage-source name="V" nodes="a 0" value="mod()x" +
+        count + ", 3)\"/>");
+    const Table table =
+        measure(
+            subject,
+            {.measures = {{"mean", "mean(v(b))"}, {"rms", "rms(v(a))"}, {"period", "period(v(b))"}},
+             .periodic = true})
+            .table;
+    EXPECT_NEAR(table["mean"][0], 1, 1e-6) << count;
+    EXPECT_NEAR(table["rms"][0], std::sqrt(5.0 / 3), 1e-6) << count;
+    EXPECT_NEAR(table["period"][0], 0.75, 1e-9) << count;
+  }
+}
+
+TEST(Crests, AreFoundBetweenTheRowsByEachMethod) {
+  const Model ringing = model(
+      R"x(<inductor name="L" nodes="a 0" value="1"/> <resistor name="R" nodes="a 0" value="50"/>
+      <capacitor name="C" nodes="a 0" value="1" v0="1"/> <probe name="v" value="v(a)"/>)x");
+  // The voltage is exp(-t / 100) cos(w t + lead) / w, where the sine of the lead is 1 / 100.
+  const double lead = std::asin(0.01);
+  const double trough = -std::exp(-(std::numbers::pi - 2 * lead) / std::cos(lead) / 100);
+  for (const Method method : {Method::Radau, Method::Ida}) {
+    for (const double stop : {7.0, 31.0, 113.0, 400.0})
+      EXPECT_NEAR(
+          simulate(ringing, {.stop = stop, .points = 2, .method = method}).ranges.at(0).minimum,
+          trough, 2e-5)
+          << stop;
+  }
+}
+
 TEST(ControlLibrary, TheRateLimiterRampsEachWay) {
   const Table table = run(R"x(<include library="rate-limiter"/>
       <instance name="S" of="rate-limiter" input="2 - 2 * step(t - 3)" rise="1" fall="4"/>)x" +

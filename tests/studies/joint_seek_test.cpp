@@ -112,5 +112,15 @@ TEST(WorstCase, FollowsTheDerivativesAmongManyValues) {
   EXPECT_THAT(table["v"], Pointwise(DoubleNear(1e-9), {9 / 12.3, 11 / 13.7, 18 / 12.3, 22 / 13.7}));
 }
 
+TEST(JointSeek, SaysThatAValueWithNoRangeKeepsItsSign) {
+  const Model bowl = model(R"x(<param name="a" value="-1"/> <param name="b" value="1"/>
+      <voltage-source name="V" nodes="x 0" value="1 + (a - 1)^2 + (b - 2)^2"/> <resistor name="R" nodes="x 0" value="1"/>)x");
+  SeekOptions options{.vary = {"a", ""}, .also_vary = {{"b", ""}}};
+  options.goal = Goal::Least;
+  options.measure = "steady(v(x))";
+  EXPECT_THAT(error_of<SolverError>([&] { static_cast<void>(seek(bowl, options)); }),
+              mentions("keeps its sign"));
+}
+
 }  // namespace
 }  // namespace galvo::test

@@ -34,7 +34,7 @@ void expect_derivatives(const std::string& elements, const std::string& text,
 TEST(Sensitivity, AValueOfZeroMayMatterOnAnyScale) {
   expect_derivatives(R"x(<param name="td" value="0"/> <resistor name="R" nodes="a 0" value="1"/>
       <voltage-source name="V" nodes="a 0" value="1 + sin(2e6 * pi * (t - td))"/>)x",
-                     "final(v(a))", {.stop = 1e-5}, {{"td", -2e6 * pi}}, true);
+                     "final(v(a))", {.stop = 1e-5}, {{"td", -2e6 * pi}});
 }
 
 const std::string charging = R"x(<voltage-source name="V" nodes="in 0" value="5"/>
@@ -183,7 +183,10 @@ TEST(Sensitivity, OfAnOscillatorsPeriod) {
 }
 
 TEST(Sensitivity, TakesDifferencesWhereItMustAndDoubtsACorner) {
-  expect_derivatives(charging, "final(dissipated())", {.stop = 12}, {{"C", 12.5}, {"R", 0}}, true);
+  // Half of C V^2 is lost in the jump at the start.
+  expect_derivatives(R"x(<voltage-source name="V" nodes="a 0" value="5"/>
+      <capacitor name="C" nodes="a 0" value="2"/>)x",
+                     "final(dissipated())", {.stop = 1}, {{"C", 12.5}, {"V", 10}}, true);
   const SensitivityResult corner =
       sensitivity(model(R"x(<voltage-source name="V" nodes="in 0" value="1"/>
       <ideal-diode name="D" nodes="in a" drop="1"/> <resistor name="R" nodes="a 0" value="1"/>)x"),
@@ -212,6 +215,114 @@ TEST(Sensitivity, OfALargeModel) {
       <repeat index="k" from="1" to="420"><resistor name="R{k}" nodes="n{k-1} n{k}" value="r"/>
       <capacitor name="C{k}" nodes="n{k} 0" value="1e-6"/></repeat>)x",
       "mean(v(n420))", {.stop = 3}, {{"r", -88'410e-6 / 3}, {"C7", -7.0 / 3}});
+}
+
+TEST(Sensitivity, OfTheTotalsOfEnergy) {
+  const MeasureOptions run{.stop = 12};
+  expect_derivatives(charging, "final(dissipated())", run, {{"C", 12.5}, {"V", 1.25}, {"R", 0}});
+  expect_derivatives(charging, "final(supplied())", run, {{"C", 25}, {"V", 2.5}});
+  expect_derivatives(charging, "max(stored())", run, {{"C", 12.5}, {"R", 0}});
+  expect_derivatives(charging, "steady(stored())", {}, {{"C", 12.5}, {"V", 1.25}});
+}
+
+TEST(Sensitivity, OfAMeasureThatTakesANumberFromAnother) {
+  const MeasureOptions run{.stop = 12};
+  // The current is then (V - 2.5) / R, and that time is R C ln(V / (V - 2.5)).
+  expect_derivatives(charging, "at(i(R), when(a, 2.5))", run,
+                     {{"V", 0.5}, {"R", -0.625}, {"C", 0}});
+  expect_derivatives(charging, "when(a, final(a) / 2)", run, {{"V", 0}, {"C", 2 * std::log(2)}});
+  expect_derivatives(charging, "area(i(R), when(a, 1):when(a, 3))", run, {{"C", 2}, {"R", 0}});
+  expect_derivatives(charging, "slope(a, when(a, 1))", run, {{"V", 2}, {"R", -4}});
+  expect_derivatives(ringing_circuit, "at(mag(a), argmax(mag(i(R))))", {}, {{"R", -2}, {"L", 1}});
+}
+
+TEST(Sensitivity, OfNoise) {
+  const std::string noisy =
+      charging + R"x(<param name="T" value="400 K"/> <noise temperature="T"/>)x";
+  const double kt = 1.380649e-23 * 400;
+  const double rms = std::sqrt(kt / 0.25);
+  expect_derivatives(noisy, "rms(noise(a))", {}, {{"C", -2 * rms}, {"R", 0}, {"T", rms / 800}});
+  expect_derivatives(noisy, "at(input_noise(a), 1)", {}, {{"C", 0}, {"R", std::sqrt(kt / 2)}});
+  // Half of the power is below the cutoff.
+  expect_derivatives(noisy, "rms(noise(a), 0:cutoff(a))", {},
+                     {{"C", -std::sqrt(2) * rms}, {"R", 0}});
+  expect_derivatives(noisy, "when(noise(a), 1e-10, 0.01:10)", {},
+                     {{"C", -4 / pi * std::sqrt(8 * kt / 1e-20 - 1)}});
+  // Resistors in parallel share their noise as their conductances.
+  expect_derivatives(noisy + R"x(<resistor name="P" nodes="a 0" value="6"/>)x",
+                     "share(noise(a, R))", {}, {{"R", -600.0 / 64}, {"P", 200.0 / 64}, {"C", 0}});
+  // A diode's shot noise of 2 q I meets its resistance of Vt / I.
+  const double vt = 1.380649e-23 * 300.15 / 1.602176634e-19;
+  expect_derivatives(
+      R"x(<current-source name="I" nodes="a" value="1m"/> <diode name="D" nodes="a 0"/>)x",
+      "at(noise(v(a)), 1)", {}, {{"I", -vt * std::sqrt(2 * 1.602176634e-19 / 1e-3) / 2e-3}});
+}
+
+/// x' = k (V - x(t - T))
+const std::string late_loop = R"x(<param name="k" value="2"/> <param name="T" value="0.3"/>
+    <voltage-source name="V" nodes="r 0" value="1"/> <resistor name="R" nodes="r 0" value="1"/>
+    <signal name="e" value="v(r) - delayed(x, T)"/> <signal name="x" value="integral(k * e)"/>)x";
+
+TEST(Sensitivity, OfMargins) {
+  const LoadOptions opened{.loop = "e"};
+  const auto slopes = [&](const char* measure) {
+    const SensitivityResult result =
+        sensitivity(model(late_loop, opened), {{.measures = {{"y", measure}}}, {"k", "T"}});
+    EXPECT_FALSE(result.measures.at(0).differenced);
+    Derivatives found;
+    for (const Influence& each : result.measures.at(0).influences)
+      found[each.name.name] = each.derivative;
+    return std::vector{found["k"], found["T"]};
+  };
+  const auto near = [](double by_k, double by_t) {
+    return testing::Pointwise(testing::DoubleNear(1e-6), std::vector{by_k, by_t});
+  };
+  // They are a right angle less k T, and pi / (2 k T).
+  EXPECT_THAT(slopes("phase_margin(loop)"), near(-0.3 / degree, -2 / degree));
+  EXPECT_THAT(slopes("gain_margin(loop)"), near(-10 / std::log(10), -20 / 0.3 / std::log(10)));
+  EXPECT_THAT(slopes("crossover(loop)"), near(0.5 / pi, 0));
+}
+
+TEST(Sensitivity, OfAResponseThroughAFractionalFilter) {
+  expect_derivatives(charging + R"x(<param name="p" value="0.5"/> <param name="tau" value="2"/>
+      <probe name="y" value="laplace(v(in), (1 + tau * s)^(-p))"/>)x",
+                     "at(phase(y), 1)", {},
+                     {{"p", -std::atan(4 * pi) / degree}, {"tau", -180 / (1 + 16 * pi * pi)}});
+}
+
+TEST(Sensitivity, OfARunWithADelay) {
+  // By the method of steps, x is the sum of (-1)^n (k (t - n T))^(n + 1) / (n + 1)!.
+  Derivatives exact;
+  for (int n = 0; n * 0.3 < 2; ++n) {
+    const double reach = 2 * (2 - n * 0.3);
+    const double term = std::pow(-reach, n) / std::tgamma(n + 1);
+    exact["V"] += term * reach / (n + 1);
+    exact["k"] += term * reach / 2;
+    exact["T"] -= term * 2 * n;
+  }
+  expect_derivatives(late_loop, "final(x)", {.stop = 2}, exact);
+}
+
+TEST(Sensitivity, OfJumpsThatComeOutOfADelayAndOfItsPast) {
+  const auto delayed = [](const std::string& formula) {
+    return R"x(<param name="T" value="0.5"/> <param name="w" value="0.7"/>
+        <voltage-source name="B" nodes="b 0" value="w * (1 + (t > 0))"/>
+        <resistor name="Rb" nodes="b 0" value="1"/> <resistor name="R" nodes="in a" value="1"/>
+        <capacitor name="C" nodes="a 0" value="1"/> <voltage-source name="V" nodes="in 0" value=")x" +
+           formula + "\"/>";
+  };
+  const MeasureOptions run{.stop = 2};
+  const std::string pulse = delayed("delayed(pulse(0, 1, 0.1, 0, 0, w, 10), T)");
+  expect_derivatives(pulse, "final(v(a))", run,
+                     {{"T", std::exp(-0.7) - std::exp(-1.4)}, {"w", std::exp(-0.7)}});
+  expect_derivatives(pulse, "argmax(v(a))", run, {{"T", 1}, {"w", 1}});
+  const double late = std::exp(-1.5);
+  const std::string step = delayed("delayed(v(b), T)");
+  expect_derivatives(step, "final(v(a))", run,
+                     {{"T", -0.7 * late}, {"w", 2 - std::exp(-2) - late}});
+  expect_derivatives(step, "final(v(a))", {.stop = 2, .start = Start::Steady}, {{"w", 2 - late}});
+  expect_derivatives(delayed("delayed(1 + t, T, w)"), "at(v(a), 0.4)", run,
+                     {{"w", 1 - std::exp(-0.4)}});
 }
 
 }  // namespace

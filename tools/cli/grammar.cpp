@@ -71,7 +71,8 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
       several(*app_.get_subcommand(name), "--about", arguments_.about, "NAME=VALUE",
               "Fix a coordinate or a node's displacement in the steady state; may repeat");
     }
-    for (const char* name : {"ac", "modes", "statespace", "margins", "sweep", "seek", "transfer"}) {
+    for (const char* name :
+         {"ac", "modes", "statespace", "margins", "sweep", "sensitivity", "seek", "transfer"}) {
       app_.get_subcommand(name)
           ->add_option("--loop", arguments_.loop,
                        "Make the probe 'loop' the gain round this signal or controlled source")

@@ -46,14 +46,19 @@ std::uint32_t first_apart(const std::array<MapRun, 4>& sides, const Terms& (MapR
 
 }  // namespace
 
-void require_smooth_probes(const Network& network, const System& system, const Equilibrium& point) {
-  if (system.dae.probes.batches.empty()) return;
+std::optional<std::size_t> first_probe_on_corner(const System& system, const Equilibrium& point) {
+  if (system.dae.probes.batches.empty()) return std::nullopt;
   const auto side = [&](double distance) { return probes_beside(system, point, distance); };
   const std::array sides = {side(-1), side(1), side(-corner_farther), side(corner_farther)};
   const std::uint32_t row = std::max(first_apart(sides, &MapRun::jacobian, 0),
                                      first_apart(sides, &MapRun::values, least_jump));
-  if (row == 0 || row > network.probes.size()) return;
-  const Probe& probe = network.probes[row - 1];
+  return row == 0 ? std::nullopt : std::optional<std::size_t>(row - 1);
+}
+
+void require_smooth_probes(const Network& network, const System& system, const Equilibrium& point) {
+  const auto first = first_probe_on_corner(system, point);
+  if (!first || *first >= network.probes.size()) return;
+  const Probe& probe = network.probes[*first];
   throw InputError({network.sources.diagnostic(
       Severity::Error, probe.where,
       "probe " + quote(probe.column.name) +

@@ -109,9 +109,9 @@ std::optional<double> FrequencyResponse::period() const {
 const std::vector<std::complex<double>>* FrequencyResponse::poles() {
   if (std::exchange(sought_poles_, true)) return poles_ ? &*poles_ : nullptr;
   if (drives_.empty()) return &poles_.emplace(periodic_drives_.front().model->poles());
-  const auto found = find_poles_quickly(drives_.front().system);
-  if (!found) return nullptr;
-  auto& all = poles_.emplace(found->moving.values);
+  poles_ = find_band_poles(drives_.front().system);
+  if (!poles_) return nullptr;
+  auto& all = *poles_;
   for (const Drive& drive : drives_) {
     Outputs below{drive.model.outputs()};
     for (auto k = phasors_.size(); k < phasors_.network().probes.size(); ++k)

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "analysis/tangent/linear_slope.hpp"
 #include "solver/linear/small_signal.hpp"
 
 namespace galvo {
@@ -23,7 +24,15 @@ class Adjoint {
     return model_.at(s, false);
   }
 
+  /// The derivatives of the transposed terms, from those of the system and its outputs.
+  [[nodiscard]] LinearSlope transposed_slope(const LinearSlope& slope) const;
+  /// The responses, and then their derivatives in each such direction. @throws NoDerivative at a
+  /// pole.
+  [[nodiscard]] std::vector<std::vector<std::complex<double>>> with_slopes(
+      std::complex<double> s, std::span<const LinearSlope> slopes);
+
  private:
+  std::size_t output_;
   Dae dae_;
   System system_;
   SmallSignal model_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/math/quadrature/gauss_kronrod.hpp>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "galvo/quantity.hpp"
@@ -11,6 +12,7 @@ namespace galvo {
 namespace {
 
 using Densities = std::function<std::vector<double>(double)>;
+using Kronrod = boost::math::quadrature::gauss_kronrod<double, 15>;
 
 constexpr double band_tolerance = 1e-7;
 /// Past this estimate of its error, an integral may miss the 1e-4 of a measure.
@@ -22,6 +24,11 @@ constexpr int most_halvings = 400;
 constexpr double narrowest = 1e-12;
 /// A tail whose power in each e-fold of frequency falls by less than this has no end.
 constexpr double least_decay = 1e-3;
+/// A rippling tail is the mean of this many samples, at frequencies this factor apart. Its decay is
+/// then known to about a tenth, so one below the last has no end.
+constexpr int ripple_samples = 32;
+constexpr double ripple_ratio = 64;
+constexpr double least_ripple_decay = 0.3;
 /// A tail with this part of the power in an e-fold, or with this much in SI, is only rounding.
 constexpr double rounding_share = 1e-16;
 constexpr double rounding_power = 1e-64;
@@ -35,7 +42,6 @@ struct BandPiece {
 };
 
 BandPiece band_piece(const Densities& densities, double from, double to) {
-  using Kronrod = boost::math::quadrature::gauss_kronrod<double, 15>;
   using Gauss = boost::math::quadrature::gauss<double, 7>;
   BandPiece piece{from, to};
   const double half = (to - from) / 2;
@@ -60,20 +66,51 @@ double total_of(const std::vector<BandPiece>& pieces, double BandPiece::* field)
   return sum;
 }
 
+/// The mean just below a frequency, at places that no period of a ripple suits.
+std::vector<double> mean_below(const Densities& densities, double frequency) {
+  std::vector<double> sums;
+  for (int k = 0; k < ripple_samples; ++k) {
+    const auto here = densities(frequency * (1 - 1e-2 * std::fmod(k * k * std::numbers::phi, 1)));
+    sums.resize(here.size());
+    for (std::size_t j = 0; j < here.size(); ++j) sums[j] += here[j] / ripple_samples;
+  }
+  return sums;
+}
+
 /// Adds what lies beyond `edge`, on the side away from `inside`. False if that is infinite.
-bool add_tail(const Densities& densities, double edge, double inside, std::vector<double>& terms) {
+bool add_tail(const Densities& densities, double edge, double inside, double least,
+              BandPower& power) {
+  std::vector<double>& terms = power.terms;
   const double negligible =
       rounding_share * std::reduce(terms.begin(), terms.end()) + rounding_power;
   const auto outer = densities(edge);
   const auto inner = densities(inside);
+  power.rule.push_back({edge, edge, std::vector<double>(terms.size())});
   for (std::size_t k = 0; k < terms.size(); ++k) {
     const double last = edge * outer[k];  // the power in an e-fold
     if (std::abs(last) <= negligible) continue;
     const double decay = std::log(inside * inner[k] / last) / std::abs(std::log(edge / inside));
-    if (!(decay > least_decay)) return false;
+    if (!(decay > least)) return false;
     terms[k] += last / decay;
+    power.rule.back().shares[k] = 1 / decay;
   }
   return true;
+}
+
+bool add_upper_tail(const Densities& densities, double edge, bool ripples, BandPower& power) {
+  if (!ripples) return add_tail(densities, edge, edge / 2, least_decay, power);
+  return add_tail([&](double frequency) { return mean_below(densities, frequency); }, edge,
+                  edge / ripple_ratio, least_ripple_decay, power);
+}
+
+void add_piece(const BandPiece& piece, BandPower& power) {
+  std::ranges::transform(power.terms, piece.terms, power.terms.begin(), std::plus());
+  const double half = (piece.to - piece.from) / 2;
+  for (int node = -7; node <= 7; ++node) {
+    const auto k = static_cast<std::size_t>(std::abs(node));
+    power.rule.push_back({piece.from + half * (1 + std::copysign(Kronrod::abscissa()[k], node)),
+                          half * Kronrod::weights()[k]});
+  }
 }
 
 BandPower unbounded(std::string why) { return {.finite = false, .problem = std::move(why)}; }
@@ -87,7 +124,7 @@ double root_of_sum(std::span<const double> powers) {
 double BandPower::rms() const { return root_of_sum(terms); }
 
 BandPower integrate_band(const Densities& densities, std::span<const double> breaks,
-                         bool open_below, bool open_above) {
+                         bool open_below, bool open_above, bool ripples) {
   std::vector<BandPiece> pieces;
   for (std::size_t k = 1; k < breaks.size(); ++k)
     pieces.push_back(band_piece(densities, breaks[k - 1], breaks[k]));
@@ -107,15 +144,13 @@ BandPower integrate_band(const Densities& densities, std::span<const double> bre
   }
   const std::string place =
       format_quantity(std::ranges::max_element(pieces, {}, &BandPiece::error)->from, "Hz");
-  if (misses(band_failure)) return unbounded("the noise rises without bound at " + place);
-
   BandPower power{std::vector<double>(pieces.front().terms.size())};
-  for (const BandPiece& piece : pieces)
-    std::ranges::transform(power.terms, piece.terms, power.terms.begin(), std::plus());
+  for (const BandPiece& piece : pieces) add_piece(piece, power);
   if (misses(band_doubt)) power.problem = "the noise varies too quickly to be followed at " + place;
-  if (open_above && !add_tail(densities, breaks.back(), breaks.back() / 2, power.terms))
+  if (open_above && !add_upper_tail(densities, breaks.back(), ripples, power))
     return unbounded("the noise does not fall off at high frequencies; give the band an end");
-  if (open_below && !add_tail(densities, breaks.front(), 2 * breaks.front(), power.terms)) {
+  if (misses(band_failure)) return unbounded("the noise rises without bound at " + place);
+  if (open_below && !add_tail(densities, breaks.front(), 2 * breaks.front(), least_decay, power)) {
     return unbounded(
         "the noise grows towards 0 Hz, as flicker noise or a random walk does; start the band "
         "higher");

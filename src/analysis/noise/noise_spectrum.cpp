@@ -23,9 +23,7 @@ constexpr double piece_ratio = 4;
 /// A resonance narrower than this part of its frequency has no damping but rounding.
 constexpr double undamped = 1e-14;
 
-Dae with_noise(const Network& network, const std::optional<std::string>& input,
-               std::optional<double> temperature) {
-  const double ambient = temperature.value_or(network.noise.ambient.value_or(room_temperature));
+Dae with_noise(const Network& network, const std::optional<std::string>& input, double ambient) {
   if (!(ambient >= 0 && std::isfinite(ambient)))
     throw InputError("a temperature cannot be below absolute zero", "write 77K or 25degC, say");
   const Phasors phasors(network);
@@ -56,8 +54,9 @@ NoiseSpectrum::NoiseSpectrum(const Network& network, const std::optional<std::st
                              std::optional<double> temperature, ProgressCallback progress,
                              std::vector<Diagnostic>& diagnostics)
     : network_(network),
+      temperature_(temperature),
       progress_(std::move(progress)),
-      dae_(with_noise(network, input, temperature)),
+      dae_(with_noise(network, input, ambient_of(network))),
       system_(dae_),
       point_(linearisation_point(system_, progress_, diagnostics)),
       forward_(system_, point_.y.data(), point_.context(), network.probes.size()),
@@ -65,6 +64,17 @@ NoiseSpectrum::NoiseSpectrum(const Network& network, const std::optional<std::st
   Phasors(network).check(forward_);
   inputs_.push_back({{dae_.input}});
   find_densities(diagnostics);
+}
+
+double NoiseSpectrum::ambient_of(const Network& network) const {
+  return temperature_.value_or(network.noise.ambient.value_or(room_temperature));
+}
+
+Adjoint& NoiseSpectrum::adjoint_of(std::size_t probe) {
+  if (adjoint_ && adjoint_probe_ == probe) return *adjoint_;
+  adjoint_probe_ = probe;
+  adjoint_slopes_.clear();
+  return adjoint_.emplace(system_, forward_.outputs(), probe, inputs_);
 }
 
 void NoiseSpectrum::find_densities(std::vector<Diagnostic>& diagnostics) {
@@ -76,24 +86,23 @@ void NoiseSpectrum::find_densities(std::vector<Diagnostic>& diagnostics) {
     return network_.sources.diagnostic(severity, network_.span(part),
                                        network_.describe(part) + what, help);
   };
-  std::vector<PartId> active;
   for (std::size_t k = 0; k < all.size(); ++k) {
     if (!std::isfinite(densities_[k])) {
       throw InputError({about(all[k].part, Severity::Error,
                               " has no finite slope at the steady state, and so no finite noise",
                               "bias it away from that point, or round its law there")});
     }
-    if (densities_[k] < 0 && all[k].first == all[k].second) active.push_back(all[k].part);
+    if (densities_[k] < 0 && all[k].first == all[k].second) active_.push_back(all[k].part);
   }
   for (std::size_t k = 0; k < all.size(); ++k) {
-    if (std::ranges::binary_search(active, all[k].part)) densities_[k] = 0;
+    if (std::ranges::binary_search(active_, all[k].part)) densities_[k] = 0;
     if (densities_[k] != 0 && (parts_.empty() || parts_.back() != all[k].part))
       parts_.push_back(all[k].part);
   }
-  if (!active.empty()) {
+  if (!active_.empty()) {
     diagnostics.push_back(network_.sources.diagnostic(
-        Severity::Warning, network_.span(active.front()),
-        "the noise of " + network_.list(active) +
+        Severity::Warning, network_.span(active_.front()),
+        "the noise of " + network_.list(active_) +
             " is left out: a negative loss has no thermal noise",
         "an active device has noise of other kinds; docs/noise.md shows how to add a source"));
   } else if (parts_.empty()) {
@@ -104,11 +113,7 @@ void NoiseSpectrum::find_densities(std::vector<Diagnostic>& diagnostics) {
 
 std::vector<double> NoiseSpectrum::terms(const Subject& subject, double frequency) {
   if (progress_ && !progress_({})) throw Cancelled();
-  if (!adjoint_ || adjoint_probe_ != subject.probe) {
-    adjoint_.emplace(system_, forward_.outputs(), subject.probe, inputs_);
-    adjoint_probe_ = subject.probe;
-  }
-  const auto response = adjoint_->at({0, turn * frequency});
+  const auto response = adjoint_of(subject.probe).at({0, turn * frequency});
   if (!response) throw at_a_pole(frequency);
   const auto& gains = response->values;
   const double divisor =
@@ -135,11 +140,7 @@ std::vector<double> NoiseSpectrum::by_part(std::span<const double> terms) const 
 }
 
 const std::optional<std::vector<std::complex<double>>>& NoiseSpectrum::poles() {
-  if (std::exchange(sought_poles_, true) || !dae_.transfers.empty()) return poles_;
-  if (const auto found = find_poles_quickly(system_)) {
-    poles_ = found->moving.values;
-    std::erase(*poles_, 0.0);
-  }
+  if (!std::exchange(sought_poles_, true)) poles_ = find_band_poles(system_);
   return poles_;
 }
 
@@ -151,7 +152,9 @@ std::vector<double> NoiseSpectrum::breaks(double from, double to) {
     if (place > from && place < to) places.push_back(place);
   };
   const auto& known = poles();
-  for (const auto pole : known ? *known : find_resonances(forward_, turn * from, turn * to)) {
+  for (const auto pole : known&& dae_.transfers.empty()
+                             ? *known
+                             : find_resonances(forward_, turn * from, turn * to)) {
     const double centre = pole.imag() / turn;
     const double width = std::abs(pole.real()) / turn;
     // The pieces widen away from a resonance, since its skirt falls as a power of the distance.
@@ -173,9 +176,8 @@ BandPower NoiseSpectrum::power(const Subject& subject, double from, double to) {
   if (open_below || open_above) {
     const auto& known = poles();
     if (!known) {
-      throw InputError(
-          "this noise needs a band, since the model has a delay, or too many poles to find them",
-          "give both ends, with the first above 0 Hz");
+      throw InputError("this noise needs a band, since the model has too many poles to find them",
+                       "give both ends, with the first above 0 Hz");
     }
     std::vector<double> scales;
     for (const auto pole : *known) scales.push_back(std::abs(pole) / turn);
@@ -185,7 +187,7 @@ BandPower NoiseSpectrum::power(const Subject& subject, double from, double to) {
     if (open_above) to = std::ranges::max(scales) * asymptotic;
   }
   return integrate_band([&](double frequency) { return terms(subject, frequency); },
-                        breaks(from, to), open_below, open_above);
+                        breaks(from, to), open_below, open_above, !dae_.delays.empty());
 }
 
 std::string noise_unit(const Network& network, std::size_t probe,

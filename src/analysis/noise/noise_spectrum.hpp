@@ -44,11 +44,24 @@ class NoiseSpectrum {
   /// Frequencies that cut a band into pieces in which no resonance can hide.
   [[nodiscard]] std::vector<double> breaks(double from, double to);
 
+  // These are in noise_slopes.cpp, and throw `NoDerivative`.
+  /// Prepares for the two that follow.
+  void differentiate(const Neighbours& neighbours);
+  /// The derivatives of the sum of `terms` by each value. Each term may count by its own share.
+  [[nodiscard]] std::vector<double> slopes(const Subject& subject, double frequency,
+                                           std::span<const double> shares = {});
+  /// The same for what `power` gave, over a band that ends at `to`.
+  [[nodiscard]] std::vector<double> slopes(const Subject& subject, const BandPower& power,
+                                           double to);
+
  private:
+  [[nodiscard]] double ambient_of(const Network& network) const;
+  [[nodiscard]] Adjoint& adjoint_of(std::size_t probe);
   void find_densities(std::vector<Diagnostic>& diagnostics);
   [[nodiscard]] const std::optional<std::vector<std::complex<double>>>& poles();
 
   const Network& network_;
+  std::optional<double> temperature_;
   ProgressCallback progress_;
   Dae dae_;
   System system_;
@@ -56,7 +69,10 @@ class NoiseSpectrum {
   SmallSignal forward_;
   std::vector<Combination> inputs_;  // those of the noise, and then the source's
   std::vector<double> densities_;
+  std::vector<PartId> active_;  // those whose loss is negative, in order
   std::vector<PartId> parts_;
+  std::vector<LinearSlope> slopes_;
+  std::vector<LinearSlope> adjoint_slopes_;
   std::optional<Adjoint> adjoint_;
   std::size_t adjoint_probe_ = 0;
   bool sought_poles_ = false;

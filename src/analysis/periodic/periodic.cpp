@@ -26,7 +26,12 @@ class OrbitTangents {
   OrbitTangents(PeriodicState& state, const Network& network, RunTangents& tangents)
       : state_(state), tangents_(tangents) {
     try {
-      slopes_ = slopes_of(state.dae(), tangents.neighbours, skip_start);
+      slopes_ = slopes_of(state.dae(), tangents.neighbours,
+                          [](const Network& side, const AssemblyOptions& options) {
+                            Dae dae = assemble(side, options);
+                            skip_start(dae);
+                            return dae;
+                          });
       stretches_ = stretches(network);
     } catch (const NoDerivative&) {
       slopes_.clear();
@@ -103,7 +108,7 @@ PeriodicResult periodic(const Network& network, const PeriodicOptions& options,
   PeriodicResult result;
   RunTangents* const tangents = extras.tangents;
   PeriodicState state(network,
-                      {.reduce = tangents == nullptr || !tangents->neighbours.at_zero,
+                      {.reduce = tangents == nullptr || !tangents->neighbours.at_zero(),
                        .probe_events = tangents != nullptr},
                       options, result.diagnostics);
   std::optional<OrbitTangents> orbit_tangents;

@@ -21,14 +21,16 @@ constexpr int most_slow_cycles = 1000;
 /// arithmetic.
 constexpr double whole_cycles = 1e-10;
 
-/// The rate of the terms of `e` that are straight lines in time; 0 if it has none.
+/// The mean rate of the terms of `e` that are straight lines or staircases in time; 0 if it has
+/// none.
 double steady_rate(Expr e) {
   Pool& pool = e.pool();
-  const Expr lines = Rewriter(uses(Kind::Time), [&](Expr node) {
+  Rewriter lines(uses(Kind::Time), [&](Expr node) {
+    if (is_rounding(node.op())) return lines(node[0]);
     const bool arithmetic = node.op() <= Op::Neg || (node.op() >= Op::Add && node.op() <= Op::Div);
     return arithmetic ? Expr() : pool.constant(0);
-  })(e);
-  const Expr rate = partial(lines, pool.symbol(Kind::Time));
+  });
+  const Expr rate = partial(lines(e), pool.symbol(Kind::Time));
   return rate.is_constant() ? std::abs(rate.value()) : 0;
 }
 

@@ -7,16 +7,9 @@
 #include <complex>
 
 #include "analysis/linear/response.hpp"
-#include "analysis/tangent/neighbours.hpp"
+#include "analysis/tangent/linear_slope.hpp"
 
 namespace galvo {
-
-/// The derivatives of the terms of a linearised DAE, by one value.
-struct LinearSlope {
-  std::vector<Stamp> jacobian;
-  std::vector<Stamp> storage;
-  std::vector<Stamp> probes;
-};
 
 class ResponseTangent {
  public:

@@ -7,6 +7,7 @@ namespace galvo {
 
 void RunTangents::prepare(System& system, const RunStart& start, bool from_rest) {
   try {
+    from_rest_ = from_rest;
     slopes_ = slopes_of(system.dae, neighbours);
     std::vector<Direction> directions;
     if (from_rest) {
@@ -31,7 +32,8 @@ void RunTangents::prepare(const Dae& dae, std::vector<Direction> directions) {
 
 void RunTangents::begin_pass(double stop_time, double rtol) {
   if (dae_ == nullptr) return;
-  TangentOptions options{stop_time, rtol};
+  TangentOptions options{
+      .stop_time = stop_time, .rtol = rtol, .is_lean = true, .from_rest = from_rest_};
   for (const Probe& probe : network_of(*dae_).probes) options.outputs.push_back(probe.scale);
   run_ = std::make_unique<TangentRun>(*dae_, directions_, std::move(options));
 }

@@ -36,6 +36,7 @@ class RunTangents final : public RunObserver {
   void follow(const Action& action);
 
   const Dae* dae_ = nullptr;
+  bool from_rest_ = true;
   std::deque<DaeSlope> slopes_;
   std::vector<Direction> directions_;
   std::unique_ptr<TangentRun> run_;

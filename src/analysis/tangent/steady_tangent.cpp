@@ -1,5 +1,6 @@
 #include "analysis/tangent/steady_tangent.hpp"
 
+#include "analysis/linear/probe_corner.hpp"
 #include "analysis/steady/holds.hpp"
 #include "analysis/steady/operating_point.hpp"
 #include "base/dual.hpp"
@@ -25,20 +26,21 @@ SteadyTangent::SteadyTangent(System& system, const Equilibrium& point)
 
 std::vector<std::vector<double>> steady_slopes(const Network& network, const Neighbours& neighbours,
                                                const ProgressCallback& progress) {
-  const Dae dae = assemble(network, {.reduce = !neighbours.at_zero});
+  const Dae dae = assemble(network, {.reduce = !neighbours.at_zero()});
   System system(dae);
   std::vector<Diagnostic> repeated;
   const Equilibrium point = solve_with_holds(
       system, [&](System& held, auto& said) { return operating_point(held, progress, said); },
       repeated);
   SteadyTangent tangent(system, point);
+  if (first_probe_on_corner(system, point)) throw NoDerivative{};
   MapRun probes(dae.probes);
   probes.linearise(point.y.data(), point.context());
   std::vector<std::vector<double>> slopes(network.probes.size());
-  for (std::size_t k = 0; k < neighbours.count; ++k) {
+  for (std::size_t k = 0; k < neighbours.count(); ++k) {
     if (progress && !progress({})) throw Cancelled();
     std::deque<DaeSlope> only;  // there may be thousands of values, so none is kept
-    DaeSlope& slope = add_slope_of(dae, neighbours.twins(k), only);
+    DaeSlope& slope = add_slope_of(dae, neighbours, k, only);
     const std::vector<double> change = tangent.change(slope);
     std::vector<double> rows(slopes.size() + 1);
     add_product<double>(dae.probes.stamps, change.data(), rows.data());

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "analysis/steady/feedback.hpp"
+#include "analysis/transient/crest_finder.hpp"
 #include "analysis/transient/energy_meter.hpp"
 #include "analysis/transient/instant_losses.hpp"
 #include "analysis/transient/probe_tracker.hpp"
@@ -46,6 +47,10 @@ double RowTimes::operator[](std::size_t row) const {
 }
 
 namespace {
+
+/// A long step has a sample this share of it before its end. A crest near that end then shows while
+/// the step can still be sampled.
+constexpr double near_step_end = 1e-3;
 
 /// The dummy, and those that the map reads.
 std::vector<std::uint32_t> unknowns_in(const SparseMap& map) {
@@ -88,14 +93,14 @@ class Recorder {
         resolution_(system.dae.probes, rtol, plan.stop),
         values_(network_.probes.size() + 1),
         noise_(values_.size()),
-        trails_(network_.probes.size()) {
+        crests_(network_.probes.size()) {
     constexpr double infinity = std::numeric_limits<double>::infinity();
     result_.rows = std::make_shared<Spool>(values_.size());
     result_.traces.assign(network_.probes.size(), {{infinity, -infinity}});
     if (!system.dae.stores.empty()) result_.first.assign(run_.state().begin(), run_.state().end());
     if (system.dae.has_energy) meter_.emplace(system.dae, run_, plan.start.y, plan.start.surplus);
     if (plan.tracks) {
-      tracker_.emplace(trails_.size(), system.dae.probes.batches.empty(),
+      tracker_.emplace(network_.probes.size(), system.dae.probes.batches.empty(),
                        plan.scheme == Scheme::Radau,
                        [this](double elapsed) { return sample(elapsed); });
     }
@@ -111,8 +116,7 @@ class Recorder {
       const double last = run_.at_break() ? run_.to() - run_.blur() : run_.to();
       while (row_ < plan_.points && (next_elapsed() < last || run_.finished())) {
         const double elapsed = std::clamp(next_elapsed(), run_.from(), run_.to());
-        if (meter_ && system_.dae.probes_read_totals) meter_->advance_to(elapsed);
-        add_row(run_.sample(elapsed, read_), elapsed);
+        add_row(sample_state(elapsed), elapsed);
         if (row_ % 4096 == 0) progress(next_time_ / plan_.stop);
       }
       follow_step();
@@ -131,13 +135,6 @@ class Recorder {
   }
 
  private:
-  /// The last two values of a probe at the ends of steps.
-  struct Trail {
-    std::array<double, 2> times{};
-    std::array<double, 2> values{};
-    int length = 0;
-  };
-
   double next_elapsed() {
     return static_cast<double>(DoubleDouble(next_time_) - run_.context(0).origin);
   }
@@ -180,13 +177,15 @@ class Recorder {
   /// Follows the probes through the last step, or takes their values after a break.
   void follow_step() {
     if (plan_.rows_only) return;
-    for (Trail& trail : trails_) {
-      if (run_.from() == 0 || run_.is_rough()) trail.length = 0;
-    }
+    if (run_.from() == 0 || run_.is_rough()) crests_.restart();
     if (run_.is_rough()) return;
     follow(run_.from(), run_.to());
+    if (run_.to() > 0 && run_.pieces() > 1)
+      follow_peaks(std::lerp(run_.from(), run_.to(), 1 - near_step_end));
     if (meter_ && run_.to() > 0) meter_->advance_to(run_.to());
     follow_peaks(run_.state(), run_.to());
+    // A sample at a crest has taken the totals back.
+    if (meter_ && run_.to() > 0) meter_->advance_to(run_.to());
   }
 
   /// The solver's steps know nothing of a probe's own formula, so they are halved to resolve it.
@@ -198,8 +197,7 @@ class Recorder {
       return follow(middle, to);
     }
     extend_tracks(from, to);
-    // The longest steps span most of a cycle, and a parabola needs closer points to find its crest.
-    const int pieces = to > 0 ? run_.pieces() * (plan_.scheme == Scheme::Radau ? 2 : 1) : 1;
+    const int pieces = to > 0 ? run_.pieces() : 1;
     for (int piece = 1; piece < pieces; ++piece)
       follow_peaks(std::lerp(from, to, static_cast<double>(piece) / pieces));
   }
@@ -317,39 +315,36 @@ class Recorder {
     range.maximum = std::max(range.maximum, value);
   }
 
-  /// The turning value of the parabola through a trail and one more point, if it turns there.
-  static double turning_value(const Trail& trail, double time, double value) {
-    const double before = (trail.values[1] - trail.values[0]) / (trail.times[1] - trail.times[0]);
-    const double after = (value - trail.values[1]) / (time - trail.times[1]);
-    if (trail.length < 2 || !(before * after < 0)) return value;
-    const double bend = (after - before) / (time - trail.times[0]);
-    const double slope = before + bend * (trail.times[1] - trail.times[0]);
-    return trail.values[1] - slope * slope / (4 * bend);
+  /// What the probes read, within the last step.
+  std::span<const double> sample_state(double elapsed) {
+    if (meter_ && system_.dae.probes_read_totals) meter_->advance_to(elapsed);
+    return run_.sample(elapsed, read_);
   }
 
   /// Finds the extremes that fall between the rows.
-  void follow_peaks(double time) {
-    if (meter_ && system_.dae.probes_read_totals) meter_->advance_to(time);
-    follow_peaks(run_.sample(time, read_), time);
-  }
+  void follow_peaks(double time) { follow_peaks(sample_state(time), time); }
 
   void follow_peaks(std::span<const double> y, double time) {
     evaluate(y, time);
     resolution_.note(probes_.values());
+    crests_.add(time, std::span(values_).subspan(1));
     bool noise_known = false;
-    for (std::size_t k = 0; k < trails_.size(); ++k) {
-      const double value = values_[k + 1];
-      Trail& trail = trails_[k];
+    const auto take = [&](std::size_t k, double value) {
       ProbeRange& range = result_.traces[k].range;
-      for (const double candidate : {value, turning_value(trail, time, value)}) {
-        if (!std::isfinite(candidate) || (candidate >= range.minimum && candidate <= range.maximum))
-          continue;
-        // In very short steps, a rate is mostly rounding.
-        if (!std::exchange(noise_known, true)) spread(y, time, run_.error_weights().noise());
-        if (noise_[k + 1] < 1e-6 * std::abs(candidate)) widen(range, candidate);
-      }
-      trail = {{trail.times[1], time}, {trail.values[1], value}, std::min(trail.length + 1, 2)};
-    }
+      if (!std::isfinite(value) || (value >= range.minimum && value <= range.maximum)) return;
+      // In very short steps, a rate is mostly rounding.
+      if (!std::exchange(noise_known, true)) spread(y, time, run_.error_weights().noise());
+      if (noise_[k + 1] < 1e-6 * std::abs(value)) widen(range, value);
+    };
+    for (std::size_t k = 0; k < result_.traces.size(); ++k) take(k, values_[k + 1]);
+    const auto range_of = [this](std::size_t k) { return result_.traces[k].range; };
+    const auto at_vertex = [&](double elapsed) {
+      y = sample_state(time = elapsed);
+      evaluate(y, time);
+      return std::span<const double>(values_).subspan(1);
+    };
+    for (const auto& crest : crests_.crests(range_of, run_.from(), std::ref(at_vertex)))
+      take(crest.signal, crest.vertex().value);
   }
 
   /// The size at which each unknown would match the other terms of one of its equations.
@@ -413,7 +408,7 @@ class Recorder {
   std::vector<double> values_;
   std::vector<double> noise_;
   std::vector<double> clean_;
-  std::vector<Trail> trails_;
+  CrestFinder crests_;
   bool has_diode_ = std::ranges::any_of(network_.signatures, [](const Signature& signature) {
     return signature.type->is(Behaviour::Junction);
   });

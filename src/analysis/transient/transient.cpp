@@ -102,7 +102,7 @@ TransientResult simulate(const Network& network, const TransientOptions& options
       .energy = options.energy_balance,
       .formulation = options.formulation,
       .stage = Stage::Run,
-      .reduce = !options.step && (tangents == nullptr || !tangents->neighbours.at_zero),
+      .reduce = !options.step && (tangents == nullptr || !tangents->neighbours.at_zero()),
       .probe_events = tangents != nullptr};
   const Dae dae = assemble(network, assembly);
   System system(dae);

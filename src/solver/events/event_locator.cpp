@@ -75,7 +75,7 @@ double error_in(std::uint32_t unknown, const ErrorWeights& error_weights) {
 
 /// A guard such as (t - 3)^2 - 1e-12 dips past its level by far less than the error that its size
 /// allows. If the path comes to such a dip at `near`, this gives an earlier time from which to go
-/// on, and the smaller size that the guard has there.
+/// on, and the smaller size that the guard has there. That is no less than the guard's own level.
 template <class Margin>
 std::optional<EventLocator::Event> approach_to_dip(const StepPolynomial& path, const Margin& margin,
                                                    std::uint32_t unknown, double from, double near,
@@ -83,8 +83,8 @@ std::optional<EventLocator::Event> approach_to_dip(const StepPolynomial& path, c
   const StepPolynomial rate = path.derivative();
   // For a parabola, this is twice the distance from its extreme.
   const double depth = rate(near) * rate(near) / std::abs(rate.derivative()(near));
-  const double size =
-      std::max({30 * depth, 30 * std::abs(margin(near)), 100 * error_weights.allowed()[unknown]});
+  const double size = std::max({30 * depth, 30 * std::abs(margin(near)), std::abs(path(near)),
+                                100 * error_weights.allowed()[unknown]});
   if (!error_weights.can_shrink(unknown, size)) return std::nullopt;
   const double time = first_negative(from, near, [&](double at) { return margin(at) - size; });
   return EventLocator::Event{

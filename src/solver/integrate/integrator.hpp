@@ -106,6 +106,8 @@ class Integrator {
   }
   /// Those of the last break, if the options ask for them.
   [[nodiscard]] const std::vector<Restart::Jump>& jumps() const { return restart_.jumps(); }
+  /// If the past of a delay is its value at the start: the state just before t = 0 that gave it.
+  [[nodiscard]] const Restart::Jump& before_start() const { return before_start_; }
   [[nodiscard]] const ErrorWeights& error_weights() const { return error_weights_; }
   /// A reason not to trust the run that no tolerance would remove.
   [[nodiscard]] const std::optional<Diagnostic>& doubt() const { return doubt_; }
@@ -158,6 +160,7 @@ class Integrator {
   Breakpoints breakpoints_;
   Samplers samplers_{system_.dae};
   DelayHistory delays_;
+  Restart::Jump before_start_;
   ErrorWeights error_weights_;
   Restart restart_;
   EventLocator events_;

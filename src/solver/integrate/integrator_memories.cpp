@@ -23,7 +23,10 @@ std::vector<double> Integrator::settle_before_start(std::span<const Load> impuls
     std::vector<double> y = y_;
     if (const auto failure = restart_.run(y, context(0), impulses, {})) fail_to_settle(*failure);
     const std::uint32_t changed = delays_.follow_start(y, modes());
-    if (changed == 0) return y;
+    if (changed == 0) {
+      if (delays_.follows_start()) before_start_ = {y, std::vector<double>(y.size()), y, modes()};
+      return y;
+    }
     if (iteration < most_start_iterations && std::abs(y[changed]) < ErrorWeights::unlimited)
       continue;
     fail(changed, "has no value at the start that agrees with its own delayed value",

@@ -19,6 +19,11 @@ constexpr double found_share = 1e-10;
 /// below the first.
 constexpr int starts_a_delay = 12;
 
+/// A filter that is not rational gives no guesses, so there is a start at each power of 4 in rad/s,
+/// from about 1e-6 to 1e12.
+constexpr int lowest_start_power = -10;
+constexpr int highest_start_power = 20;
+
 std::optional<Complex> polish_root(SmallSignal& model, Complex s) {
   Dither dither;
   std::vector<Complex> x(model.size());
@@ -58,6 +63,10 @@ std::vector<Complex> find_delay_roots(SmallSignal& model, const Dae& dae,
       starts.push_back(Complex(0.1, k) * quarter_turn);
       starts.push_back(Complex(0.1, 1) * std::ldexp(quarter_turn, -k));
     }
+  }
+  if (dae.transfers.size() > dae.delays.size()) {
+    for (int power = lowest_start_power; power <= highest_start_power; ++power)
+      starts.push_back(Complex(0.3, 1) * std::ldexp(1, 2 * power));
   }
   std::vector<Complex> roots;
   for (const Complex start : starts) {

@@ -110,27 +110,53 @@ Realisation::Matrix input_factors(const ExactRow& row, std::size_t inputs) {
   return all;
 }
 
-}  // namespace
-
-std::optional<Poles> find_poles(const System& system) {
-  const Dae& dae = system.dae;
-  auto model = reduce(describe(system, dae.first_watched));
+std::optional<Poles> poles_of_first(const System& system, std::size_t size) {
+  auto model = reduce(describe(system, size));
   if (!model) return std::nullopt;
   drop_input(*model);
-  tie_displacements(dae, *model);
+  tie_displacements(system.dae, *model);
   return poles_of(std::move(*model));
 }
 
-std::optional<Poles> find_poles_quickly(const System& system) {
+std::optional<Poles> quick_poles_of_first(const System& system, std::size_t size) {
   auto stored = system.stored();
-  stored.resize(system.dae.first_watched);
+  stored.resize(size);
   if (stored.size() > 3000 || std::count(stored.begin() + 1, stored.end(), true) > 200)
     return std::nullopt;
   try {
-    return find_poles(system);
+    return poles_of_first(system, size);
   } catch (const InputError&) {
     return std::nullopt;
   }
+}
+
+}  // namespace
+
+std::optional<Poles> find_poles(const System& system) {
+  return poles_of_first(system, system.dae.first_watched);
+}
+
+std::optional<Poles> find_poles_quickly(const System& system) {
+  return quick_poles_of_first(system, system.dae.first_watched);
+}
+
+std::optional<std::vector<std::complex<double>>> find_band_poles(const System& system) {
+  const Dae& dae = system.dae;
+  // The rates and integrals that probes read add no poles but at zero, and only make more work.
+  const std::vector<bool> stored = system.stored();
+  bool filtered = false;
+  for (std::size_t k = dae.first_watched; k < dae.size(); ++k) {
+    const Unknown& what = dae.unknowns[k];
+    filtered = filtered || (stored[k] && what.role == Unknown::Role::Helper);
+  }
+  auto found = quick_poles_of_first(system, filtered ? dae.size() : dae.first_watched);
+  if (!found) return std::nullopt;
+  std::vector<std::complex<double>> all = std::move(found->moving.values);
+  std::erase(all, 0.0);
+  for (const Transfer& each : dae.transfers) {
+    for (const double corner : each.corners) all.emplace_back(-corner);
+  }
+  return all;
 }
 
 std::optional<Realisation> realise(const System& system, const Outputs& outputs,

@@ -24,6 +24,11 @@ struct Poles {
 /// The same, for a job that can do without them: empty if the model is large.
 [[nodiscard]] std::optional<Poles> find_poles_quickly(const System& system);
 
+/// The poles other than zero that a band must span. They include those that only a probe adds, and
+/// real ones that stand in for delays and for filters that are not rational. Empty as above.
+[[nodiscard]] std::optional<std::vector<std::complex<double>>> find_band_poles(
+    const System& system);
+
 /// Some rows of a map, counted from 0, which is linearised at the same point as the system.
 struct Outputs {
   const MapRun& map;

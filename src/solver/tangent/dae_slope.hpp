@@ -1,12 +1,9 @@
-// The derivative of a DAE's own terms by one value of its model.
-//
-// A value may reach a coefficient through any formula, or be the corner of a waveform or a starting
-// pose. So the model is assembled a hair above and below the value, and each term is differenced.
-// No equation is solved in that: it is smooth arithmetic, and leaves about nine digits.
+// The derivative of a DAE's own maps by one value of its model, from the derivatives of the numbers
+// in them. The kernels and the waveforms are differentiated exactly.
 #pragma once
 
-#include <array>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -18,43 +15,38 @@ namespace galvo {
 /// The derivative of a sparse map, at fixed unknowns and time.
 class MapSlope {
  public:
-  /// `span` is how far apart the two values are. A kernel is left out if it has the same numbers in
-  /// both, and reads none of the `changed` modes; unless `all_kernels`.
-  MapSlope(const SparseMap& below, const SparseMap& above, double span,
-           const std::vector<bool>& changed, bool all_kernels);
+  /// `slopes` is `map` with the derivative of each number in its place, or is empty if none
+  /// changes. `moving_modes` says which modes do.
+  MapSlope(const SparseMap& map, const SparseMap& slopes, const std::vector<bool>& moving_modes);
   MapSlope(const MapSlope&) = delete;
   MapSlope& operator=(const MapSlope&) = delete;
   ~MapSlope() = default;
 
-  /// The modes of the model below, and of that above.
-  using Modes = std::array<std::vector<double>, 2>;
+  /// The modes of the DAE, and then the derivative of each.
+  using Modes = std::vector<double>;
 
-  [[nodiscard]] bool has_kernels() const { return !runs_.empty(); }
-  /// Whether the map's Jacobian, for all that changes, is the same at every state.
-  [[nodiscard]] bool is_linear() const { return kernels_[0].linear() && kernels_[1].linear(); }
-  /// What the kernels add to `terms`. It is valid until the next call.
+  [[nodiscard]] bool has_kernels() const { return !terms.batches.empty(); }
+  /// Whether it depends on nothing but time and the modes, as that by a source's level does.
+  [[nodiscard]] bool is_load() const;
+  /// What the kernels of `terms` give. It is valid until the next call.
   [[nodiscard]] std::span<const Load> kernels(const double* y, EvaluationContext context,
                                               const Modes& modes);
-  /// Adds all but the rate terms. `factor` is on the kernels alone.
+  /// Adds all but the rate terms.
   template <class Real>
-  void add_values(const double* y, const EvaluationContext& context, const Modes& modes, Real* out,
-                  double factor = 1) {
+  void add_values(const double* y, const EvaluationContext& context, const Modes& modes,
+                  Real* out) {
     add_product<Real>(terms.stamps, y, out);
     add_loads<Real>(terms.loads, out);
-    for (const auto& [row, value] : kernels(y, context, modes))
-      add_at(row, Real(factor * value), out);
+    add_loads<Real>(kernels(y, context, modes), out);
   }
   /// The derivative of the map's Jacobian.
   [[nodiscard]] std::vector<Stamp> jacobian(const double* y, EvaluationContext context,
                                             const Modes& modes);
 
-  SparseMap terms;  ///< The stamps and the loads.
+  const SparseMap terms;
 
  private:
-  double span_;
-  std::array<SparseMap, 2> kernels_;
-  std::vector<MapRun> runs_;  // of those, unless they are empty
-  std::vector<Load> values_;
+  MapRun run_;
 };
 
 /// The piece of each waveform while time is held at zero.
@@ -62,23 +54,20 @@ class MapSlope {
 
 class DaeSlope {
  public:
-  /// Two assemblies of the model, `span` apart in the value.
-  struct Sides {
-    const Dae& below;
-    const Dae& above;
-    double span = 0;
-    bool same_tables = true;            ///< Whether a kernel that looks one up is the same in both.
-    std::shared_ptr<const void> owner;  ///< Of those tables.
+  /// Two DAEs of one form. That form may have terms which the model's own lacks, as they are zero.
+  struct Parts {
+    const Dae& values;
+    const Dae& slopes;                  ///< With the derivative of each of its terms in its place.
+    std::shared_ptr<const void> owner;  ///< Of the tables that their kernels look up.
   };
 
-  /// `dae` must outlive this. @throws NoDerivative if the three differ in more than their numbers.
-  DaeSlope(const Dae& dae, const Sides& sides);
+  /// `dae` must outlive this, and be like the parts.
+  DaeSlope(const Dae& dae, const Parts& parts);
 
   /// The derivative of a DAE by its sampled signals, in whichever direction `enter_samples` gives.
   explicit DaeSlope(const Dae& dae);
-  /// Takes these modes, and the change in each. What the maps then give is that derivative over the
-  /// result, which is 0 if nothing changes.
-  double enter_samples(const double* modes, std::span<const double> changes);
+  /// Takes these modes, and the change in each. False if nothing changes.
+  bool enter_samples(const double* modes, std::span<const double> changes);
 
   /// Takes the modes of a stretch that began at `context.origin`, with each waveform on its piece.
   void enter(const EvaluationContext& context, std::span<const std::int64_t> pieces);
@@ -91,27 +80,25 @@ class DaeSlope {
 
  private:
   const Dae& dae_;
-  double span_;
   std::shared_ptr<const void> owner_;
-  struct Waveform {
-    std::size_t index;
-    std::array<Curve, 2> curves;
-  };
-  std::vector<Waveform> waveforms_;  // those that differ
-  std::vector<bool> changed_modes_;
+  std::vector<std::optional<Curve>> waveforms_;  // the slopes of the points of those that move
+  std::vector<bool> moving_modes_;
   MapSlope::Modes modes_;
 
-  DaeSlope(const Dae& dae, const Sides& sides, bool by_samples);
-  [[nodiscard]] std::vector<bool> find_changed_modes(const Sides& sides, bool by_samples);
+  DaeSlope(const Dae& dae, const Parts& parts, bool by_samples);
+  [[nodiscard]] std::vector<bool> find_moving_modes(const Dae& slopes, bool by_samples);
 
  public:
   MapSlope equations;
   MapSlope invariants;
   MapSlope probes;
   MapSlope sampling;
+  MapSlope noise_densities;
   std::vector<double> start;  ///< Of each unknown, and then of each sampled signal.
   std::vector<Load> start_impulses;
-  std::vector<double> restitutions;  ///< Of each limit.
+  std::vector<double> restitutions;     ///< Of each limit.
+  std::vector<Delay> delays;            ///< With the derivatives of their `time` and `before`.
+  std::vector<double> transfer_delays;  ///< Of each transfer's `delay`.
 };
 
 }  // namespace galvo

@@ -1,6 +1,7 @@
 #include "solver/tangent/point_tangent.hpp"
 
 #include "base/dual.hpp"
+#include "dae/kernel_slope.hpp"
 
 namespace galvo {
 namespace {
@@ -9,8 +10,6 @@ namespace {
 constexpr double endless = 1e-16;
 /// No part answers a load of 1 with this much, in SI. A pivot that is only rounding does.
 constexpr double unbounded_answer = 1e22;
-/// The share of their size by which the unknowns move, to show how a Jacobian bends.
-constexpr double bend_step = 0x1p-22;
 
 }  // namespace
 
@@ -51,30 +50,18 @@ std::vector<double> PointTangent::change(DaeSlope& slope) {
   return change;
 }
 
-std::vector<Stamp> jacobian_slope(const System& system, const SparseMap& map,
-                                  const Equilibrium& point, std::span<const double> change,
-                                  MapSlope& slope, const DaeSlope& of) {
+std::vector<Stamp> jacobian_slope(const SparseMap& map, const Equilibrium& point,
+                                  std::span<const double> change, MapSlope& slope,
+                                  const DaeSlope& of) {
   std::vector<Stamp> stamps = slope.jacobian(point.y.data(), point.context(), of.modes());
-  if (change.empty() || map.linear()) return stamps;
-  const auto kinds = system.largest_by_kind(point.y);
-  double speed = 1;
-  for (std::size_t k = 1; k < change.size(); ++k) {
-    const double size = kinds[system.dae.unknowns[k].kind()];
-    if (size > 1e-15) speed = std::max(speed, std::abs(change[k]) / size);
+  SparseMap along;
+  for (const Batch& batch : map.batches) {
+    if (!batch.kernel->linear) add_batch_slope(batch, {.unknowns = change}, along);
   }
-  const double step = bend_step / speed;
-  const auto jacobian_at = [&](double distance) {
-    std::vector<double> y = point.y;
-    for (std::size_t k = 1; k < y.size(); ++k) y[k] += distance * change[k];
-    MapRun run(map);
-    run.linearise(y.data(), point.context());
-    return run.jacobian();
-  };
-  const std::vector<Stamp> below = jacobian_at(-step);
-  std::vector<Stamp> above = jacobian_at(step);
-  for (std::size_t k = 0; k < above.size(); ++k)
-    above[k].value = (above[k].value - below[k].value) / (2 * step);
-  stamps.insert(stamps.end(), above.begin(), above.end());
+  MapRun run(along);
+  run.linearise(point.y.data(), point.context());
+  stamps.insert(stamps.end(), along.stamps.begin(), along.stamps.end());
+  stamps.insert(stamps.end(), run.jacobian().begin(), run.jacobian().end());
   return stamps;
 }
 

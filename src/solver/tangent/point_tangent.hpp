@@ -24,8 +24,7 @@ class PointTangent {
 
 /// The derivative of the Jacobian of `map` at a point, as its unknowns gain `change`, which may be
 /// empty. `slope` is that of the map, and `of` that of its DAE.
-[[nodiscard]] std::vector<Stamp> jacobian_slope(const System& system, const SparseMap& map,
-                                                const Equilibrium& point,
+[[nodiscard]] std::vector<Stamp> jacobian_slope(const SparseMap& map, const Equilibrium& point,
                                                 std::span<const double> change, MapSlope& slope,
                                                 const DaeSlope& of);
 

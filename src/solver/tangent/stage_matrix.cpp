@@ -80,14 +80,16 @@ bool StageMatrix::factor_spread_out() {
   return (klu_ ? *klu_ : klu_.emplace(pattern)).factor(values);
 }
 
-void StageMatrix::solve(std::span<Quad> x) {
-  x[0] = {};
-  if (blocks_ && in_blocks_) {
-    blocks_->block_lu().solve(x);
-  } else if (wide_) {
-    solve_spread_out<DoubleDouble>(x, [&lu = *wide_](auto& flat) { lu.solve(flat); });
-  } else if (klu_) {
-    solve_spread_out<double>(x, [&lu = *klu_](auto& flat) { lu.solve(flat.data()); });
+void StageMatrix::solve(std::span<Quad* const> sides) {
+  for (Quad* const side : sides) side[0] = {};
+  if (blocks_ && in_blocks_) return blocks_->block_lu().solve_all(sides);
+  for (Quad* const side : sides) {
+    const std::span x(side, system_.size());
+    if (wide_) {
+      solve_spread_out<DoubleDouble>(x, [&lu = *wide_](auto& flat) { lu.solve(flat); });
+    } else if (klu_) {
+      solve_spread_out<double>(x, [&lu = *klu_](auto& flat) { lu.solve(flat.data()); });
+    }
   }
 }
 

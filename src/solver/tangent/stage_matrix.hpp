@@ -17,7 +17,8 @@ class StageMatrix {
   /// `jacobian` is that of the system's kernels at each stage, and `peaks` are the sizes of the
   /// unknowns. It does nothing if all is as it was. False if the matrix is singular.
   bool factor(std::span<const Quad> jacobian, double length, std::span<const double> peaks);
-  void solve(std::span<Quad> x);
+  /// Each side has an entry for each unknown, and is replaced by its solution.
+  void solve(std::span<Quad* const> sides);
 
   /// D / h.
   [[nodiscard]] const QuadMatrix& rates() const { return rates_; }

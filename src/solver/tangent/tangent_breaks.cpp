@@ -12,6 +12,8 @@ constexpr double jump_share = 1e-14;
 constexpr int steps_through_jump = 3;
 /// A store that moves by less than this share of its size only loses the error of an event.
 constexpr double least_real_jump = 1e-5;
+/// In SI, what a store that has no size yet may drift by in the run's own restart.
+constexpr double restart_drift = 1e-22;
 /// A guard whose rate would move it by less than this share of its size, in the whole run, only
 /// rests on its level. Nothing jumps there, so the event's time does not matter.
 constexpr double resting_guard = 1e-6;
@@ -19,6 +21,8 @@ constexpr double resting_guard = 1e-6;
 constexpr double same_breakpoint_shift = 1e-6;
 constexpr double same_event_shift = 1e-2;
 constexpr double same_sample = 1e-6;
+/// Across a stall, a kernel may leave its tangent by what this share of its variables would do.
+constexpr double stall_departure = 1e-6;
 /// A probe's impulse is taken as spread over this share of the run, as its mean takes it.
 constexpr double impulse_share = 1e-9;
 
@@ -54,13 +58,47 @@ std::vector<std::int64_t> TangentRun::pieces_at(DoubleDouble time) const {
   return pieces;
 }
 
+/// The run has stepped over a point that it could not pass. That may be where a law turns too
+/// sharply to follow, or only where Newton's method had left too much. In the second case nothing
+/// switches, and the Jacobian on each side tells the kernels' values on the other.
+bool TangentRun::is_smooth_across_stall(Integrator& run) {
+  const Dae& dae = system_.dae;
+  if (fresh_) return false;
+  const auto keeps = [&](std::uint32_t mode, std::uint32_t count) {
+    return std::equal(&stretch_modes_[mode], &stretch_modes_[mode] + count, &run.modes()[mode]);
+  };
+  if (!std::ranges::all_of(dae.switches, [&](const Switch& each) { return keeps(each.mode, 3); }) ||
+      !std::ranges::all_of(dae.relays, [&](const Relay& each) { return keeps(each.mode, 1); }) ||
+      !std::ranges::all_of(dae.limits, [&](const Complementarity& each) {
+        return keeps(each.mode, Complementarity::Modes);
+      }))
+    return false;
+  const std::array<std::span<const double>, 2> sides = {at_.states.back(), run.state()};
+  std::vector<double> limits = run.error_weights().peaks();
+  for (double& each : limits) each *= stall_departure;
+  limits[0] = HUGE_VAL;
+  MapRun& kernels = system_.equations;
+  return std::ranges::all_of(std::array{0, 1}, [&](int side) {
+    const std::span<const double> here = sides[side];
+    const std::span<const double> there = sides[1 - side];
+    kernels.compute(there.data(), run.context(0));
+    const std::vector<Load> values = kernels.values();
+    kernels.linearise(here.data(), run.context(0));
+    const std::vector<double> fall = plus_multiple({there.begin(), there.end()}, -1, here);
+    return kernels.departure(values, fall.data(), limits.data()) <= 1;
+  });
+}
+
 void TangentRun::note_end(Integrator& run) {
   before_.assign(run.state().begin(), run.state().end());
   guards_ = run.crossed_guards();
   if (by_samples_) modes_before_ = run.modes();
   context_before_ = run.context(run.to());
-  // The run has stepped over a point that it could not pass, where some law has no slope.
-  if (run.to() == 0) exact_ = false;
+  echoes_before_.clear();
+  for (std::size_t k = 0; k < system_.dae.delays.size(); ++k)
+    echoes_before_.push_back(echo_at(k, context_before_));
+  stalled_ = run.to() == 0;
+  if (stalled_ && !is_smooth_across_stall(run)) exact_ = false;
   rates_ = run.to() > 0 ? run.rates() : std::vector<double>(before_.size());
 }
 
@@ -104,6 +142,7 @@ double TangentRun::event_shift(const Column& column, std::span<const double> pea
 
 void TangentRun::began(Integrator& run, std::span<const double> y) {
   before_.assign(y.begin(), y.end());
+  start_pasts(run);
   if (by_samples_) take_first_samples(run);
   pieces_ = pieces_at(0);
   // A corner at the very start would leave the run if it moved one way.
@@ -119,13 +158,32 @@ void TangentRun::began(Integrator& run, std::span<const double> y) {
   pass_jumps(run, true);
 }
 
+/// `echoes` are the delays that a jump or a corner comes out of here.
+double TangentRun::break_shift(const Column& column, Integrator& run,
+                               std::span<const std::int64_t> pieces,
+                               std::span<const std::size_t> echoes) {
+  std::optional<double> shift;
+  if (!std::ranges::equal(pieces, pieces_)) {
+    shift = breakpoint_shift(column, pieces, run.time());
+  } else if (!guards_.empty()) {
+    shift = event_shift(column, run.error_weights().peaks());
+  }
+  for (const std::size_t delay : echoes) {
+    const double own = echo_shift(column, delay, run);
+    if (!shift) shift = own;
+    if (std::abs(own - *shift) > same_breakpoint_shift * (std::abs(own) + run.time()))
+      exact_ = false;
+  }
+  return shift.value_or(column.shift);
+}
+
 void TangentRun::crossed(Integrator& run) {
   const std::vector<std::int64_t> pieces = pieces_at(run.context(0).origin);
+  const std::vector<std::size_t> echoes = sharp_echoes(run);
   for (Column& column : columns_) {
-    const double shift = guards_.empty() || pieces != pieces_
-                             ? breakpoint_shift(column, pieces, run.time())
-                             : event_shift(column, run.error_weights().peaks());
+    const double shift = break_shift(column, run, pieces, echoes);
     const double delay = shift - std::exchange(column.shift, shift);
+    if (stalled_ && delay != 0) exact_ = false;  // the rates are not known
     for (std::size_t k = 0; k < rates_.size(); ++k) column.change[k] += delay * rates_[k];
   }
   if (by_samples_) take_samples(run, context_before_, before_);
@@ -183,7 +241,8 @@ void TangentRun::take_first_samples(Integrator& run) {
 
 bool TangentRun::has_jumped(Integrator& run, std::span<const double> after, Pair store) const {
   const std::uint32_t k = std::max(store.plus, store.minus);
-  return std::abs(after[k] - before_[k]) > least_real_jump * run.error_weights().peaks()[k];
+  return std::abs(after[k] - before_[k]) >
+         least_real_jump * run.error_weights().peaks()[k] + restart_drift;
 }
 
 /// Where the run has no jump, the changes are already consistent, and the next step needs only
@@ -231,6 +290,10 @@ void TangentRun::euler_step(Column& column, std::vector<DoubleDouble> loads,
     add_product<DoubleDouble>(slope->equations.terms.rate_stamps, fall.data(), stored.data());
   }
   if (column.direction.input) loads[system_.dae.input] += column.direction.input(context.time());
+  for (std::size_t k = 0; k < column.pasts.size(); ++k) {
+    loads[system_.dae.delays[k].output] +=
+        echo_load(column, k, echo_at(k, context), just_after(context.time()));
+  }
   const DoubleDouble frequency = DoubleDouble(1) / (jump_share * options_.stop_time);
   for (std::size_t k = 0; k < n; ++k) loads[k] += stored[k] * frequency - residual[k];
   loads[0] = 0;
@@ -255,7 +318,7 @@ std::vector<DoubleDouble> TangentRun::rebounds_of(const Column& column,
 
 /// The jump is a few backward Euler steps, of which the first holds the run's impulses. Their
 /// derivative so takes in how an impulse changes its direction, as at a curved stop.
-void TangentRun::pass_jump(Integrator& run, const Restart::Jump& jump) {
+void TangentRun::pass_jump(Integrator& run, const Restart::Jump& jump, bool is_recorded) {
   const double length = jump_share * options_.stop_time;
   EvaluationContext context = run.context(0);
   context.modes = jump.modes.data();
@@ -286,7 +349,7 @@ void TangentRun::pass_jump(Integrator& run, const Restart::Jump& jump) {
     }
     from = y;
   }
-  if (!tracks_.empty()) record_impulses(jump, context, passages);
+  if (is_recorded && !tracks_.empty()) record_impulses(jump, context, passages);
   before_ = jump.after;
 }
 

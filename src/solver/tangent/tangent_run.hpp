@@ -21,6 +21,7 @@
 #include <functional>
 
 #include "solver/integrate/run_observer.hpp"
+#include "solver/tangent/change_history.hpp"
 #include "solver/tangent/dae_slope.hpp"
 #include "solver/tangent/stage_matrix.hpp"
 #include "solver/tangent/tangent_track.hpp"
@@ -42,6 +43,10 @@ struct TangentOptions {
   double longest = HUGE_VAL;    ///< Step, so that an input is resolved.
   double shortest = 0;          ///< A step is not divided to below this.
   std::vector<double> outputs;  ///< The unit, in SI, of every probe; or none, for no tracks.
+  /// Whether the stores need only be as good at the ends of steps as `rtol` says. Otherwise they
+  /// are far better, as a multiplier near 1 needs.
+  bool is_lean = false;
+  bool from_rest = true;  ///< If not, each delay has always had the state that the run starts from.
 };
 
 class TangentRun final : public RunObserver {
@@ -80,6 +85,14 @@ class TangentRun final : public RunObserver {
     std::vector<Quad> outputs;    // likewise, from 1
     std::vector<double> last_outputs;
     Peaks peaks;
+    std::vector<ChangeHistory> pasts;  // of each delay
+    double floor_share = 1;            // of the floors that the run's own size sets
+  };
+  /// What comes out of a delay at some time.
+  struct Echo {
+    DoubleDouble time;  // at which it went in
+    double value = 0;
+    double rate = 0;
   };
   /// The run itself, at the stages of a step.
   struct Stages {
@@ -91,6 +104,7 @@ class TangentRun final : public RunObserver {
     std::vector<Quad> time_derivatives;
     std::vector<Quad> probe_jacobian;
     std::vector<Quad> probe_time_derivatives;
+    std::vector<std::array<Echo, Quad::size>> echoes;  // of each delay
   };
   /// A column on its way through a jump.
   struct Passage {
@@ -100,46 +114,52 @@ class TangentRun final : public RunObserver {
     std::vector<double> areas;
   };
 
-  /// Visits each `DaeSlope` that moves the equations in a column, with a factor on what it gives.
+  /// Visits each `DaeSlope` that moves the equations in a column.
   template <class Visit>
   void for_each_slope(const Column& column, const EvaluationContext& context, const Visit& visit) {
-    if (column.direction.slope != nullptr) visit(*column.direction.slope, 1.0);
-    if (!by_samples_) return;
-    const double factor = by_samples_->enter_samples(context.modes, column.samples);
-    if (factor != 0) visit(*by_samples_, factor);
+    if (column.direction.slope != nullptr) visit(*column.direction.slope);
+    if (by_samples_ && by_samples_->enter_samples(context.modes, column.samples))
+      visit(*by_samples_);
   }
   /// Adds what those give for one map, but for its rate terms.
   template <class Real>
   void add_slopes(const Column& column, MapSlope DaeSlope::* map, const double* y,
                   const EvaluationContext& context, Real* out) {
-    for_each_slope(column, context, [&](DaeSlope& slope, double factor) {
-      (slope.*map).add_values(y, context, slope.modes(), out, factor);
+    for_each_slope(column, context, [&](DaeSlope& slope) {
+      (slope.*map).add_values(y, context, slope.modes(), out);
     });
   }
+  /// A lean that passes every break which cannot be told from this time.
+  [[nodiscard]] static double just_after(double time) { return 2 * instant(time); }
 
   // In tangent_steps.cpp.
   void enter_stretch(Integrator& run);
   void sample_stages(Integrator& run, double from, double length);
-  void solve_stages(Column& column, StageMatrix& matrix);
+  void write_right_side(Column& column, const QuadMatrix& rates, double length);
   void add_slope(MapSlope& slope, const DaeSlope& of, double factor, std::span<Quad> out);
   void find_outputs(Column& column);
   void set_floors(Integrator& run);
-  [[nodiscard]] double error_of(const Column& column) const;
+  [[nodiscard]] double error_of(const Column& column, double worst) const;
   [[nodiscard]] double attempt(Integrator& run, double from, double length);
-  void accept(double time, double length);
+  void add_to_tracks(double time, double length);
+  void accept(DoubleDouble time, double length);
 
   // In tangent_breaks.cpp.
+  [[nodiscard]] bool is_smooth_across_stall(Integrator& run);
   void note_end(Integrator& run);
   [[nodiscard]] std::vector<std::int64_t> pieces_at(DoubleDouble time) const;
   [[nodiscard]] double breakpoint_shift(const Column& column, std::span<const std::int64_t> pieces,
                                         double time);
   [[nodiscard]] double event_shift(const Column& column, std::span<const double> peaks);
+  [[nodiscard]] double break_shift(const Column& column, Integrator& run,
+                                   std::span<const std::int64_t> pieces,
+                                   std::span<const std::size_t> echoes);
   void enter_modes(Integrator& run, const EvaluationContext& context, std::span<const double> y);
   void take_samples(Integrator& run, EvaluationContext context, std::span<const double> y);
   void take_first_samples(Integrator& run);
   [[nodiscard]] bool has_jumped(Integrator& run, std::span<const double> after, Pair store) const;
   void pass_jumps(Integrator& run, bool always);
-  void pass_jump(Integrator& run, const Restart::Jump& jump);
+  void pass_jump(Integrator& run, const Restart::Jump& jump, bool is_recorded = true);
   [[nodiscard]] std::vector<DoubleDouble> lack_of(const Column& column,
                                                   const EvaluationContext& context);
   [[nodiscard]] std::vector<DoubleDouble> rebounds_of(const Column& column,
@@ -149,6 +169,15 @@ class TangentRun final : public RunObserver {
                   SparseLu<DoubleDouble>& lu);
   void record_impulses(const Restart::Jump& jump, const EvaluationContext& context,
                        const std::vector<Passage>& passages);
+
+  // In tangent_delays.cpp.
+  [[nodiscard]] Echo echo_at(std::size_t delay, const EvaluationContext& context) const;
+  [[nodiscard]] static double echo_load(const Column& column, std::size_t delay, const Echo& echo,
+                                        double lean);
+  [[nodiscard]] std::vector<std::size_t> sharp_echoes(Integrator& run) const;
+  [[nodiscard]] double echo_shift(const Column& column, std::size_t delay, Integrator& run) const;
+  void start_pasts(Integrator& run);
+  bool follow_start(Integrator& run, const Restart::Jump& start);
 
   TangentOptions options_;
   double tolerance_;
@@ -164,12 +193,16 @@ class TangentRun final : public RunObserver {
   std::deque<TangentTrack> tracks_;
   Stages at_;
   std::vector<Pair> stores_;
+  std::vector<std::size_t> store_kinds_;
+  std::vector<Quad*> sides_;  // the `stages` of each column
   std::vector<double> store_floors_;
+  std::vector<double> past_floors_;
   std::vector<double> output_floors_;
   std::vector<double> row_;
   double next_ = HUGE_VAL;  // the length to try
   bool fresh_ = true;       // whether no step of the stretch has been taken
   DoubleDouble origin_;
+  std::vector<double> stretch_modes_;  // as they were at that time
 
   // These describe the last break.
   std::vector<std::int64_t> pieces_;  // of each waveform, since then
@@ -177,7 +210,9 @@ class TangentRun final : public RunObserver {
   std::vector<double> modes_before_;
   EvaluationContext context_before_;
   std::vector<double> rates_;
+  std::vector<Echo> echoes_before_;
   std::vector<std::uint32_t> guards_;
+  bool stalled_ = false;
   bool exact_ = true;
 };
 

@@ -12,6 +12,11 @@ constexpr int end_stage = CollocationTable::last;
 /// rounding of a `DaeSlope`, and at least the second share of the largest change of its kind.
 constexpr double least_of_run = 1e-5;
 constexpr double least_of_kind = 1e-3;
+/// Where only loads change, the run's size has no part in the rounding. If the whole change is
+/// below this share of the run, as that by a tiny offset is, the first floor falls with it.
+constexpr double faint_change = 1e-3;
+/// A stage looks into a delay this share of its step early, and so never past a jump at its end.
+constexpr double echo_lean = 1e-6;
 /// The rounding of a `DaeSlope` would fail a tighter test.
 constexpr double tightest_tolerance = 1e-8;
 /// A step of this share of the run's own passes untested, and each that does so doubles the share.
@@ -57,6 +62,12 @@ const CubicWeights& cubic_weights() {
   return weights;
 }
 
+/// For the last term of a quartic, where a run's tolerance is for the term after that. The error at
+/// the end of a step is of the eighth order.
+double quartic_tolerance(double rtol, bool for_ends) {
+  return std::max(2 * std::pow(rtol, for_ends ? 2.0 / 3 : 0.8), tightest_tolerance);
+}
+
 template <class Entries>
 void copy_to_lane(const Entries& entries, int lane, std::vector<Quad>& out) {
   out.resize(entries.size());
@@ -65,12 +76,11 @@ void copy_to_lane(const Entries& entries, int lane, std::vector<Quad>& out) {
 
 }  // namespace
 
-/// The tolerances are for the last terms of a quartic and of a cubic, where a run's is for the
-/// term after a quartic's last.
+/// The tolerance of an output is for the last term of a cubic.
 TangentRun::TangentRun(const Dae& dae, std::vector<Direction> directions, TangentOptions options)
     : options_(std::move(options)),
-      tolerance_(std::max(2 * std::pow(options_.rtol, 0.8), tightest_tolerance)),
-      output_tolerance_(2 * std::pow(tolerance_, 0.75)),
+      tolerance_(quartic_tolerance(options_.rtol, options_.is_lean)),
+      output_tolerance_(2 * std::pow(quartic_tolerance(options_.rtol, false), 0.75)),
       system_(dae),
       probes_(dae.probes),
       sampling_(dae.sampling) {
@@ -78,6 +88,7 @@ TangentRun::TangentRun(const Dae& dae, std::vector<Direction> directions, Tangen
   for (const Stamp& stamp : dae.equations.rate_stamps) stores_.push_back(stamp.column);
   std::ranges::sort(stores_);
   stores_.erase(std::ranges::unique(stores_).begin(), stores_.end());
+  for (const Pair store : stores_) store_kinds_.push_back(dae.unknowns[store.plus].kind());
   const std::size_t outputs = options_.outputs.size();
   own_.outputs.resize(outputs + 1);
   own_.last_outputs.resize(outputs);
@@ -95,14 +106,18 @@ TangentRun::TangentRun(const Dae& dae, std::vector<Direction> directions, Tangen
     column.stages.resize(dae.size());
     for (const auto [plus, minus] : stores_)
       column.peaks.stores.push_back(std::abs(column.change[plus] - column.change[minus]));
+    column.pasts.resize(dae.delays.size());
+    if (direction.slope != nullptr && direction.slope->equations.is_load()) column.floor_share = 0;
     column.direction = std::move(direction);
   }
   for (std::size_t k = 0; k < outputs; ++k) tracks_.emplace_back(columns_.size());
   at_.y.resize(dae.size());
+  at_.echoes.resize(dae.delays.size());
 }
 
 void TangentRun::enter_stretch(Integrator& run) {
   origin_ = run.context(0).origin;
+  stretch_modes_ = run.modes();
   enter_modes(run, run.context(0), run.state());
   if (std::exchange(growths_, system_.growths) != system_.growths || !matrix_)
     matrix_.emplace(system_);
@@ -121,6 +136,7 @@ void TangentRun::sample_stages(Integrator& run, double from, double length) {
     system_.equations.linearise(y.data(), context);
     copy_to_lane(system_.equations.jacobian(), j, at_.jacobian);
     copy_to_lane(system_.equations.time_derivatives(), j, at_.time_derivatives);
+    for (std::size_t k = 0; k < at_.echoes.size(); ++k) at_.echoes[k][j] = echo_at(k, context);
     if (tracks_.empty()) continue;
     probes_.linearise(y.data(), context);
     copy_to_lane(probes_.jacobian(), j, at_.probe_jacobian);
@@ -145,29 +161,33 @@ GALVO_VECTORISED void TangentRun::add_slope(MapSlope& slope, const DaeSlope& of,
   }
 }
 
-GALVO_VECTORISED void TangentRun::solve_stages(Column& column, StageMatrix& matrix) {
+GALVO_VECTORISED void TangentRun::write_right_side(Column& column, const QuadMatrix& rates,
+                                                   double length) {
   Quad* const right = column.stages.data();
   const double* const change = column.change.data();
   std::ranges::fill(column.stages, Quad{});
-  const Quad from_start = matrix.rates() * Quad{Quad::Lanes{} + 1};
+  const Quad from_start = rates * Quad{Quad::Lanes{} + 1};
   for (const auto& [row, of, value] : system_.dae.equations.rate_stamps)
     add_quad(row, {value * (change[of.plus] - change[of.minus]) * from_start.lanes}, right);
   for (std::size_t k = 0; column.shift != 0 && k < at_.time_derivatives.size(); ++k) {
     add_quad(system_.equations.values()[k].row, {-column.shift * at_.time_derivatives[k].lanes},
              right);
   }
-  for_each_slope(column, at_.contexts[0], [&](DaeSlope& slope, double factor) {
-    add_slope(slope.equations, slope, -factor, column.stages);
-  });
+  for_each_slope(column, at_.contexts[0],
+                 [&](DaeSlope& slope) { add_slope(slope.equations, slope, -1, column.stages); });
   if (const DaeSlope* const slope = column.direction.slope) {
     for (const auto& [row, of, value] : slope->equations.terms.rate_stamps) {
       const double start = at_.start[of.plus] - at_.start[of.minus];
-      add_quad(row, matrix.rates() * Quad{value * (start - across(of, at_.y.data()).lanes)}, right);
+      add_quad(row, rates * Quad{value * (start - across(of, at_.y.data()).lanes)}, right);
     }
   }
   for (int j = 0; j < Quad::size && column.direction.input; ++j)
     right[system_.dae.input].lanes[j] += column.direction.input(at_.contexts[j].time());
-  matrix.solve(column.stages);
+  for (std::size_t k = 0; k < column.pasts.size(); ++k) {
+    const double lean = -echo_lean * length - just_after(at_.contexts[0].time());
+    for (int j = 0; j < Quad::size; ++j)
+      right[system_.dae.delays[k].output].lanes[j] += echo_load(column, k, at_.echoes[k][j], lean);
+  }
 }
 
 GALVO_VECTORISED void TangentRun::find_outputs(Column& column) {
@@ -182,9 +202,8 @@ GALVO_VECTORISED void TangentRun::find_outputs(Column& column) {
   }
   for (std::size_t k = 0; k < at_.probe_time_derivatives.size(); ++k)
     add_quad(probes_.values()[k].row, {column.shift * at_.probe_time_derivatives[k].lanes}, out);
-  for_each_slope(column, at_.contexts[0], [&](DaeSlope& slope, double factor) {
-    add_slope(slope.probes, slope, factor, column.outputs);
-  });
+  for_each_slope(column, at_.contexts[0],
+                 [&](DaeSlope& slope) { add_slope(slope.probes, slope, 1, column.outputs); });
 }
 
 /// A store that the run leaves out of its own test is left out of this one.
@@ -198,6 +217,14 @@ void TangentRun::set_floors(Integrator& run) {
     const bool tested = weights.tests(std::max(pair.plus, pair.minus));
     store_floors_.push_back(tested ? size_of(pair) : HUGE_VAL);
   }
+  past_floors_.clear();
+  for (const Delay& delay : system_.dae.delays) past_floors_.push_back(size_of({delay.argument}));
+  const double faint = faint_change * std::ranges::max(weights.peaks());
+  for (Column& column : columns_) {
+    for (std::size_t k = 1; k < column.stages.size() && column.floor_share < 1 && faint > 0; ++k)
+      column.floor_share =
+          std::clamp(largest_of(column.stages[k]) / faint, column.floor_share, 1.0);
+  }
   output_floors_.assign(own_.outputs.size(), 0);
   if (tracks_.empty()) return;
   for (const auto* stamps : {&probes_.map().stamps, &probes_.jacobian()}) {
@@ -206,29 +233,37 @@ void TangentRun::set_floors(Integrator& run) {
   }
 }
 
-/// Over what is allowed. An output may jump between steps, so its start is left out of its test.
-GALVO_VECTORISED double TangentRun::error_of(const Column& column) const {
-  const CollocationTable& table = collocation_table();
-  double worst = 0;
+/// Over what is allowed, if that is more than `worst`. An output may jump between steps, so its
+/// start is left out of its test.
+GALVO_VECTORISED double TangentRun::error_of(const Column& column, double worst) const {
+  const Quad last_term{collocation_table().about_middle.back().lanes / 8};
   const auto include = [&](double term, double allowed) {
     if (!(std::abs(term) <= worst * allowed)) worst = std::abs(term) / allowed;
   };
   for (std::size_t k = 0; k < column.peaks.stores.size(); ++k) {
     const auto [plus, minus] = stores_[k];
     const Quad stages = across(stores_[k], column.stages.data());
-    const double kind = column.peaks.kinds[system_.dae.unknowns[plus].kind()];
     const double start = column.change[plus] - column.change[minus];
-    const double size = std::max(std::max(column.peaks.stores[k], largest_of(stages)),
-                                 std::max(store_floors_[k], least_of_kind * kind));
-    include(table.last_term({stages.lanes - start}), tolerance_ * size + ErrorWeights::least);
-  }
-  for (std::size_t k = 0; k < column.peaks.outputs.size(); ++k) {
-    const Quad& stages = column.outputs[k + 1];
+    const double term = dot(last_term, {stages.lanes - start});
+    // Most pass by their own peaks alone.
+    if (std::abs(term) <= worst * tolerance_ * column.peaks.stores[k]) continue;
+    if (store_floors_[k] == HUGE_VAL && std::isfinite(term)) continue;
     const double size =
-        std::max({column.peaks.outputs[k], largest_of(stages), output_floors_[k + 1]});
-    include(dot(cubic_weights().last_term, stages), output_tolerance_ * size + ErrorWeights::least);
+        std::max({column.peaks.stores[k], largest_of(stages), column.floor_share * store_floors_[k],
+                  least_of_kind * column.peaks.kinds[store_kinds_[k]]});
+    include(term, tolerance_ * size + ErrorWeights::least);
+    if (!std::isfinite(worst)) throw NoDerivative{};
   }
-  if (!std::isfinite(worst)) throw NoDerivative{};
+  const auto include_cubic = [&](const Quad& stages, double peak, double floor) {
+    const double size = std::max({peak, largest_of(stages), column.floor_share * floor});
+    include(dot(cubic_weights().last_term, stages), output_tolerance_ * size + ErrorWeights::least);
+    if (!std::isfinite(worst)) throw NoDerivative{};
+  };
+  for (std::size_t k = 0; k < column.peaks.outputs.size(); ++k)
+    include_cubic(column.outputs[k + 1], column.peaks.outputs[k], output_floors_[k + 1]);
+  for (std::size_t k = 0; k < column.pasts.size(); ++k)
+    include_cubic(column.stages[system_.dae.delays[k].argument], column.pasts[k].peak,
+                  past_floors_[k]);
   return worst;
 }
 
@@ -237,17 +272,22 @@ double TangentRun::attempt(Integrator& run, double from, double length) {
   if (!matrix_ || !matrix_->factor(at_.jacobian, length, run.error_weights().peaks()))
     throw NoDerivative{};
   StageMatrix& matrix = *matrix_;
-  set_floors(run);
-  double worst = error_of(own_);
+  sides_.clear();
   for (Column& column : columns_) {
-    solve_stages(column, matrix);
+    write_right_side(column, matrix.rates(), length);
+    sides_.push_back(column.stages.data());
+  }
+  matrix.solve(sides_);
+  set_floors(run);
+  double worst = error_of(own_, 0);
+  for (Column& column : columns_) {
     if (!tracks_.empty()) find_outputs(column);
-    worst = std::max(worst, error_of(column));
+    worst = error_of(column, worst);
   }
   return worst;
 }
 
-GALVO_VECTORISED void TangentRun::accept(double time, double length) {
+GALVO_VECTORISED void TangentRun::add_to_tracks(double time, double length) {
   row_.resize(TangentTrack::heading + TangentTrack::entry * (columns_.size() + 1));
   for (std::size_t k = 0; k < tracks_.size(); ++k) {
     double* next = row_.data();
@@ -265,7 +305,17 @@ GALVO_VECTORISED void TangentRun::accept(double time, double length) {
     for (Column& column : columns_) add(column);
     tracks_[k].append(row_);
   }
+}
+
+void TangentRun::accept(DoubleDouble time, double length) {
+  add_to_tracks(static_cast<double>(time), length);
   for (Column& column : columns_) {
+    for (std::size_t k = 0; k < column.pasts.size(); ++k) {
+      const Delay& delay = system_.dae.delays[k];
+      const Quad& stages = column.stages[delay.argument];
+      const double start = fresh_ ? dot(cubic_weights().start, stages) : column.pasts[k].last();
+      column.pasts[k].append({time, length, column.shift, start, stages}, delay.time);
+    }
     for (std::size_t k = 0; k < column.change.size(); ++k)
       column.change[k] = column.stages[k].lanes[end_stage];
     for (std::size_t k = 0; k < stores_.size(); ++k) {
@@ -273,7 +323,7 @@ GALVO_VECTORISED void TangentRun::accept(double time, double length) {
       const double size = std::abs(column.change[plus] - column.change[minus]);
       if (size <= column.peaks.stores[k]) continue;
       column.peaks.stores[k] = size;
-      if (const std::size_t kind = system_.dae.unknowns[plus].kind(); kind != 0)
+      if (const std::size_t kind = store_kinds_[k]; kind != 0)
         column.peaks.kinds[kind] = std::max(column.peaks.kinds[kind], size);
     }
   }
@@ -300,7 +350,7 @@ void TangentRun::stepped(Integrator& run) {
       if (error > 1 && least > options_.shortest) least *= 2;
       // A step that was cut short, and passed with ease, says nothing against the longer one.
       next_ = ratio == most_step_growth ? std::max(next_, ratio * length) : ratio * length;
-      accept(static_cast<double>(origin_ + from), length);
+      accept(origin_ + from, length);
       from += length;
       left -= length;
     }
