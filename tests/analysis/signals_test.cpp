@@ -198,7 +198,9 @@ TEST(ControlLibrary, TheQuantiserKeepsWithinALimitThatIsNoMultiple) {
 TEST(Staircases, OneThatGrazesALevelHasFewEvents) {
   const TransientResult result =
       simulate(model(unit_lag + probed("integral(ceil(sin(t) - 0.99999))")), {.stop = 100});
-  EXPECT_NEAR(result.table["y"].back(), 32 * std::acos(0.99999), 1e-5);
+  // It is 1 round each of 16 crests, and -1 wherever the sine is below -1e-5.
+  const double below = 100 - 16 * std::numbers::pi - 31e-5;
+  EXPECT_NEAR(result.table["y"].back(), 32 * std::acos(0.99999) - below, 1e-5);
   EXPECT_LT(result.statistics.events, 1000);
 }
 

@@ -25,8 +25,9 @@ constexpr double least_step = 1e-7;
 constexpr double most_step_growth = 8;
 
 [[gnu::always_inline]] inline void add_quad(Pair row, const Quad& term, Quad* out) {
-  out[row.plus].lanes += term.lanes;
-  out[row.minus].lanes -= term.lanes;
+  // Adding to the dummy would make each term wait for the one before.
+  if (row.plus != 0) out[row.plus].lanes += term.lanes;
+  if (row.minus != 0) out[row.minus].lanes -= term.lanes;
 }
 
 [[gnu::always_inline]] inline Quad across(Pair column, const Quad* x) {
@@ -307,7 +308,7 @@ GALVO_VECTORISED void TangentRun::add_to_tracks(double time, double length) {
   }
 }
 
-void TangentRun::accept(DoubleDouble time, double length) {
+GALVO_VECTORISED void TangentRun::accept(DoubleDouble time, double length) {
   add_to_tracks(static_cast<double>(time), length);
   for (Column& column : columns_) {
     for (std::size_t k = 0; k < column.pasts.size(); ++k) {
