@@ -41,6 +41,14 @@ struct BandPiece {
   double error = 0;
 };
 
+/// Kronrod's nodes count from -7 to 7.
+BandPower::Node kronrod_node(double from, double to, int node) {
+  const auto k = static_cast<std::size_t>(std::abs(node));
+  const double half = (to - from) / 2;
+  return {from + half * (1 + std::copysign(Kronrod::abscissa()[k], node)),
+          half * Kronrod::weights()[k]};
+}
+
 BandPiece band_piece(const Densities& densities, double from, double to) {
   using Gauss = boost::math::quadrature::gauss<double, 7>;
   BandPiece piece{from, to};
@@ -48,10 +56,10 @@ BandPiece band_piece(const Densities& densities, double from, double to) {
   double coarse = 0;
   for (int node = -7; node <= 7; ++node) {
     const auto k = static_cast<std::size_t>(std::abs(node));
-    const auto here = densities(from + half * (1 + std::copysign(Kronrod::abscissa()[k], node)));
+    const BandPower::Node place = kronrod_node(from, to, node);
+    const auto here = densities(place.frequency);
     piece.terms.resize(here.size());
-    for (std::size_t j = 0; j < here.size(); ++j)
-      piece.terms[j] += half * Kronrod::weights()[k] * here[j];
+    for (std::size_t j = 0; j < here.size(); ++j) piece.terms[j] += place.width * here[j];
     if (k % 2 == 0)
       coarse += half * Gauss::weights()[k / 2] * std::reduce(here.begin(), here.end());
   }
@@ -105,12 +113,8 @@ bool add_upper_tail(const Densities& densities, double edge, bool ripples, BandP
 
 void add_piece(const BandPiece& piece, BandPower& power) {
   std::ranges::transform(power.terms, piece.terms, power.terms.begin(), std::plus());
-  const double half = (piece.to - piece.from) / 2;
-  for (int node = -7; node <= 7; ++node) {
-    const auto k = static_cast<std::size_t>(std::abs(node));
-    power.rule.push_back({piece.from + half * (1 + std::copysign(Kronrod::abscissa()[k], node)),
-                          half * Kronrod::weights()[k]});
-  }
+  for (int node = -7; node <= 7; ++node)
+    power.rule.push_back(kronrod_node(piece.from, piece.to, node));
 }
 
 BandPower unbounded(std::string why) { return {.finite = false, .problem = std::move(why)}; }
