@@ -6,11 +6,11 @@
     <param name="low" value="-1e30"/>
     <param name="high" value="1e30"/>
 
-    <!-- The multiples within the limits. One that is on a limit but for rounding counts. -->
-    <param name="least" value="ceil(low / resolution - 1e-6)"/>
-    <param name="most" value="floor(high / resolution + 1e-6)"/>
-
     <signal name="input" value="0"/>
-    <signal name="out" value="resolution * round(max(least, min(most, input / resolution)))"/>
+    <signal name="count" value="round(max(low, min(high, input)) / resolution)"/>
+    <!-- The nearest multiple may lie beyond a limit. One that does so only by rounding stands. -->
+    <signal name="above" value="count > high / resolution + 1e-6"/>
+    <signal name="below" value="low / resolution - 1e-6 > count"/>
+    <signal name="out" value="resolution * (count - above + below)"/>
   </subcircuit>
 </netlist>
