@@ -7,6 +7,10 @@
     <param name="high" value="1e30"/>
 
     <signal name="input" value="0"/>
-    <signal name="out" value="resolution * round(max(low, min(high, input)) / resolution)"/>
+    <signal name="count" value="round(max(low, min(high, input)) / resolution)"/>
+    <!-- The nearest multiple may lie beyond a limit. One that does so only by rounding stands. -->
+    <signal name="above" value="count > high / resolution + 1e-6"/>
+    <signal name="below" value="low / resolution - 1e-6 > count"/>
+    <signal name="out" value="resolution * (count - above + below)"/>
   </subcircuit>
 </netlist>
