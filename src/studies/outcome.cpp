@@ -232,7 +232,7 @@ class Measurer {
     const SteadyResult result = analysis::steady(*network_, {progress_}, how_.previous);
     outcome_.point = result.point;
     take(result.diagnostics, result.sure);
-    if (!result.sure) mark_unstable();
+    if (!result.point.stable) mark_unstable();
     result.table.for_each_row([&](std::span<const double> row) {
       for (const std::size_t k : chosen_) readings_[k] = {row[plan_.calls()[k].signal]};
     });

@@ -13,6 +13,7 @@
 #include "model/bondgraph/graph_names.hpp"
 #include "model/mechanism.hpp"
 #include "solver/events/discrete_state.hpp"
+#include "solver/steady/gmin_stepping.hpp"
 #include "solver/steady/stability.hpp"
 #include "solver/steady/steady_frame.hpp"
 
@@ -297,6 +298,14 @@ Equilibrium operating_point(System& system, const ProgressCallback& progress,
   require_finite_passage(system, state);
   require_negative_feedback(system, state.y, state.context());
   warn_of_holding_forces(dae, state, diagnostics);
+  if (const std::size_t k = starts_run ? 0 : find_beyond_junctions(system, state.y)) {
+    diagnostics.push_back(dae.about(
+        k, Severity::Warning,
+        fmt::format("galvo is not sure of this point: {} is {}, where a junction's leak carries a "
+                    "real current",
+                    dae.describe(k), format_quantity(state.y[k], "V", 2)),
+        "give an op-amp its rails, or the current another path; or choose a point with .nodeset"));
+  }
   if (state.unstable) diagnostics.push_back(instability(network_of(dae)));
   return state;
 }

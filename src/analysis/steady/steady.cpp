@@ -12,6 +12,7 @@
 #include "lagrangian/assemble.hpp"
 #include "lagrangian/origin.hpp"
 #include "solver/regularity.hpp"
+#include "solver/steady/gmin_stepping.hpp"
 
 namespace galvo::analysis {
 namespace {
@@ -59,7 +60,7 @@ SteadyResult steady(const Network& network, const SteadyOptions& options, SavedS
   };
   Equilibrium state = solve_with_holds(system, solve, result.diagnostics, previous);
   require_time_invariant(system, state, false);
-  result.sure = !state.unstable;
+  result.sure = !state.unstable && find_beyond_junctions(system, state.y) == 0;
   result.point = describe_point(dae, state);
   add_totals(system, state, options.progress);
 

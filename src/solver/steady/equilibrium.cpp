@@ -178,7 +178,8 @@ std::size_t find_moved_limit(const Dae& dae, const double* before, const double*
   return moved == dae.limits.end() ? 0 : moved->push;
 }
 
-Equilibrium follow_motion(System& system, const ProgressCallback& progress, bool inexact) {
+Equilibrium follow_motion(System& system, Care care, const ProgressCallback& progress,
+                          bool inexact) {
   const Dae& dae = system.dae;
   Equilibrium state{.y = dae.start, .modes = modes_at(dae, dae.start), .inexact = inexact};
   const bool straight = system.linear && !dae.has_conditions();
@@ -186,7 +187,7 @@ Equilibrium follow_motion(System& system, const ProgressCallback& progress, bool
   std::exception_ptr stall;
   Relaxation way;
   try {
-    if (!straight) way = relax(system, state, progress);
+    if (!straight) way = relax(system, state, care, progress);
   } catch (const SolverError&) {
     stall = std::current_exception();
   }
@@ -258,15 +259,27 @@ Equilibrium follow_motion(System& system, const ProgressCallback& progress, bool
                  "initial values near the state that you expect")});
 }
 
-/// The equilibrium that gmin stepping leads to, if the circuit's junctions can be there.
-std::optional<Equilibrium> find_bias(System& system) {
-  auto state = step_gmin(system);
-  if (!state || !leap_and_switch(system, *state, {}) || is_beyond_junctions(system, state->y))
+/// The equilibrium beside a state that gmin stepping has found, if the junctions can be there.
+std::optional<Equilibrium> settle_bias(System& system, std::optional<Equilibrium> state) {
+  if (!state || !leap_and_switch(system, *state, {}) || has_run_away(system, *state))
     return std::nullopt;
   enter_topology(system, *state);
   state->unstable = !growing_poles(system, *state).empty();
   state->restless = find_restless(system, *state);
   return state;
+}
+
+/// Where a rough motion ends, if that is stable and at `bias`. Two searches so unlike each other
+/// confirm the choice of an equilibrium, and spare following each swing of a circuit that rings.
+std::optional<Equilibrium> confirm_bias(System& system, const Equilibrium& bias,
+                                        const ProgressCallback& progress) {
+  try {
+    Equilibrium state = follow_motion(system, Care::Rough, progress, false);
+    if (!state.unstable && state.restless == 0 && is_same_bias(system, state, bias)) return state;
+    return std::nullopt;
+  } catch (const SolverError&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace
@@ -278,13 +291,16 @@ void enter_topology(System& system, const Equilibrium& state) {
 /// A maker's model of an amplifier may latch up when its supplies jump on, though the part would
 /// not. So a circuit whose motion cannot be followed, or runs away, is given SPICE's search too.
 Equilibrium find_equilibrium(System& system, const ProgressCallback& progress, bool inexact) {
+  const bool is_circuit = !inexact && system.dae.gaps.empty();
+  const auto bias = is_circuit ? step_gmin(system) : std::nullopt;
+  if (auto state = bias ? confirm_bias(system, *bias, progress) : std::nullopt) return *state;
   try {
-    Equilibrium state = follow_motion(system, progress, inexact);
-    return is_beyond_junctions(system, state.y) ? find_bias(system).value_or(state) : state;
+    Equilibrium state = follow_motion(system, Care::Close, progress, inexact);
+    if (!has_run_away(system, state)) return state;
+    return settle_bias(system, is_circuit ? bias : step_gmin(system)).value_or(state);
   } catch (const SolverError&) {
-    const auto bias = inexact || !system.dae.gaps.empty() ? std::nullopt : find_bias(system);
-    if (!bias) throw;
-    return *bias;
+    if (auto state = settle_bias(system, bias)) return *state;
+    throw;
   }
 }
 

@@ -22,27 +22,49 @@ constexpr int most_iterations = 60;
 /// Newton's method ends when no voltage moves by more than this share, or this many volts.
 constexpr double settled_voltage = 1e-6;
 
+/// Two searches have found one point if they differ by less than this share, or this many volts.
+constexpr double same_voltage = 1e-4;
+/// In kelvin, for a thermal node that is given none. No junction's law holds at zero.
+constexpr double usual_warmth = 300.15;
+
 bool has_junctions(const System& system) {
   return std::ranges::any_of(system.dae.equations.batches, [](const Batch& batch) {
     return batch.kernel->tangent.junctions() > 0;
   });
 }
 
-bool is_node_voltage(const Unknown& what) {
+bool is_node_of(const Unknown& what, Dimension dimension) {
   return what.of == Unknown::Of::Node && what.kind() != 0 &&
-         quantity(what.domain, what.variable).dimension == si::volt;
+         quantity(what.domain, what.variable).dimension == dimension;
 }
 
+bool is_node_voltage(const Unknown& what) { return is_node_of(what, si::volt); }
+
+/// Each voltage is tied to zero, and each temperature to the one that it starts at,
+/// so that a part's own heat comes on by degrees too.
 class ShuntedCircuit {
  public:
   explicit ShuntedCircuit(System& system) : system_(system), lu_(system.pattern) {
     const Pattern& pattern = system.pattern;
     for (int column = 1; column < pattern.size(); ++column) {
       for (int entry = pattern.starts[column]; entry < pattern.starts[column + 1]; ++entry) {
-        if (pattern.rows[entry] == column && is_node_voltage(system.dae.unknowns[column]))
-          shunts_.emplace_back(column, entry);
+        if (pattern.rows[entry] != column) continue;
+        const double given = system.dae.start[column];
+        if (is_node_voltage(system.dae.unknowns[column])) shunts_.push_back({column, entry, 0});
+        if (is_node_of(system.dae.unknowns[column], si::kelvin))
+          shunts_.push_back({column, entry, given > 0 ? given : usual_warmth});
       }
     }
+  }
+
+  [[nodiscard]] Equilibrium start() const {
+    std::vector<double> y = system_.dae.start;
+    std::ranges::replace_if(y, [](double each) { return !std::isfinite(each); }, 0);
+    for (const Shunt& shunt : shunts_) {
+      if (shunt.level != 0) y[shunt.node] = shunt.level;
+    }
+    y = nudged(y, y);  // a maker's law such as v / abs(v) has no value at zero
+    return {.y = y, .modes = modes_at(system_.dae, y)};
   }
 
   /// False if Newton's method does not converge from `state`.
@@ -54,9 +76,9 @@ class ShuntedCircuit {
       auto matrix = system_.matrix(DoubleDouble(last_conductance));
       std::vector<DoubleDouble> change(y.size());
       system_.equations.add_values(y.data(), change.data());
-      for (const auto& [node, entry] : shunts_) {
+      for (const auto& [node, entry, level] : shunts_) {
         matrix[entry] += conductance;
-        change[node] += conductance * y[node];
+        change[node] += conductance * (y[node] - level);
       }
       if (!lu_.factor(matrix)) return false;
       lu_.solve(change);
@@ -66,7 +88,7 @@ class ShuntedCircuit {
           std::exchange(state.modes, modes_at(system_.dae, y, state.modes));
       const JunctionMoves moves = system_.equations.linearise_limited(y.data(), state.context());
       const auto is_still = [&](const auto& shunt) {
-        return magnitude(change[shunt.first]) < settled_voltage * (1 + std::abs(y[shunt.first]));
+        return magnitude(change[shunt.node]) < settled_voltage * (1 + std::abs(y[shunt.node]));
       };
       if (before == state.modes && moves.from_last_point < 1 &&
           std::ranges::all_of(shunts_, is_still))
@@ -76,31 +98,54 @@ class ShuntedCircuit {
   }
 
  private:
+  struct Shunt {
+    int node;   // its unknown
+    int entry;  // on the diagonal
+    double level;
+  };
+
   System& system_;
   SparseLu<DoubleDouble> lu_;
-  std::vector<std::pair<int, int>> shunts_;  // each node's unknown, and its entry on the diagonal
+  std::vector<Shunt> shunts_;
 };
 
 }  // namespace
 
-bool is_beyond_junctions(const System& system, std::span<const double> y) {
+std::size_t find_beyond_junctions(const System& system, std::span<const double> y) {
   for (std::size_t k = 1; k < y.size(); ++k) {
     if (!(std::abs(y[k]) < most_volts) && is_node_voltage(system.dae.unknowns[k]))
-      return has_junctions(system);
+      return has_junctions(system) ? k : 0;
   }
-  return false;
+  return 0;
+}
+
+bool has_run_away(const System& system, const Equilibrium& state) {
+  for (std::size_t k = 1; k < state.drift.size(); ++k) {
+    if (state.drift[k] != 0 && is_node_voltage(system.dae.unknowns[k])) return true;
+  }
+  return find_beyond_junctions(system, state.y) != 0;
+}
+
+bool is_same_bias(const System& system, const Equilibrium& a, const Equilibrium& b) {
+  for (std::size_t k = 1; k < a.y.size(); ++k) {
+    if (!(std::abs(a.y[k] - b.y[k]) < same_voltage * (1 + std::abs(a.y[k]))) &&
+        is_node_voltage(system.dae.unknowns[k]))
+      return false;
+  }
+  return true;
 }
 
 std::optional<Equilibrium> step_gmin(System& system) {
   if (!has_junctions(system)) return std::nullopt;
-  Equilibrium state{.y = system.dae.start, .modes = modes_at(system.dae, system.dae.start)};
   ShuntedCircuit circuit(system);
+  Equilibrium state = circuit.start();
   double conductance = first_conductance;
   if (!circuit.solve(state, conductance)) return std::nullopt;
   double ratio = greatest_ratio;
   for (int step = 0; step < most_steps && ratio > least_ratio; ++step) {
     Equilibrium trial = state;
-    if (!circuit.solve(trial, conductance / ratio)) {
+    // Too long a step may land on a branch where junctions carry megavolts.
+    if (!circuit.solve(trial, conductance / ratio) || find_beyond_junctions(system, trial.y) != 0) {
       ratio = std::sqrt(ratio);
       continue;
     }

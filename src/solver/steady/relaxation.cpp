@@ -12,6 +12,9 @@
 namespace galvo {
 namespace {
 
+/// Enough to go from femtoseconds to minutes, unless the motion rings.
+constexpr std::size_t rough_steps = 400;
+
 /// Whether a constraint holds on rates alone, with factors that vary, as behind modulated
 /// transformers. What it conserves is not linear, so only the true motion keeps it.
 bool has_modulated_constraint(System& system, const Equilibrium& state) {
@@ -205,16 +208,19 @@ void stop_slow_motion(const Dae& dae, const Relaxation& way, double share, std::
   }
 }
 
-Relaxation relax(System& system, Equilibrium& state, const ProgressCallback& progress) {
-  const std::size_t steps = std::clamp<std::size_t>(20'000'000 / system.size(), 2'000, 40'000);
+Relaxation relax(System& system, Equilibrium& state, Care care, const ProgressCallback& progress) {
+  const bool rough = care == Care::Rough;
+  const std::size_t steps =
+      rough ? rough_steps : std::clamp<std::size_t>(20'000'000 / system.size(), 2'000, 40'000);
+  const double rtol = rough ? 1e-3 : 1e-7;
   Relaxation way;
   const bool modulated = has_modulated_constraint(system, state);
-  for (int round = 0; round < (modulated ? 8 : 4); ++round) {
+  for (int round = 0; round < (rough ? 1 : modulated ? 8 : 4); ++round) {
     const Equilibrium before = state;
     Motion motion(system, state.y, modulated);
     const auto impulses = round == 0 ? system.dae.start_impulses : std::span<const Load>();
     const bool ended = follow(system, state, motion, impulses, round == 0 ? steps : steps / 8,
-                              modulated ? 1e-11 : 1e-7, progress);
+                              modulated ? 1e-11 : rtol, progress);
     if (round == 0) way.peaks = system.largest_by_kind(motion.sizes());
     way.ended = ended && round == 0;
     if (ended) break;

@@ -14,6 +14,10 @@ struct Relaxation {
   std::vector<double> swing;
 };
 
+/// How closely a motion is followed. A rough one takes a hundredth of the steps, and may end at
+/// another equilibrium than the true one.
+enum class Care : std::uint8_t { Rough, Close };
+
 /// Sets each mechanical speed and momentum below this share of the peak of its kind to zero.
 void stop_slow_motion(const Dae& dae, const Relaxation& way, double share, std::span<double> y);
 
@@ -21,6 +25,6 @@ void stop_slow_motion(const Dae& dae, const Relaxation& way, double share, std::
 /// decides between several. A motion that does not die down is restarted from its own mean, which
 /// takes its energy and keeps whatever is conserved.
 /// @throws SolverError if the motion cannot be followed; `state` is then as far as it came.
-Relaxation relax(System& system, Equilibrium& state, const ProgressCallback& progress);
+Relaxation relax(System& system, Equilibrium& state, Care care, const ProgressCallback& progress);
 
 }  // namespace galvo
