@@ -198,8 +198,6 @@ void TapeRun::run_other(const Tape::Instruction& step, std::size_t count) {
     } else if (step.op == Op::Surface) {
       const SurfaceCode code(a[k]);
       result[k] = (*tape_->curves_)[code.curve].surface->value(code.orders, b, input(step.c)[k]);
-    } else if (step.op == Op::Pow && step.c != 0 && std::isnormal(input(step.c)[k])) {
-      result[k] = input(step.c)[k] / a[k];
     } else if (step.op != Op::Curve && step.op != Op::CurveSlope) {
       result[k] = compute(step.op, a[k], b, input(step.c)[k]);
     } else if (std::isnan(b)) {
@@ -212,7 +210,8 @@ void TapeRun::run_other(const Tape::Instruction& step, std::size_t count) {
   }
 }
 
-/// `count` is a multiple of `Width`, so the inner loops need no test of their length.
+/// `count` is a multiple of `Width`, so the inner loops need no test of their length. Where the
+/// compiler knows `count` and the number of lanes, as for a lone part, those loops vanish.
 template <std::size_t Width>
 [[gnu::always_inline]] inline void TapeRun::run_by(std::size_t count, Limiting limiting) {
   double* const registers = registers_.data();
@@ -235,8 +234,24 @@ template <std::size_t Width>
       case Op::Mul: each([&](std::size_t k) { return a[k] * b[k]; }); break;
       case Op::Div: each([&](std::size_t k) { return a[k] / b[k]; }); break;
       case Op::Sqrt: each([&](std::size_t k) { return std::sqrt(a[k]); }); break;
+      case Op::Negative: each([&](std::size_t k) { return a[k] < 0 ? 1.0 : 0.0; }); break;
       case Op::Select:
-        each([&](std::size_t k) { return a[k] != 0 ? b[k] : registers[step.c * lanes + k]; });
+        // Both are loaded before the choice, so that it needs no branch.
+        each([&](std::size_t k) {
+          const double yes = b[k];
+          const double no = registers[step.c * lanes + k];
+          return a[k] != 0 ? yes : no;
+        });
+        break;
+      case Op::Pow:
+        if (step.c != 0) {
+          const double* const higher = registers + step.c * lanes;
+          each([&](std::size_t k) {
+            return std::isnormal(higher[k]) ? higher[k] / a[k] : std::pow(a[k], b[k]);
+          });
+        } else {
+          each([&](std::size_t k) { return std::pow(a[k], b[k]); });
+        }
         break;
       case Op::ExpRamp: run_junction(step, count, limiting); break;
       case Op::ExpRampSlope:
@@ -248,13 +263,14 @@ template <std::size_t Width>
 }
 
 GALVO_VECTORISED void TapeRun::run_by_fours(std::size_t count, Limiting limiting) {
+  if (lanes_ == 4 && count == 4) return run_by<4>(4, limiting);
   run_by<4>(count, limiting);
 }
 
 void TapeRun::run(std::size_t count, Limiting limiting) {
   moves_ = {};
   if (count % 4 == 0) return run_by_fours(count, limiting);
-  if (count == 1) return run_by<1>(1, limiting);
+  if (lanes_ == 1) return run_by<1>(1, limiting);
   run_by<1>(count, limiting);
 }
 

@@ -15,6 +15,12 @@ namespace {
 
 constexpr double target = 1e-4;
 
+bool has_bipolar(const Network& network) {
+  return std::ranges::any_of(network.signatures, [](const Signature& each) {
+    return each.type->glyph == Glyph::Npn || each.type->glyph == Glyph::Pnp;
+  });
+}
+
 std::vector<double> tolerances_of(const Network& network, Scheme scheme) {
   // At the loosest, IDA's steps may collapse on a spinning body with Euler parameters.
   if (scheme == Scheme::Bdf && network.mechanism &&
@@ -23,6 +29,9 @@ std::vector<double> tolerances_of(const Network& network, Scheme scheme) {
     return {1e-7, 1e-9, 1e-11, 1e-13};
   // A factor of ten may leave IDA's steps, and so its error, unchanged.
   if (scheme == Scheme::Bdf) return {1e-5, 1e-7, 1e-9, 1e-11, 1e-13};
+  // A bipolar's gain magnifies the error of its junction, so a looser first run would be wasted.
+  if (scheme == Scheme::Collocation && has_bipolar(network))
+    return {1e-6, 3e-8, 1e-9, 3e-11, 1e-12, 1e-13};
   // Near the corner of a diode, a row may have a hundred times the error of the stores.
   if (scheme == Scheme::Collocation) return {3e-5, 3e-7, 1e-8, 3e-10, 1e-11, 1e-13};
   // The errors of the steps are far below that of the polynomial, so they do not add up.
