@@ -246,7 +246,11 @@ class Recorder {
   void extend_tracks(double from, double to) {
     if (!tracker_) return;
     ProbeTracker& tracker = *tracker_;
-    spread(run_.state(), run_.to(), run_.error_weights().noise());
+    // A probe whose terms cancel is left with their last digits, however well they are solved.
+    std::vector<double> noise = run_.error_weights().noise();
+    for (std::size_t k = 1; k < noise.size(); ++k)
+      noise[k] += std::numeric_limits<double>::epsilon() * std::abs(run_.state()[k]);
+    spread(run_.state(), run_.to(), noise);
     tracker.extend(static_cast<double>(run_.context(0).origin), from, to,
                    std::span(noise_).subspan(1));
   }

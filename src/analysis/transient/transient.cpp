@@ -51,6 +51,20 @@ RunPlan plan_run(const Network& network, const TransientOptions& options) {
           options.from.value_or(network.transient.from < *stop ? network.transient.from : 0)};
 }
 
+/// A probe that never rises above its own rounding is zero. No two runs would agree on its
+/// measures.
+void clear_rounding(Recording& recording) {
+  for (std::size_t k = 0; k < recording.tracks.size(); ++k) {
+    const Recording::Trace& trace = recording.traces[k];
+    PiecewisePolynomial& track = recording.tracks[k];
+    const double peak = std::max(-trace.range.minimum, trace.range.maximum);
+    if (peak == 0 || peak > trace.noise || !track.impulses.empty()) continue;
+    PiecewisePolynomial zero(1);
+    zero.append({track.from(), track.to(), false, std::array{0.0, 0.0}});
+    track = std::move(zero);
+  }
+}
+
 void note_jumps(const Dae& dae, const Recording& recording, std::vector<Diagnostic>& diagnostics) {
   std::vector<std::string> changes;
   Span where;
@@ -130,6 +144,7 @@ TransientResult simulate(const Network& network, const TransientOptions& options
     if (tangents != nullptr) tangents->begin_pass(plan.stop, rtol);
     Recording recording = record(system, plan, rtol, progress);
     plan.peaks = recording.peaks;
+    if (plan.tracks) clear_rounding(recording);
     recording.accepted = !plan.tracks || extras.inspect(recording.tracks);
     return recording;
   };
