@@ -189,5 +189,19 @@ TEST_F(SpiceExport, KeepsASourcesBias) {
   }
 }
 
+TEST_F(SpiceExport, DelaysFiltersAndLinesRunInNgspice) {
+  const std::string bench =
+      R"x(<voltage-source name="V" nodes="a 0" value="1 V + 2 V * sin(2 * pi * 100 Hz * t)"/>
+      <resistor name="R" nodes="a b" value="20"/> <capacitor name="C" nodes="b 0" value="10u"/>
+      <resistor name="load" nodes="c 0" value="200"/> <probe name="c" value="v(c)"/>
+      <transient stop="20 ms" points="41" start="steady"/>)x";
+  for (
+      const char* link :
+      {R"x(<voltage-source name="E" nodes="c 0" value="delayed(v(b), 3.1 ms)"/>)x",
+       R"x(<voltage-source name="E" nodes="c 0" value="laplace(v(b), (s^2 + 4e6) / (s^2 + 600 * s + 4e6))"/>)x",
+       R"x(<transmission-line name="T" nodes="b 0 c 0" impedance="50" delay="1.3 ms"/>)x"})
+    expect_exports(model(bench + link), 1e-3);
+}
+
 }  // namespace
 }  // namespace galvo::test
