@@ -8,6 +8,7 @@
 #include <numbers>
 
 #include "analysis/analyses.hpp"
+#include "analysis/linear/response.hpp"
 #include "base/text.hpp"
 #include "galvo/quantity.hpp"
 #include "symbolic/functions.hpp"
@@ -321,6 +322,14 @@ class Comparer {
     return names;
   }
 
+  /// A transistor has no gain to swing, but the controlled sources that it becomes have.
+  [[nodiscard]] bool is_clocked(const Network& network, const std::string& input) const {
+    std::vector<Diagnostic> unused;
+    return FrequencyResponse(network, {.input = input, .progress = limit(network)}, unused)
+        .period()
+        .has_value();
+  }
+
   bool compare_responses() {
     bool any = false;
     const double lowest = 0.13 / stop_;
@@ -340,9 +349,17 @@ class Comparer {
       });
       if (diagnostics_.size() > warnings) break;
       if (!found) continue;
-      hold(found->first, found->second, scales(found->first, 1 / (2 * std::numbers::pi * lowest)),
-           "in the frequency response");
-      any = true;
+      try {
+        hold(found->first, found->second, scales(found->first, 1 / (2 * std::numbers::pi * lowest)),
+             "in the frequency response");
+        any = true;
+      } catch (const SolverError&) {
+        if (is_clocked(original_, input) || !is_clocked(result_, input)) throw;
+        diagnostics_.push_back({Severity::Warning,
+                                "a waveform swings a gain of the result, so 'ac' takes it about "
+                                "its periodic state, and the original about its steady one",
+                                "give that source a 'dc', or use the original for that analysis"});
+      }
     }
     return any;
   }

@@ -44,6 +44,22 @@ bool has_factor(Expr e, Expr factor) {
          (e.op() == Op::Mul && (has_factor(e[0], factor) || has_factor(e[1], factor)));
 }
 
+bool has_rate_factor(Expr e) {
+  return e.op() == Op::Der || (e.op() == Op::Neg && has_rate_factor(e[0])) ||
+         (e.op() == Op::Mul && (has_rate_factor(e[0]) || has_rate_factor(e[1])));
+}
+
+/// `e` with each corner in the unknowns as a plain choice, which is no switch.
+Expr without_corners(Expr e) {
+  Rewriter plain(switching, [&](Expr each) -> Expr {
+    if ((each.op() != Op::Min && each.op() != Op::Max) || !each.has(state)) return {};
+    const Expr a = plain(each[0]);
+    const Expr b = plain(each[1]);
+    return select(apply(Op::Negative, each.op() == Op::Min ? a - b : b - a), a, b);
+  });
+  return plain(e);
+}
+
 /// Replaces by `by` one factor of a product, or of its numerator. Empty if there is no such factor.
 Expr replace_factor(Expr e, Expr factor, Expr by) {
   if (e == factor) return by;
@@ -127,22 +143,7 @@ Expr Lowering::lower(Expr e, Purpose purpose, Rewriter& self) {
     case Op::Integral: return lower_integral(e);
     case Op::Laplace: return lower_filter(e);
     case Op::Delayed: return lower_delay(e);
-    case Op::Mul:
-      // v |v| has no corner, and neither of its pieces could be followed past zero.
-      for (const int side : {0, 1}) {
-        if (e[side].op() != Op::Abs || !has_factor(e[1 - side], e[side][0])) continue;
-        const Expr v = self(e[side][0]);
-        return self(e[1 - side]) * select(apply(Op::Negative, v), -v, v);
-      }
-      // As in step(t - t0) * exp((t0 - t) / tau), where zero would meet infinity.
-      for (const int side : {0, 1}) {
-        const Expr gate = gate_of(e[side]);
-        if (!gate || !may_overflow(e[1 - side])) continue;
-        const Expr condition = self(gate);
-        const Expr left = self(e[0]);
-        return select(condition, left * self(e[1]), pool_.constant(0));
-      }
-      return {};
+    case Op::Mul: return lower_product(e, self);
     case Op::Select:
       if (solved && e[0].has(switching) && !as_ramp(e[0][0])) {
         const Expr condition = self(e[0]);
@@ -152,6 +153,32 @@ Expr Lowering::lower(Expr e, Purpose purpose, Rewriter& self) {
       return {};
     default: return is_root(e) ? lower_root(e, purpose, self) : Expr();
   }
+}
+
+Expr Lowering::lower_product(Expr e, Rewriter& self) {
+  // v |v| has no corner, and neither of its pieces could be followed past zero.
+  for (const int side : {0, 1}) {
+    if (e[side].op() != Op::Abs || !has_factor(e[1 - side], e[side][0])) continue;
+    const Expr v = self(e[side][0]);
+    return self(e[1 - side]) * select(apply(Op::Negative, v), -v, v);
+  }
+  // In C(v) der(v), a corner of C leaves the charge smooth, and where C ends at zero, a restart
+  // would find no rate.
+  for (const int side : {0, 1}) {
+    const Expr factor = has_rate_factor(e[side]) ? without_corners(e[1 - side]) : e[1 - side];
+    if (factor == e[1 - side]) continue;
+    const Expr rate = self(e[side]);
+    return rate * self(factor);
+  }
+  // As in step(t - t0) * exp((t0 - t) / tau), where zero would meet infinity.
+  for (const int side : {0, 1}) {
+    const Expr gate = gate_of(e[side]);
+    if (!gate || !may_overflow(e[1 - side])) continue;
+    const Expr condition = self(gate);
+    const Expr left = self(e[0]);
+    return select(condition, left * self(e[1]), pool_.constant(0));
+  }
+  return {};
 }
 
 /// Rounding may take an operand a little below zero before any switch moves, so the root goes on.

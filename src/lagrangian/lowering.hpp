@@ -41,6 +41,7 @@ class Lowering {
 
   Expr lower(Expr e, Purpose purpose, Rewriter& self);
   Expr lower_switch(Expr e, Purpose purpose, Rewriter& self);
+  Expr lower_product(Expr e, Rewriter& self);
   Expr lower_root(Expr e, Purpose purpose, Rewriter& self);
   Expr lower_angle(Expr e, Rewriter& self);
   Expr lower_threshold(Expr e, const Curve& waveform);
