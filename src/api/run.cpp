@@ -40,7 +40,8 @@ Model at_step(const Network& network, const std::vector<Assignment>& values,
   auto stepped = std::make_shared<Network>();
   reload(network, options, *stepped);
   std::erase_if(stepped->variations, [&](const Variation& each) {
-    return !each.steady || request.kind != RequestKind::Sweep;
+    return !each.steady ||
+           (request.kind != RequestKind::Sweep && request.along != RequestKind::Sweep);
   });
   if (stepped->requests) stepped->requests->tolerances.clear();
   return Model(std::move(stepped));
@@ -71,9 +72,9 @@ class StepRunner {
     for (std::size_t step = 0; step < steps_; ++step) run_step(step);
     if (stacks_.empty() && failure_) std::rethrow_exception(failure_);
     if (stacks_.empty())
-      throw InputError(
-          "the file asks for no analysis that galvo can run",
-          "docs/spice.md lists them; 'galvo steady' and 'galvo simulate --stop' need no card");
+      throw InputError("the file asks for no analysis that galvo can run",
+                       "docs/deck-analyses.md lists them; 'galvo steady' and 'galvo simulate "
+                       "--stop' need no card");
     for (Stack& stack : stacks_) {
       if (std::ranges::all_of(stack.remarks, &std::string::empty)) stack.remarks.clear();
       result_.tables.push_back({stack.name, Table(std::move(stack.columns), std::move(stack.rows),
@@ -108,8 +109,8 @@ class StepRunner {
     if (!values.empty())
       guarded([&] { requests = analyses_of(at_step(network_, values, {}).network()); }, own);
     for (const Request& request : requests) guarded([&] { answer(request, values, own); }, own);
-    for (const RequestKind kind :
-         {RequestKind::Steady, RequestKind::Sweep, RequestKind::Transient, RequestKind::Ac}) {
+    for (const RequestKind kind : {RequestKind::Steady, RequestKind::Sweep, RequestKind::Transient,
+                                   RequestKind::Ac, RequestKind::Noise, RequestKind::Spectrum}) {
       if (has_measures(network_, kind)) guarded([&] { measure(kind, values, own); }, own);
     }
     keep(own, place);
@@ -124,14 +125,14 @@ class StepRunner {
   }
 
   void measure(RequestKind kind, const std::vector<Assignment>& values, RunResult& own) const {
-    const MeasureResult taken = take_measures_of(at_step(network_, values, {kind}).network(), kind,
-                                                 {.progress = options_.progress});
+    const Model model = at_step(network_, values, {kind});
+    const MeasureResult taken = heard_in(
+        own, kind == RequestKind::Spectrum
+                 ? measure_transforms(model, options_.progress)
+                 : take_measures_of(model.network(), kind, {.progress = options_.progress}));
     own.tables.push_back(
         {fmt::format("{}-measures", request_names.at(static_cast<std::size_t>(kind))),
          taken.table});
-    own.sure = own.sure && taken.sure;
-    own.diagnostics.insert(own.diagnostics.end(), taken.diagnostics.begin(),
-                           taken.diagnostics.end());
   }
 
   /// One analysis that fails leaves the others their results.

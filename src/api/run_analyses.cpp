@@ -6,12 +6,16 @@
 #include <cmath>
 #include <complex>
 #include <numbers>
+#include <utility>
 
 #include "galvo/galvo.hpp"
 #include "studies/own_measures.hpp"
 
 namespace galvo {
 namespace {
+
+/// Along a run, each row is a measure of its own.
+constexpr std::size_t most_sensitivity_rows = 201;
 
 class Runner {
  public:
@@ -35,6 +39,9 @@ class Runner {
       case RequestKind::Poles: return poles_and_zeros();
       case RequestKind::Sensitivity: return sensitivities();
       case RequestKind::Fourier: return fourier();
+      case RequestKind::Spectrum: return run_transform(model_, request_, progress_, result_);
+      case RequestKind::Balance: return run_balance(model_, request_, progress_, result_);
+      case RequestKind::Scattering: return run_scattering(model_, request_, progress_, result_);
       case RequestKind::Other: return;
     }
   }
@@ -43,10 +50,7 @@ class Runner {
   /// Keeps what an analysis has to say.
   template <class Result>
   Result heard(Result each) {
-    result_.diagnostics.insert(result_.diagnostics.end(), each.diagnostics.begin(),
-                               each.diagnostics.end());
-    if constexpr (requires { each.sure; }) result_.sure = result_.sure && each.sure;
-    return each;
+    return heard_in(result_, std::move(each));
   }
 
   template <class Result>
@@ -135,36 +139,70 @@ class Runner {
     });
   }
 
-  /// With frequencies, each is a row, of the real and imaginary parts. Without, there is one row.
-  void sensitivities() {
-    const std::vector<double>& band = request_.frequencies;
+  /// Appends a row of derivatives for each place, or one of the steady state if there are none.
+  void add_derivatives(const Model& model, const std::vector<std::string>& outputs,
+                       const std::vector<double>& places, std::vector<Column>& columns,
+                       std::vector<double>& cells) {
+    const bool first_row = cells.size() <= columns.size();
     SensitivityOptions options{.measuring = {.progress = progress_}, .of = request_.of};
-    std::vector<std::string> outputs;
-    for (const std::string& probe : model_.probes()) {
-      if (band.empty()) outputs.push_back(probe);
-      if (!band.empty()) outputs.insert(outputs.end(), {"re(" + probe + ")", "im(" + probe + ")"});
-    }
-    const std::size_t rows = std::max<std::size_t>(band.size(), 1);
-    for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t row = 0; row < std::max<std::size_t>(places.size(), 1); ++row) {
       for (const std::string& output : outputs)
         options.measuring.measures.emplace_back(
-            "",
-            band.empty() ? "steady(" + output + ")" : fmt::format("at({}, {})", output, band[row]));
+            "", places.empty() ? "steady(" + output + ")"
+                               : fmt::format("at({}, {})", output, places[row]));
     }
-    auto measures = heard(sensitivity(model_, options)).measures;
-    std::vector<Column> columns;
-    std::vector<double> cells;
+    auto measures = heard(sensitivity(model, options)).measures;
     for (std::size_t k = 0; k < measures.size(); ++k) {
-      if (!band.empty() && k == 0) columns.push_back({"f", "Hz"});
-      if (!band.empty() && k % outputs.size() == 0) cells.push_back(band[k / outputs.size()]);
+      if (!places.empty() && k % outputs.size() == 0) cells.push_back(places[k / outputs.size()]);
       std::ranges::sort(measures[k].influences, {},
                         [](const Influence& each) { return each.name.name; });
       for (const Influence& each : measures[k].influences) {
         if (chooses_analysis(each.name.name)) continue;
-        if (k < outputs.size())
+        if (first_row && k < outputs.size())
           columns.push_back({fmt::format("d({})/d({})", outputs[k], each.name.name)});
         cells.push_back(each.derivative);
       }
+    }
+  }
+
+  void add_derivatives_along_sweep(std::vector<Column>& columns, std::vector<double>& cells) {
+    std::size_t points = 1;
+    for (const Variation& axis : network_.variations) {
+      columns.push_back({axis.name});
+      points *= axis.values.size();
+    }
+    for (std::size_t point = 0; point < points; ++point) {
+      LoadOptions place;
+      std::size_t stride = points;
+      for (const Variation& axis : network_.variations) {
+        stride /= axis.values.size();
+        place.set.emplace_back(
+            axis.name, cells.emplace_back(axis.values[point / stride % axis.values.size()]));
+      }
+      add_derivatives(model_.with(place), model_.probes(), {}, columns, cells);
+    }
+  }
+
+  void sensitivities() {
+    std::vector<Column> columns;
+    std::vector<double> cells;
+    std::vector<std::string> outputs = model_.probes();
+    if (request_.along == RequestKind::Sweep) {
+      add_derivatives_along_sweep(columns, cells);
+    } else if (request_.along == RequestKind::Transient) {
+      const auto& run = network_.transient;
+      columns.push_back({"t", "s"});
+      add_derivatives(
+          model_, outputs,
+          linear_range(run.from, run.stop.value_or(0), std::min(run.points, most_sensitivity_rows)),
+          columns, cells);
+    } else if (request_.frequencies.empty()) {
+      add_derivatives(model_, outputs, {}, columns, cells);
+    } else {
+      columns.push_back({"f", "Hz"});
+      for (const std::string& probe : std::exchange(outputs, {}))
+        outputs.insert(outputs.end(), {"re(" + probe + ")", "im(" + probe + ")"});
+      add_derivatives(model_, outputs, request_.frequencies, columns, cells);
     }
     result_.tables.push_back({"sens", table_of(std::move(columns), cells)});
   }

@@ -130,7 +130,8 @@ class Rewriting {
         inner_probes_ = inner_probes_ || netlist_.tag(inner) == "probe";
       const bool is_output = tag == "probe" || tag == "analysis" || tag == "measure";
       const bool unused = tag == "include" || (is_output && !options_.probes.empty()) ||
-                          (tag == "transient" && where != network_.transient.where.start);
+                          (tag == "transient" && netlist_.tag(parent) != "repeat" &&
+                           where != network_.transient.where.start);
       const Excerpt name = netlist_.find(element, "name").value_or(Excerpt{});
       const bool again = rank(element) < 2 && name.original == 0 && where != 0 &&
                          !defined.emplace(where, name.text).second;

@@ -100,6 +100,11 @@ class TransistorReader {
     };
     if (const double v = start(store.ports[0].a) - start(store.ports[0].b); v != 0)
       store.start = {Variable::Across, algebra_.number(Rational::of(v))};
+    const PartTerms& written = reading_.terms[part_];
+    for (const auto& [voltage, value] : written.energies().initial) {
+      if (written.convert(voltage, ports_, reading_.reader) == rate(ports_[k].flux))
+        store.start = {Variable::Across, written.convert(value, ports_, reading_.reader)};
+    }
     return &store;
   }
 

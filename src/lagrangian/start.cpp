@@ -40,11 +40,14 @@ class Starter {
     std::vector<double> potentials(network_.node_names.size());
     // Where no store decides a node, its own value is the first guess at it.
     for (const auto& [node, value] : network_.speeds) potentials[node] = node == ground ? 0 : value;
-    graph.span([&](Branch branch) { return stores_across(branch) || sets_speed(branch); },
-               [&](Branch branch, NodeId from, NodeId to) {
-                 const bool forward = network_.port(branch.part, branch.port).first == to;
-                 potentials[to] = potentials[from] + (forward ? 1 : -1) * given(branch);
-               });
+    const auto decides = [&](Branch branch) {
+      return stores_across(branch) || sets_speed(branch) ||
+             across_.contains({branch.part, branch.port});
+    };
+    graph.span(decides, [&](Branch branch, NodeId from, NodeId to) {
+      const bool forward = network_.port(branch.part, branch.port).first == to;
+      potentials[to] = potentials[from] + (forward ? 1 : -1) * given(branch);
+    });
     basis.assign(potentials, dae_.start);
   }
 

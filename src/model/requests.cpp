@@ -34,6 +34,25 @@ std::vector<Assignment> read_outputs(Excerpt list) {
   return outputs;
 }
 
+Transform read_transform(Netlist::Id element, Scope& scope) {
+  const Netlist& netlist = scope.context().netlist;
+  const auto number = [&](std::string_view key, Dimension unit) -> std::optional<double> {
+    const auto text = netlist.find(element, key);
+    if (!text) return std::nullopt;
+    return scope.constant(*text, unit).value.value();
+  };
+  Transform transform{.start = number("start", si::second).value_or(0),
+                      .stop = number("stop", si::second),
+                      .relative = number("relative", {}).value_or(0) != 0,
+                      .fundamental = number("fundamental", si::hertz),
+                      .lowest = number("lowest", si::hertz),
+                      .highest = number("highest", si::hertz)};
+  if (const auto count = netlist.find(element, "samples"))
+    transform.samples = scope.integer(*count);
+  if (const auto name = netlist.find(element, "window")) transform.window = to_lower(name->text);
+  return transform;
+}
+
 Request read_analysis(Netlist::Id element, Scope& scope) {
   const Netlist& netlist = scope.context().netlist;
   const auto text = [&](std::string_view key) {
@@ -53,6 +72,12 @@ Request read_analysis(Netlist::Id element, Scope& scope) {
       throw ParseError{text("set").span(), "'set' needs a name and a value", "write NAME=VALUE"};
     request.setting = {std::string(set.substr(0, mark)), std::string(set.substr(mark + 1))};
   }
+  if (const Excerpt along = text("along"); !along.text.empty())
+    request.along = read_kind(along, static_cast<std::size_t>(RequestKind::Transient) + 1);
+  for (const Excerpt item : split_outside_brackets(text("impedances"), ",")) {
+    if (!item.text.empty()) request.impedances.push_back(scope.constant(item, {}).value.value());
+  }
+  if (request.kind == RequestKind::Spectrum) request.transform = read_transform(element, scope);
   const auto roots = text("roots");
   request.poles = roots.text != "zeros";
   request.zeros = roots.text != "poles";
@@ -63,7 +88,7 @@ Request read_analysis(Netlist::Id element, Scope& scope) {
     request.harmonics = scope.integer(*count);
   if (const auto count = netlist.find(element, "periods")) request.periods = scope.integer(*count);
   const bool one_frequency = request.frequencies.size() == 1 && request.frequencies.front() > 0;
-  if (request.kind == RequestKind::Fourier &&
+  if ((request.kind == RequestKind::Fourier || request.kind == RequestKind::Balance) &&
       (!one_frequency || request.harmonics < 1 || request.harmonics > most_harmonics)) {
     throw ParseError{request.where,
                      fmt::format("it needs one frequency above zero, and from 1 to {} harmonics",
@@ -79,7 +104,7 @@ OwnMeasure read_own_measure(Netlist::Id element, Scope& scope,
   const Excerpt name = netlist.find(element, "name").value_or(Excerpt{});
   OwnMeasure own{.where = netlist.span(element)};
   if (const auto kind = netlist.find(element, "for"))
-    own.kind = read_kind(*kind, static_cast<std::size_t>(RequestKind::Ac) + 1);
+    own.kind = read_kind(*kind, static_cast<std::size_t>(RequestKind::Spectrum) + 1);
   const auto find = [&](std::string_view wanted) {
     return std::ranges::find(earlier, wanted, [](const OwnMeasure& each) {
       return std::string_view(each.measure.name);

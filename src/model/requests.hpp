@@ -15,14 +15,30 @@ enum class RequestKind : std::uint8_t {
   Transient,
   Ac,
   Noise,
+  Spectrum,
   Gain,
   Poles,
   Sensitivity,
   Fourier,
+  Balance,
+  Scattering,
   Other
 };
-inline constexpr std::array<std::string_view, 10> request_names = {
-    "op", "dc", "tran", "ac", "noise", "tf", "pz", "sens", "four", "other"};
+inline constexpr std::array<std::string_view, 13> request_names = {
+    "op", "dc", "tran", "ac", "noise", "fft", "tf", "pz", "sens", "four", "hb", "sp", "other"};
+
+/// The settings of a discrete Fourier transform.
+struct Transform {
+  double start = 0;  ///< s
+  std::optional<double> stop;
+  long long samples = 1024;
+  std::string window = "rect";
+  bool relative = false;  ///< Whether the largest line is scaled to 1.
+  /// Hz: the signal's frequency, and the band in which its harmonics and spurs count.
+  std::optional<double> fundamental;
+  std::optional<double> lowest;
+  std::optional<double> highest;
+};
 
 /// An `<analysis>`.
 struct Request {
@@ -31,7 +47,10 @@ struct Request {
   std::string input;
   std::string load;             ///< The source at which the resistance of the output is found.
   Assignment setting;           ///< Of a parameter, for this analysis alone. It may have no name.
-  std::vector<std::string> of;  ///< What a sensitivity is to.
+  std::vector<std::string> of;  ///< What a sensitivity is to, or the sources of the ports.
+  std::vector<double> impedances;           ///< Of those ports.
+  RequestKind along = RequestKind::Steady;  ///< Where a sensitivity is taken.
+  Transform transform;
   std::vector<double> frequencies;
   bool poles = true;
   bool zeros = true;

@@ -74,18 +74,29 @@ Rules make_rules() {
                                    {"points", "how many values it has"},
                                    {"spacing", "'linear' or 'log'"}};
   rules["ac"].keys = rules["vary"].keys = rules["analysis"].keys = series;
-  rules["analysis"].keys.insert(rules["analysis"].keys.end(),
-                                {{"kind", "op, dc, tran, ac, noise, tf, pz, sens or four", true},
-                                 {"outputs", "its probes, with ';' between them"},
-                                 {"input", "the source that drives it"},
-                                 {"load", "the source at its output"},
-                                 {"set", "NAME=VALUE, for this analysis alone"},
-                                 {"of", "the values that a sensitivity is to"},
-                                 {"roots", "'poles', 'zeros' or 'both'"},
-                                 {"harmonics", "how many to give"},
-                                 {"periods", "how many of the last to take"}});
+  rules["analysis"].keys.insert(
+      rules["analysis"].keys.end(),
+      {{"kind", "op, dc, tran, ac, noise, fft, tf, pz, sens, four, hb or sp", true},
+       {"outputs", "its probes, with ';' between them"},
+       {"input", "the source that drives it"},
+       {"load", "the source at its output"},
+       {"set", "NAME=VALUE, for this analysis alone"},
+       {"of", "the values that a sensitivity is to, or the sources of the ports"},
+       {"impedances", "those of the ports, in ohms"},
+       {"along", "where a sensitivity is taken: 'op', 'dc' or 'tran'"},
+       {"start", "the time of a transform's first sample"},
+       {"stop", "the time a sample after its last"},
+       {"samples", "how many it takes"},
+       {"window", "the name of its window"},
+       {"relative", "1 to scale its largest line to 1"},
+       {"fundamental", "the frequency of its signal"},
+       {"lowest", "the least frequency of a spur"},
+       {"highest", "the greatest of a spur or a harmonic"},
+       {"roots", "'poles', 'zeros' or 'both'"},
+       {"harmonics", "how many to give"},
+       {"periods", "how many of the last to take"}});
   rules["measure"].keys = {
-      name, {"value", "the measure", true}, {"for", "'tran', 'ac', 'dc' or 'op'"}};
+      name, {"value", "the measure", true}, {"for", "'tran', 'ac', 'dc', 'op', 'noise' or 'fft'"}};
   rules["tolerance"].keys = {name, {"value", "its spread, as in 5% or 5%:normal", true}};
   rules["ac"].keys.push_back({"columns", "what to give of each response"});
   rules["vary"].keys.insert(rules["vary"].keys.end(), {name, {"for", "'all' or 'steady'"}});

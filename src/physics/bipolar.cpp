@@ -49,6 +49,10 @@ class GummelPoon : public TransistorLaws {
     add_charges();
     add_substrate();
     if (s.has("rco")) add_epitaxy();
+    const Expr vbc = s["vbe0"] - s["vce0"];
+    start_at({{BaseEmitter, s["vbe0"]}, {BaseCollector, vbc}});
+    if (s.has("xcjc")) start_at({{OuterBase, vbc}});
+    if (s.has("qco") && s.has("rco")) start_at({{OuterCollector, vbc}});
   }
 
   [[nodiscard]] std::vector<NoiseSource> noise() const {
@@ -221,7 +225,9 @@ std::vector<AttributeSpec> bipolar_attributes() {
           option("tr", duration, "the reverse transit time", NotNegative),
           option("eg", across, "the band gap", NotNegative, 1.11),
           option("xti", pure, "the power of the temperature in the saturation currents", Any, 3),
-          option("xtb", pure, "the power of the temperature in the gains")};
+          option("xtb", pure, "the power of the temperature in the gains"),
+          option("vbe0", across, "the initial voltage from base to emitter"),
+          option("vce0", across, "the same from collector to emitter")};
 }
 
 }  // namespace

@@ -19,6 +19,7 @@ class Jfet : public TransistorLaws {
     conduct(Channel, channel_);
     add_gate(GateSource, "cgs", -channel_);
     add_gate(GateDrain, "cgd", channel_);
+    start_at({{GateSource, s["vgs0"]}, {GateDrain, s["vgs0"] - s["vds0"]}});
   }
 
   [[nodiscard]] std::vector<NoiseSource> noise() const {
@@ -103,7 +104,9 @@ ComponentType jfet(std::string_view tag, Polarity polarity) {
             option("xti", pure, "the power of the temperature in the saturation currents"),
             option("vtotc", volts_per_kelvin, "the drift of the threshold"),
             option("bex", pure, "the power of the temperature in beta"),
-            option("betatce", {.kelvin = -1}, "the drift of beta, in per cent")}},
+            option("betatce", {.kelvin = -1}, "the drift of beta, in per cent"),
+            option("vds0", across, "the initial voltage from drain to source"),
+            option("vgs0", across, "the same from gate to source")}},
       polarity);
 }
 

@@ -36,6 +36,11 @@ class Mosfet : public TransistorLaws {
     if (s.has("cox")) add_oxide();
     add_bulk(BulkSource, value("is"), "cbs", "cbssw");
     add_bulk(BulkDrain, s.has("isd") ? s["isd"] : value("is"), "cbd", "cbdsw");
+    start_at({{GateSource, s["vgs0"]},
+              {GateDrain, s["vgs0"] - s["vds0"]},
+              {GateBulk, s["vgs0"] - s["vbs0"]},
+              {BulkSource, s["vbs0"]},
+              {BulkDrain, s["vbs0"] - s["vds0"]}});
   }
 
   [[nodiscard]] std::vector<NoiseSource> noise() const {
@@ -160,7 +165,10 @@ ComponentType mosfet(std::string_view tag, Polarity polarity) {
             option("pb", across, "their junction potential", Positive, 0.8),
             option("mj", pure, "their grading coefficient", NotNegative, 0.5),
             option("mjsw", pure, "that of the side walls", NotNegative, 0.5),
-            option("fc", pure, "the part of pb where that law ends", Fraction, 0.5)}},
+            option("fc", pure, "the part of pb where that law ends", Fraction, 0.5),
+            option("vds0", across, "the initial voltage from drain to source"),
+            option("vgs0", across, "the same from gate to source"),
+            option("vbs0", across, "the same from bulk to source")}},
       polarity);
 }
 

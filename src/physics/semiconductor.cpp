@@ -152,6 +152,15 @@ void TransistorLaws::transport_charge(std::size_t port, Expr charge) {
   energies_.transports.push_back({port, zero, oriented(charge)});
 }
 
+void TransistorLaws::start_at(std::initializer_list<std::pair<std::size_t, Expr>> voltages) {
+  const auto is_given = [&](std::string_view name) {
+    return type_.find(name) < type_.attributes.size() && s.has(name);
+  };
+  if (std::ranges::none_of(initial_voltages, is_given)) return;
+  for (const auto& [port, voltage] : voltages)
+    energies_.initial.emplace_back(s.voltage(port), voltage);
+}
+
 ComponentType with_common_attributes(ComponentType type) {
   using enum Bounds;
   constexpr PortDimension temperature{.kelvin = 1};

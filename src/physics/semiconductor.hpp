@@ -97,6 +97,8 @@ class TransistorLaws {
   void store(std::size_t port, std::string_view attribute);
   /// A charge that depends on other ports too.
   void transport_charge(std::size_t port, Expr charge);
+  /// The voltages of these ports at the start of a run from rest, if the part has any of its own.
+  void start_at(std::initializer_list<std::pair<std::size_t, Expr>> voltages);
 
   const Symbols& s;
   Warmth warmth;
@@ -109,6 +111,10 @@ class TransistorLaws {
   Energies energies_;
   std::vector<NoiseSource> lead_noise_;
 };
+
+/// The attributes that give a transistor's own initial voltages.
+inline constexpr std::array<std::string_view, 5> initial_voltages = {"vbe0", "vce0", "vds0", "vgs0",
+                                                                     "vbs0"};
 
 /// Completes a transistor's type with the attributes that all have, and with the laws of `Laws`.
 [[nodiscard]] ComponentType with_common_attributes(ComponentType type);

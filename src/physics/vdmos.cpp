@@ -36,6 +36,8 @@ class Vdmos : public TransistorLaws {
     if (s.has("cjo"))
       charge += warmth.layer({s["cjo"], value("vj"), value("m"), value("fc")}).charge(s, own);
     store(BodyDiode, charge);
+    start_at(
+        {{GateSource, s["vgs0"]}, {GateDrain, s["vgs0"] - s["vds0"]}, {BodyDiode, -s["vds0"]}});
   }
 
   [[nodiscard]] std::vector<NoiseSource> noise() const {
@@ -151,7 +153,9 @@ ComponentType vdmos(std::string_view tag, Polarity polarity) {
             option("mu", pure, "the power of the temperature in kp", Any, -1.5),
             option("tcvth", volts_per_kelvin, "the fall of the threshold with the temperature"),
             option("texp0", pure, "the power of the temperature in rd"),
-            option("texp1", pure, "the power of the temperature in rq", Any, 0.3)}},
+            option("texp1", pure, "the power of the temperature in rq", Any, 0.3),
+            option("vds0", across, "the initial voltage from drain to source"),
+            option("vgs0", across, "the same from gate to source")}},
       polarity);
 }
 

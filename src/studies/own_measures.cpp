@@ -258,7 +258,14 @@ MeasureResult take_measures_of(const Network& model, RequestKind kind, MeasureOp
                        "add a .dc card, or a <vary>");
     return SweepMeasurer(model, options).run();
   }
-  if (const auto& band = model.ac.frequencies; kind == RequestKind::Ac && band.size() > 1) {
+  std::span<const double> band = model.ac.frequencies;
+  const auto& analyses = requests_of(model).analyses;
+  if (const auto noise = std::ranges::find(analyses, kind, &Request::kind);
+      kind == RequestKind::Noise && noise != analyses.end()) {
+    options.input = noise->input;
+    if (!noise->frequencies.empty()) band = noise->frequencies;
+  }
+  if (kind >= RequestKind::Ac && band.size() > 1) {
     options.from = options.from.value_or(std::ranges::min(band));
     options.to = options.to.value_or(std::ranges::max(band));
   }
@@ -272,6 +279,7 @@ MeasureResult take_measures_of(const Network& model, RequestKind kind, MeasureOp
 std::vector<Assignment> fixed_measures(const Network& model) {
   std::vector<Assignment> measures;
   for (const OwnMeasure& own : requests_of(model).measures) {
+    if (own.kind > RequestKind::Ac) continue;  // it needs the settings of its analysis
     if (own.reads_parameters || own.kind == RequestKind::Sweep) return {};
     measures.emplace_back(own.measure.name,
                           with_braces_replaced({own.measure.value}, [](Excerpt name) {

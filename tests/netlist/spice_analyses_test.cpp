@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "support/command_line.hpp"
+#include "support/deck_results.hpp"
 
 namespace galvo::test {
 namespace {
@@ -11,26 +12,6 @@ namespace {
 using std::numbers::pi;
 using testing::DoubleNear;
 using testing::ElementsAre;
-
-/// The results of a deck, by table and column.
-class Results {
- public:
-  explicit Results(const std::string& cards)
-      : all(galvo::run(parse("title\n" + cards + "\n.end\n"))) {}
-
-  [[nodiscard]] std::vector<double> column(const std::string& table,
-                                           const std::string& name) const {
-    const auto found = std::ranges::find(all.tables, table, &NamedTable::name);
-    if (found == all.tables.end())
-      throw std::runtime_error("no " + table + ": " + text_of(all.diagnostics));
-    return found->table[name];
-  }
-  [[nodiscard]] double operator()(const std::string& table, const std::string& name) const {
-    return column(table, name).at(0);
-  }
-
-  RunResult all;
-};
 
 const std::string lag_cards = "V1 a 0 DC 2 AC 1 SIN(0 1 1)\nR1 a b 1k\nR2 b 0 3k\nC1 b 0 1u\n";
 
@@ -175,6 +156,80 @@ TEST_F(CommandLine, RunsADecksOwnAnalysesAndNothingElseInItsScript) {
   EXPECT_THAT(out, testing::StartsWith("top\n2"));
   EXPECT_EQ(shell("$G simulate deck.cir --probe 'y=v(a)'"), 0);
   EXPECT_THAT(out, testing::StartsWith("t,y\n"));
+}
+
+TEST(DeckAnalyses, EachRunGivesWaveformsItsOwnStep) {
+  // The edge takes the step, and the lag is 1 s.
+  const std::string cards =
+      "V1 a 0 PULSE(0 1)\nR1 a b 1\nC1 b 0 1\n.control\ntran 1 2\ntran 0.5 3\n.endc";
+  const auto after_ramp = [](double edge, double t) {
+    return 1 - std::expm1(edge) / edge * std::exp(-t);
+  };
+  const Results results(cards);
+  EXPECT_TRUE(results.all.sure);
+  EXPECT_NEAR(results.column("tran", "v(b)").back(), after_ramp(1, 2), 1e-6);
+  EXPECT_NEAR(results.column("tran-2", "v(b)").back(), after_ramp(0.5, 3), 1e-6);
+  const RunResult again =
+      galvo::run(parse(convert(parse("title\n" + cards), {.to = Target::Netlist}).text));
+  EXPECT_NEAR(again.tables.at(1).table["v(b)"].back(), after_ramp(0.5, 3), 1e-6);
+
+  const Results mixed("V1 a 0 1\nR1 a 0 1\n.tran 1 2\n.tran 1 2 uic");
+  EXPECT_FALSE(mixed.all.sure);
+  EXPECT_THAT(text_of(mixed.all.diagnostics), mentions("has not been run"));
+}
+
+TEST(DeckAnalyses, NoiseIsMeasured) {
+  const Results results(
+      "V1 a 0 AC 1\nR1 a b 1k\nC1 b 0 1u\n.meas noise total INTEG V(onoise)\n"
+      ".meas noise spot FIND inoise_spectrum AT=1k\n.noise v(b) V1 dec 1 1 1meg");
+  const double density = 4 * 1.380649e-23 * 300.15 * 1e3;
+  const double corner = 1 / (2 * pi * 1e-3);
+  const double band = corner * (std::atan(1e6 / corner) - std::atan(1 / corner));
+  EXPECT_NEAR(results("noise-measures", "spot") / std::sqrt(density), 1, 1e-6);
+  EXPECT_NEAR(results("noise-measures", "total") / std::sqrt(density * band), 1, 1e-6);
+}
+
+TEST(DeckAnalyses, SensitivitiesFollowARunOrASweep) {
+  const Results in_time(
+      "V1 a 0 SIN(0 2 1)\nR1 a b 1\nR2 b 0 3\n.tran 0.125 1\n.sens objfunc={v(b)} "
+      "param=R1:R,V1:VA,V1:FREQ");
+  const auto times = in_time.column("sens", "t");
+  ASSERT_EQ(times.size(), 9);
+  for (std::size_t k = 0; k < times.size(); ++k) {
+    const double angle = 2 * pi * times[k];
+    EXPECT_NEAR(in_time.column("sens", "d(v(b))/d(R1)")[k], -0.375 * std::sin(angle), 1e-4);
+    EXPECT_NEAR(in_time.column("sens", "d(v(b))/d(V1_VA)")[k], 0.75 * std::sin(angle), 1e-4);
+    EXPECT_NEAR(in_time.column("sens", "d(v(b))/d(V1_FREQ)")[k], 1.5 * angle * std::cos(angle),
+                1e-3);
+  }
+  // BF is the model's own, and NF is left at its usual value.
+  const Results swept(
+      "I1 0 b 1u\nV1 c 0 5\nQ1 c b 0 Q\n.model Q NPN(BF=50)\n.dc I1 1u 2u 1u\n.sens "
+      "objfunc={i(V1)},{v(b)} param=Q:BF,Q:NF");
+  EXPECT_THAT(swept.column("sens", "d(i(V1))/d(Q_BF)"),
+              ElementsAre(DoubleNear(-1e-6, 1e-10), DoubleNear(-2e-6, 1e-10)));
+  EXPECT_NEAR(swept("sens", "d(v(b))/d(Q_NF)"),
+              1.380649e-23 * 300.15 / 1.602176634e-19 * std::log(50e-6 / 1e-16), 1e-4);
+}
+
+TEST(DeckAnalyses, AWaveformsValueIsSteppedByName) {
+  const Results results(
+      "V1 a 0 SIN(0 1 1)\nR1 a 0 1\n.step V1:VA list 2 3\n.tran 0.1 1\n.meas tran top MAX v(a)");
+  EXPECT_THAT(results.column("tran-measures", "top"),
+              ElementsAre(DoubleNear(2, 1e-4), DoubleNear(3, 1e-4)));
+}
+
+TEST(DeckAnalyses, AMeasureOfRoundingAloneIsZero) {
+  const Results results(
+      "V1 a 0 SIN(0 0.7 1k)\nD1 a b D\nR1 b c 0.3\nR2 c 0 7\nC1 c 0 1u\n.model D D\n.tran 10u 2m\n"
+      ".meas tran miss MAX {abs(v(b, c) / 0.3 - i(R1)) + abs(v(a) - v(a, c) - v(c))}");
+  EXPECT_TRUE(results.all.sure) << text_of(results.all.diagnostics);
+  EXPECT_NEAR(results("tran-measures", "miss"), 0, 1e-14);
+}
+
+TEST(DeckAnalyses, AWordThatIsNoOutputDoesNotStopTheRun) {
+  const Results results("V1 a 0 2\nR1 a 0 1\n.op\n.print op v(a) stray X1:R1:R");
+  EXPECT_EQ(results("op", "v(a)"), 2);
 }
 
 }  // namespace

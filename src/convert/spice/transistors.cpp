@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "convert/spice/waveform.hpp"
 #include "model/terminal_nodes.hpp"
+#include "physics/semiconductor.hpp"
 #include "physics/terminals.hpp"
 #include "units/dimension.hpp"
 
@@ -43,6 +44,7 @@ class ModelCard {
     if (model_.contains("temperature")) own_["temp"] = take("temperature") - celsius_zero;
     if (model_.contains("tnom")) model_["tnom"] -= celsius_zero;
     model_.erase("leak");
+    for (const auto name : components::initial_voltages) model_.erase(name);  // .ic has them
     const ComponentType& type = network.type(part);
     const auto has = [&](std::string_view attribute) {
       return type.find(attribute) < type.attributes.size();

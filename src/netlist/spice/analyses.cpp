@@ -13,19 +13,6 @@ namespace {
 /// The parameter that is 1 while an analysis needs its test currents.
 constexpr std::string_view test_switch = "with_test_currents";
 
-ParseError misused(Excerpt keyword, std::string_view form) {
-  return {keyword.span(), quote(keyword.text) + " is not understood",
-          fmt::format("write {} {}", to_lower(keyword.text), form)};
-}
-
-std::string take_signal(Cursor& card, Writer& writer) {
-  const Excerpt item = take_output(card);
-  const Term value = read_output(item, false, writer).value;
-  if (value.varies && reads_known_names(value, writer)) return value.text;
-  throw ParseError{item.span(), quote(item.text) + " is no voltage or current of the circuit",
-                   "check its spelling"};
-}
-
 /// A source of no current into the first node, which is there only for the analysis that drives it.
 std::string add_test_current(Excerpt keyword, std::string_view into, std::string_view from,
                              Writer& writer) {
@@ -50,10 +37,9 @@ Excerpt source_between(Excerpt a, Excerpt b, const Writer& writer) {
   return {};
 }
 
-void read_frequencies_of_ac(Element& element, Writer& writer) {
-  for (const Excerpt text : writer.block.commands) {
-    if (Cursor card(text); card.take(".ac") && read_frequencies(card, element, writer)) return;
-  }
+Excerpt unbraced(Excerpt word) {
+  return word.text.starts_with('{') ? word.sub(trim(word.text.substr(1, word.text.size() - 2)))
+                                    : word;
 }
 
 /// Xyce's `a, b, c` after a keyword.
@@ -65,6 +51,26 @@ std::vector<Excerpt> take_items(Cursor& card) {
 }
 
 }  // namespace
+
+ParseError misused(Excerpt keyword, std::string_view form) {
+  return {keyword.span(), quote(keyword.text) + " is not understood",
+          fmt::format("write {} {}", to_lower(keyword.text), form)};
+}
+
+std::string take_signal(Cursor& card, Writer& writer) {
+  const Excerpt item = take_output(card);
+  const Term value = read_output(item, false, writer).value;
+  if (value.varies && reads_known_names(value, writer)) return value.text;
+  throw ParseError{item.span(), quote(item.text) + " is no voltage or current of the circuit",
+                   "check its spelling"};
+}
+
+bool read_frequencies_of_ac(Element& element, Writer& writer) {
+  return std::ranges::any_of(writer.block.commands, [&](Excerpt text) {
+    Cursor card(text);
+    return card.take(".ac") && read_frequencies(card, element, writer);
+  });
+}
 
 Term whole_steps(const Term& steps) { return call("floor", {steps + 1e-6}); }
 
@@ -104,15 +110,16 @@ bool read_frequencies(Cursor& card, Element& element, Writer& writer) {
   return true;
 }
 
-void write_noise(Excerpt keyword, Cursor& card, Writer& writer) {
+std::string write_noise(Excerpt keyword, Cursor& card, Writer& writer) {
   Element element = analysis("noise", keyword.span());
-  element.set("outputs", take_signal(card, writer))
-      .set("input", writer.part(card.name("the input source")));
+  std::string output = take_signal(card, writer);
+  element.set("outputs", output).set("input", writer.part(card.name("the input source")));
   // PSpice takes the frequencies of .ac, and has only an interval for its listing here.
   const bool own_frequencies = is_one_of(card.peek(), "lin dec oct list");
   if (own_frequencies && !read_frequencies(card, element, writer))
     throw misused(keyword, "V(NODE) SOURCE DEC|OCT|LIN POINTS FROM TO");
   writer.write(element);
+  return output;
 }
 
 void write_transfer(Excerpt keyword, Cursor& card, Writer& writer) {
@@ -162,21 +169,20 @@ void write_sensitivity(Excerpt keyword, Cursor& card, Writer& writer) {
   };
   while (!card.done()) {
     if (card.take("objfunc")) {
-      if (writer.shared.conditions.stop || writer.shared.conditions.sweeps_bias) {
-        throw ParseError{keyword.span(), "there are no sensitivities along a run or a sweep",
-                         "use 'galvo sensitivity' with a measure, such as at(v(out), 1ms)"};
-      }
+      const Conditions& conditions = writer.shared.conditions;
+      if (conditions.stop || conditions.sweeps_bias)
+        element.set("along", conditions.stop ? "tran" : "dc");
       for (const Excerpt item : take_items(card)) {
         Cursor one(item);
         add_output(one);
       }
     } else if (card.take("objvars")) {
-      read_frequencies_of_ac(element, writer);
+      static_cast<void>(read_frequencies_of_ac(element, writer));
       for (const Excerpt node : take_items(card))
         outputs += (outputs.empty() ? "" : "; ") + writer.voltage(node, {}).text;
     } else if (card.take("param")) {
       for (const Excerpt name : take_items(card))
-        of += (of.empty() ? "" : " ") + writer.variable(name);
+        of += (of.empty() ? "" : " ") + writer.variable(unbraced(name));
     } else if (card.take("ac")) {
       if (!read_frequencies(card, element, writer))
         throw misused(keyword, "OUTPUT AC DEC|OCT|LIN POINTS FROM TO");
@@ -190,7 +196,9 @@ void write_sensitivity(Excerpt keyword, Cursor& card, Writer& writer) {
 }
 
 void write_fourier(Excerpt keyword, Cursor& card, Writer& writer) {
-  const auto numbers = read_constants(card, writer);
+  std::vector<Term> numbers;
+  while (is_value(card.peek()) && !translate(card.peek(), writer).varies)
+    numbers.push_back(writer.constant(card.word()));
   if (numbers.empty() || numbers.size() > 3 || card.done())
     throw misused(keyword, "FREQUENCY [HARMONICS [PERIODS]] OUTPUT ...");
   std::string outputs;

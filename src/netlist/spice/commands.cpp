@@ -97,51 +97,67 @@ class Commands {
             fmt::format("write {} {}, with each formula in braces", to_lower(keyword_.text), form)};
   }
 
-  /// A netlist has one run of each kind, so a parameter chooses among several.
-  void write_run(std::string_view kind, const std::vector<Element>& settings) {
+  /// A netlist has one run of each kind, so a parameter chooses among several. Returns whether it
+  /// chooses this one.
+  Term write_run(std::string_view kind, const std::vector<Element>& settings) {
     const auto is_same = [&](Excerpt card) {
-      return is_one_of(first_word(card), fmt::format(".{0} {0}", kind));
+      return is_one_of(first_word(card), fmt::format(".{0} {0} .{0}/op", kind));
     };
     const bool several = std::ranges::count_if(writer_.block.commands, is_same) +
                              std::ranges::count_if(writer_.block.script, is_same) >
                          1;
     const int number = ++runs_[kind];
     const Term which = several ? writer_.declare(fmt::format("which_{}", kind), 1) : 1;
-    writer_.write_if(relate(which, "==", number), [&] {
+    Term chosen = relate(which, "==", number);
+    writer_.write_if(chosen, [&] {
       for (const Element& element : settings) writer_.write(element);
     });
     requests_.add(kind, keyword_, number > 1 ? fmt::format("{}={}", which.text, number) : "");
+    return chosen;
   }
 
   void transient(Cursor& card) {
-    // Its step, its stop time and UIC go into the parts, so there can be only one.
-    if (++runs_["tran"] > 1)
-      return requests_.leave_out(
-          keyword_, {{}, "only the first is used", "remove the one that is not wanted"});
+    bool from_rest = false;
+    bool ramped = false;
     std::vector<Term> values = read_constants(card, writer_);
     while (!card.done()) {
       if (card.take("uic") || card.take("skipbp") || card.take("noop")) {
-        conditions_.from_rest = true;
+        from_rest = true;
       } else if (card.take("startup")) {
-        conditions_.ramped = true;
+        ramped = true;
       } else if (!card.take("nodiscard")) {
         card.finish("write .tran [STEP] STOP [START [MAXIMUM]] [UIC]");
       }
     }
     if (values.empty() || values.size() > 4) throw malformed("[STEP] STOP [START [MAXIMUM]] [UIC]");
     if (values.size() == 1) values.insert(values.begin(), 0);
+    const Term& step = values[0];
+    const Term& stop = values[1];
     const Term from = values.size() > 2 ? values[2] : 0;
-    conditions_.stop = values[1];
-    conditions_.first_row = from;
-    requests_.add("tran", keyword_);
-    Element element("transient", keyword_.span());
-    element.set("stop", values[1]);
-    if (!from.is(0)) element.set("from", from);
-    if (!values[0].is(0)) {
-      conditions_.step = values[0];
-      element.set("points", clamp(whole_steps((values[1] - from) / values[0] + 0.5), 1, 1e6) + 1);
+    if (!conditions_.stop) {
+      conditions_.from_rest = from_rest;
+      conditions_.ramped = ramped;
+      conditions_.first_row = from;
+    } else if (from_rest != conditions_.from_rest || ramped != conditions_.ramped ||
+               step.is(0) == conditions_.step.has_value()) {
+      // These decide which parts there are.
+      return requests_.leave_out(
+          keyword_, {{},
+                     "it differs from the first in UIC, in STARTUP or in having a step",
+                     "put it in a deck of its own"});
     }
-    writer_.write(element.set("start", conditions_.from_rest ? "rest" : "steady"));
+    Element element("transient", keyword_.span());
+    element.set("stop", stop);
+    if (!from.is(0)) element.set("from", from);
+    if (!step.is(0))
+      element.set("points", clamp(whole_steps((stop - from) / step + 0.5), 1, 1e6) + 1);
+    const Term chosen = write_run("tran", {element.set("start", from_rest ? "rest" : "steady")});
+    // Waveforms take their usual times from these two.
+    const auto or_earlier = [&](const Term& value, const std::optional<Term>& earlier) {
+      return earlier && earlier->text != value.text ? choose(chosen, value, *earlier) : value;
+    };
+    conditions_.stop = or_earlier(stop, conditions_.stop);
+    if (!step.is(0)) conditions_.step = or_earlier(step, conditions_.step);
   }
 
   void frequencies(Cursor& card) {

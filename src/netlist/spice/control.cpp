@@ -9,10 +9,11 @@ namespace {
 
 constexpr std::string_view known_cards =
     ".tran .tran/op .ac .dc .op .step .ic .dcvolt .nodeset .print .plot .probe .probe64 .save "
-    ".meas .measure .four .noise .tf .pz .sens";
+    ".meas .measure .four .noise .tf .pz .sens .fft .hb .pss .sp .lin";
 constexpr std::string_view lacking_analyses =
-    ".disto .fft .hb .mpde .pss .sp .lin .net .mc .wcase .mor .sampling .embeddedsampling .pce "
+    ".disto .mpde .net .mc .wcase .mor .sampling .embeddedsampling .pce "
     ".fra";
+constexpr std::string_view random_analyses = ".mc .wcase .sampling .embeddedsampling .pce";
 /// They would change the circuit, or how it starts.
 constexpr std::string_view refused_cards =
     ".alter .del .connect .alias .nodealias .malias .stimulus .stmlib .loadbias "
@@ -22,7 +23,7 @@ constexpr std::string_view refused_cards =
 constexpr std::string_view misspelt_cards =
     ".param .model .subckt .include .global .options .nodeset .temp .tran .step .ends .func";
 
-constexpr std::string_view script_analyses = "op tran ac dc tf pz noise sens";
+constexpr std::string_view script_analyses = "op tran ac dc tf pz noise sens sp pss";
 constexpr std::string_view script_outputs =
     "run meas fourier print plot asciiplot gnuplot hardcopy wrdata write save";
 constexpr std::string_view script_blocks = "foreach while dowhile repeat if";
@@ -89,7 +90,12 @@ void Deck::read_command(Excerpt card, Excerpt keyword) {
   const bool analysis = is_one_of(keyword, lacking_analyses);
   if (analysis) unrun.push_back(keyword);
   if (!noted_.insert(keyword.text).second) return;
-  report_.note(keyword.span(), word + " is skipped", analysis ? "galvo has no such analysis" : "");
+  report_.note(
+      keyword.span(), word + " is skipped",
+      is_one_of(keyword, random_analyses)
+          ? "'galvo sweep' draws samples, with --tolerance or from the deck's random functions"
+      : analysis ? "galvo has no such analysis"
+                 : "");
 }
 
 /// Keeps the lines that ask for an analysis or an output, as far as they can be obeyed with no

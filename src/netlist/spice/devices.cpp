@@ -11,16 +11,24 @@ Term open_resistance(const Writer& writer) {
   return 1 / call("max", {writer.shared.conditions.gmin, 1e-30});
 }
 
+/// max(x, 0), with its corner rounded by a parabola from 0 to `width`.
+Term rounded_ramp(const Term& x, const Term& width) {
+  if (width.is(0)) return call("max", {x, 0});
+  return raised(clamp(x, 0, width), 2) / (2 * call("max", {width, 1e-30})) +
+         call("max", {x - width, 0});
+}
+
 /// LTspice's diode of straight lines.
 void write_ideal_diode(const Branch& branch, const Term& size, Settings& model, Writer& writer) {
   const Term v = Term::atom("v", true);
   const Term on = model.get("ron", 1);
   const Term leak = 1 / model.get("roff", open_resistance(writer));
-  Term current = leak * v + (1 / on - leak) * call("max", {v - model.get("vfwd", 0), 0});
+  Term current =
+      leak * v + (1 / on - leak) * rounded_ramp(v - model.get("vfwd", 0), model.get("epsilon", 0));
   const Term reverse = model.get("rrev", on);
+  const Term rounding = model.get("revepsilon", 0);
   if (const auto breakdown = model.find("vrev"))
-    current = current + (1 / reverse - leak) * call("min", {v + *breakdown, 0});
-  model.ignore_at("epsilon revepsilon", 0);
+    current = current - (1 / reverse - leak) * rounded_ramp(-v - *breakdown, rounding);
   writer.write(branch.element("resistor").set("current", current * size));
 }
 
@@ -190,7 +198,7 @@ void write_diode(Excerpt name, Cursor& card, Writer& writer) {
 }
 
 void write_switch(Excerpt name, Cursor& card, Writer& writer) {
-  const Branch branch = writer.branch(name, card);
+  Branch branch = writer.branch(name, card);
   const bool by_voltage = name.text.find_first_of("sS") == 0;
   // Xyce's other form has its model first, and ends with CONTROL={formula}.
   Cursor ahead = card;
@@ -210,6 +218,7 @@ void write_switch(Excerpt name, Cursor& card, Writer& writer) {
   const Term off = model.get("roff", of_pspice ? 1e6 : open_resistance(writer)) / writer.copies;
   const Term level = model.get("vt it", 0);
   const Term margin = model.get("vh ih", 0);
+  writer.add_series(branch, "inductor", "Lser", model.get("lser", 0) / writer.copies);
   Element element = branch.element("resistor");
   if (model.has("von voff ion ioff") || (of_pspice && !model.has("vt it vh ih"))) {
     element.set(
@@ -228,7 +237,7 @@ void write_switch(Excerpt name, Cursor& card, Writer& writer) {
     const Term guard = choose(relate(margin, ">=", 0), 1, call("sqrt", {margin}));
     element.set("on", margin.number ? on : (on * guard).at(margin.where)).set("off", off);
   }
-  model.ignore_at("lser vser td", 0);
+  model.ignore_at("vser td", 0);
   model.ignore_at("level", 1);
   model.finish();
   writer.write(element);

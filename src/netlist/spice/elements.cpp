@@ -13,8 +13,6 @@ namespace {
   static const std::map<char, std::string_view> kinds = {
       {'n', "a compact model in Verilog-A, or a digital input"},
 
-      {'p', "a port, or a coupled line"},
-
       {'u', "a digital gate or an RC line"},
       {'y', "one of Xyce's own devices, or a line of ngspice's"},
       {'z', "a MESFET or an IGBT"}};
@@ -38,6 +36,7 @@ auto writer_of(char letter) {
     case 'k': return write_coupling;
     case 'v':
     case 'i': return write_source;
+    case 'p': return write_port;
     case 'e':
     case 'f':
     case 'g':

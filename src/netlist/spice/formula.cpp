@@ -179,6 +179,8 @@ class Parser {
       return power;
     }
     if (sign == "+" || sign == "-") return sign == "+" ? a + b : a - b;
+    // SPICE makes 0 of 0 / 0, and makers' models count on that.
+    if (sign == "/" && a.varies && b.text == magnitude(a).text) return call("sign", {a});
     if (sign == "*" || sign == "/") return sign == "*" ? a * b : a / b;
     if (sign == "%") return a - b * apply_function({"int"}, {a / b}, names_);
     if (sign == "&&" || sign == "||")

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t gate_inputs = 5;
 constexpr std::size_t gate_pins = 8;
-constexpr std::string_view gate_kinds = "buf inv and or xor schmitt schmtbuf schmtinv srflop";
+constexpr std::string_view gate_kinds = "buf inv and or xor schmitt schmtbuf schmtinv srflop dflop";
 /// An edge with a rise time ends as an exponential, which is this many times quicker.
 constexpr double edge_sharpness = 1e3;
 
@@ -57,6 +57,7 @@ class Gate {
     };
     if (is(kind, "srflop"))
       return remembered(relate(is_high(0), "and", relate(input(1), "<=", threshold)), is_high(1));
+    if (is(kind, "dflop")) return clocked(is_high(0), is_high(2), is_high(3), is_high(4));
     if (is_one_of(kind, "buf inv")) return is_high(0);
     Term highs;
     double used = 0;
@@ -68,12 +69,25 @@ class Gate {
     return relate(highs, ">", is(kind, "and") ? used - 0.5 : 0.5);
   }
 
+  /// One latch follows the data while the clock is low, and a second follows that while it is high.
+  Term clocked(const Term& data, const Term& clock, const Term& preset, const Term& clear) {
+    const auto both = [](const Term& a, const Term& b) { return relate(a, "and", b); };
+    const auto is_not = [](const Term& x) { return relate(x, "==", 0); };
+    const auto latch = [&](const Term& follows, const Term& level, std::string_view role) {
+      return remembered(both(is_not(clear), relate(preset, "or", both(follows, level))),
+                        relate(clear, "or", both(is_not(preset), both(follows, is_not(level)))),
+                        role);
+    };
+    return latch(clock, relate(latch(is_not(clock), data, "first_"), ">", 0.5), "");
+  }
+
   /// A switch keeps the state, and shorts an ampere while it is set.
-  Term remembered(const Term& set, const Term& reset) {
-    const std::string node = writer_.part(name_) + "#state";
+  Term remembered(const Term& set, const Term& reset, std::string_view which = {}) {
+    const std::string state = fmt::format("{}state", which);
+    const std::string node = writer_.part(name_) + "#" + state;
     const Branch cell{writer_.part(name_), node, "0", name_.span()};
-    writer_.write(cell.element("current-source", "bias").set("value", -1));
-    writer_.write(cell.element("switch", "state")
+    writer_.write(cell.element("current-source", fmt::format("{}bias", which)).set("value", -1));
+    writer_.write(cell.element("switch", state)
                       .set("closed", set)
                       .set("opens", reset)
                       .set("closed0", own_.get("ic", 0))
@@ -133,8 +147,8 @@ void write_gate(Excerpt name, Cursor& card, Writer& writer) {
     return Gate(name, words, card, writer).write();
   throw ParseError{name.span(),
                    "this is a code model or a special function, which is not supported",
-                   "of the A cards, galvo has LTspice's BUF, INV, AND, OR, XOR, SCHMITT and "
-                   "SRFLOP; write others with B sources"};
+                   "of the A cards, galvo has LTspice's BUF, INV, AND, OR, XOR, SCHMITT, "
+                   "SRFLOP and DFLOP; write others with B sources"};
 }
 
 }  // namespace galvo::spice

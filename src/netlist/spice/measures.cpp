@@ -10,6 +10,14 @@
 
 namespace galvo::spice {
 
+namespace {
+
+/// They are about the report, or for an optimiser.
+constexpr std::string_view report_options =
+    "default_val precision print goal weight minval failvalue";
+
+}  // namespace
+
 class Measures::Card {
  public:
   Card(Measures& all, Cursor& card, std::string analysis, Excerpt name)
@@ -17,7 +25,7 @@ class Measures::Card {
 
   void write() {
     const Term value = read();
-    card_.finish("docs/spice.md lists the forms of .meas");
+    card_.finish("docs/deck-analyses.md lists the forms of .meas");
     for (const auto& [name, text] : helpers_) write_measure(name, text);
     write_measure(std::string(name_.text), value);
   }
@@ -53,6 +61,7 @@ class Measures::Card {
     const Excerpt kind = card_.word();
     card_.take('=');
     if (is_one_of(kind, "param eqn")) return arithmetic();
+    if (analysis_ == "fft") return of_spectrum(kind);
     if (is(kind, "when")) return place(event());
     if (is(kind, "trig")) {
       const Term start = event();
@@ -63,7 +72,7 @@ class Measures::Card {
     const auto found = statistics.find(kind.text);
     if (found == statistics.end())
       throw ParseError{kind.span(), "there is no such kind of measure",
-                       "docs/spice.md lists the forms of .meas"};
+                       "docs/deck-analyses.md lists the forms of .meas"};
     const Trace trace = take_trace();
     Limits limits = read_limits();
     if (limits.counted)
@@ -71,10 +80,27 @@ class Measures::Card {
                        "give FROM and TO"};
     if (card_.take("trig")) limits.from = helper("from", event());
     if (card_.take("targ")) limits.to = helper("to", event());
-    const Term value =
-        Term::atom(fmt::format("{}({}{})", found->second, trace.text, window(limits)));
+    // LTspice's integral of a noise is its rms, and SPICE's rms of a density has no meaning.
+    if (analysis_ == "noise" && is(kind, "rms"))
+      throw ParseError{kind.span(), "a density has no rms of its own",
+                       "for that of the noise, write INTEG"};
+    const auto statistic = analysis_ == "noise" && found->second == "area" ? "rms" : found->second;
+    const Term value = Term::atom(fmt::format("{}({}{})", statistic, trace.text, window(limits)));
     if (found->second.starts_with("arg")) return place(value);
     return (found->second == "area" ? direction() : 1) * trace.factor * value;
+  }
+
+  /// A figure of the last `.fft` of that signal, or one of its lines.
+  Term of_spectrum(Excerpt kind) {
+    if (!is_one_of(kind, "thd sndr snr enob sfdr find"))
+      throw ParseError{kind.span(), "there is no such measure of a spectrum",
+                       "write THD, SNDR, SNR, ENOB, SFDR or FIND"};
+    const auto [value, view] = read_output(take_output(card_), true, writer_);
+    if (!is(kind, "find"))
+      return Term::atom(fmt::format("{}({})", to_lower(kind.text), value.text));
+    if (!is(card_.peek(), "at")) card_.name("AT");
+    return Term::atom(
+        fmt::format("{}({}, {})", view.empty() ? "mag" : view, value.text, event().text));
   }
 
   /// Of the measures that it reads, which must be of one analysis.
@@ -102,7 +128,9 @@ class Measures::Card {
   Term event() {
     if (card_.take("at")) {
       card_.take('=');
-      return distance(number(card_.formula()));
+      const Term there = distance(number(card_.formula()));
+      while (is_one_of(card_.peek(), report_options)) card_.setting();
+      return there;
     }
     const Excerpt item = take_output(card_);
     card_.take("val");
@@ -112,7 +140,7 @@ class Measures::Card {
     Term target;
     if (reads_signal(level)) {
       const Trace other = trace_of(level);
-      if (analysis_ == "ac")
+      if (analysis_ == "ac" || analysis_ == "noise")
         throw ParseError{level.span(), "in frequency, the level must be a number",
                          "measure where the ratio of the two is 1"};
       trace.text = fmt::format("{} - ({})", trace.text, other.text);
@@ -129,9 +157,8 @@ class Measures::Card {
         {"rise", "rising"}, {"fall", "falling"}, {"cross", "crossing"}};
     Limits limits;
     std::optional<Term> delay;
-    while (is_one_of(
-        card_.peek(),
-        "from to td rise fall cross default_val precision print goal weight minval failvalue")) {
+    while (is_one_of(card_.peek(), "from to td rise fall cross") ||
+           is_one_of(card_.peek(), report_options)) {
       const Excerpt key = card_.word();
       card_.take('=');
       if (const auto way = ways.find(key.text); way != ways.end()) {
@@ -143,7 +170,7 @@ class Measures::Card {
          : is(key, "to") ? limits.to
                          : limits.from) = distance(number(card_.formula()));
       } else {
-        card_.formula();  // it is about the report, or for an optimiser
+        card_.formula();
       }
     }
     if (delay && analysis_ == "tran")
@@ -232,7 +259,19 @@ class Measures::Card {
 
   Trace take_trace() { return trace_of(take_output(card_)); }
 
+  /// The density at the output of `.noise`, or at its input.
+  [[nodiscard]] Trace density_of(Excerpt item) const {
+    const bool at_input = is_one_of(item, "v(inoise) inoise_spectrum");
+    if (!at_input && !is_one_of(item, "v(onoise) onoise_spectrum"))
+      throw ParseError{item.span(), quote(item.text) + " is no density of noise",
+                       "write V(onoise) or V(inoise)"};
+    if (all_.noisy_output_.empty())
+      throw ParseError{item.span(), "there is no .noise to measure", "add that card"};
+    return {fmt::format("{}noise({})", at_input ? "input_" : "", all_.noisy_output_)};
+  }
+
   Trace trace_of(Excerpt item) {
+    if (analysis_ == "noise") return density_of(item);
     const auto [value, view] = read_output(item, analysis_ == "ac", writer_);
     if (!reads_known_names(value, writer_) || (!view.empty() && analysis_ != "ac"))
       throw ParseError{item.span(), quote(item.text) + " is no voltage or current of this analysis",
@@ -260,11 +299,12 @@ class Measures::Card {
 
 void Measures::write(Cursor& card, std::string_view usual) {
   const Excerpt first = card.peek();
-  if (is_one_of(first, "noise sp fft tf tran_cont ac_cont dc_cont noise_cont"))
+  if (is_one_of(first, "sp tf tran_cont ac_cont dc_cont noise_cont"))
     throw ParseError{first.span(), "there are no measures of this kind of result",
-                     "measure in TRAN, AC, DC or OP"};
-  const std::string analysis =
-      is_one_of(first, "tran tr ac dc op") ? to_lower(card.word().text) : std::string(usual);
+                     "measure in TRAN, AC, DC, OP, NOISE or FFT"};
+  const std::string analysis = is_one_of(first, "tran tr ac dc op noise fft")
+                                   ? to_lower(card.word().text)
+                                   : std::string(usual);
   const Excerpt name = card.word();
   if (analyses_.contains(std::string(name.text)))
     throw ParseError{name.span(), "there is already a measure " + quote(name.text),

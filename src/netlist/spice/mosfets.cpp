@@ -118,10 +118,34 @@ void write_level_one(TransistorCard& m) {
   m.finish();
 }
 
+/// As in ngspice, its loss is a current into the junction's node, which has a heat capacity and
+/// leads through the case to the surroundings.
+void add_thermal_path(TransistorCard& m) {
+  Settings& model = m.model;
+  for (const auto key :
+       split_list("trd1 trd2 trg1 trg2 trs1 trs2 trb1 trb2 tksubthres1 tksubthres2")) {
+    if (const Term coefficient = model.get(key, 0); !coefficient.is(0))
+      throw ParseError{coefficient.where, "with self-heating, this coefficient is not supported",
+                       "give the drain's resistance TEXP0, and leave the others out"};
+  }
+  const Branch path = m.heat_die();
+  const Branch die{path.name, path.a, "0", path.where};
+  Branch outside{path.name, path.b, "0", path.where};
+  Writer& writer = m.writer;
+  writer.write(die.element("current-source", "loss")
+                   .set("value", -Term::atom(fmt::format("loss({})", path.name), true)));
+  writer.add_parallel(die, "capacitor", "Cthj", model.get("cthj", 1e-5) * m.count);
+  writer.write(path.element("resistor", "Rthjc").set("value", model.get("rthjc", 0) / m.count));
+  writer.add_series(outside, "voltage-source", "ambient", m.kelvin - 273.15);
+  writer.write(
+      outside.element("resistor", "Rthca").set("value", model.get("rthca", 1e3) / m.count));
+}
+
 void write_vdmos(TransistorCard& m) {
   using enum Zero;
   Settings& model = m.model;
   const bool p_type = model.text("pchan").has_value() || is(model.type, "vdmosp");
+  if (m.self_heats) add_thermal_path(m);
   // LTspice lists the source again as the bulk.
   if (m.nodes.size() == 4 && is(m.nodes[3], m.nodes[2].text)) m.nodes.pop_back();
   m.join(p_type ? "p-vdmos" : "n-vdmos", 3, 3, "drain, gate and source");

@@ -9,7 +9,7 @@ namespace {
 
 /// After `.print`: Xyce's and ngspice's names for results that are no probes.
 constexpr std::string_view other_results =
-    "noise disto sens tranadjoint hb hb_fd hb_td hb_ic hb_startup mpde mpde_ic homotopy es pce sp "
+    "noise disto sens tranadjoint hb_ic hb_startup mpde mpde_ic mpde_startup homotopy es pce sp "
     "sparam pz tf";
 /// They say how to write the results, which is for galvo's own options to say.
 constexpr std::string_view format_options =
@@ -48,10 +48,10 @@ std::string from_bare_word(const std::string& word, Writer& writer) {
   if (const auto mark = to_lower(word).find("#branch"); mark != std::string::npos)
     return fmt::format("i({})", word.substr(0, mark));
   const Term voltage = Term::atom(fmt::format("v({})", word));
-  if (reads_known_names(voltage, writer)) return voltage.text;
-  const bool of_parameter = writer.block.parameters.contains(word) || is({word}, "temp") ||
-                            word.find(':') != std::string::npos;
-  return of_parameter ? word : voltage.text;
+  const bool of_setting = word.find(':') != std::string::npos;
+  if (!of_setting && reads_known_names(voltage, writer)) return voltage.text;
+  if (of_setting || writer.block.parameters.contains(word) || is({word}, "temp")) return word;
+  throw ParseError{{}, quote(word) + " is no node or parameter", "check its spelling"};
 }
 
 }  // namespace
@@ -108,8 +108,13 @@ Output read_output(Excerpt item, bool of_phasors, Writer& writer) {
     output.view = view->second;
     text = bare_inside ? from_bare_word(inside, writer) : text.substr(open);
   }
+  const bool of_power = whole && (head == "p" || head == "w");
+  if (of_power && inside.find_first_of("xX") == 0 &&
+      inside.find_first_of(".:") == std::string::npos)
+    throw ParseError{item.span(), "an instance has no power of its own",
+                     "add up those of its parts"};
   output.value =
-      whole && (head == "p" || head == "w")
+      of_power
           ? Term::atom("power" + writer.current({inside}, "").text.substr(1), true).at(item.span())
           : translate({text, item.start, item.span().length}, writer);
   // SPICE would apply these to the phasor, while a probe applies them to the signal.
@@ -124,6 +129,7 @@ void Outputs::read(Cursor& card) {
   if (is_one_of(first, other_results)) return;
   std::string analysis;
   if (is_one_of(first, "tran ac dc op ac_ic")) analysis = to_lower(card.word().text);
+  if (card.take("hb") || card.take("hb_fd") || card.take("hb_td")) analysis = "hb";
   read_items(card, analysis == "ac_ic" ? "op" : analysis, false);
 }
 
@@ -175,7 +181,8 @@ void Outputs::add(Excerpt item, std::string label, const std::string& analysis, 
   if (in_script ? !value.varies || !reads_known_names(value, writer_)
                 : analysis == "ac" && !value.varies)
     throw ParseError{};
-  if (!view.empty() && columns_.find(view) == std::string::npos)
+  if (label.empty() && value.text == Term::time().text) return;  // it is the first column
+  if (!view.empty() && analysis != "hb" && columns_.find(view) == std::string::npos)
     columns_ += (columns_.empty() ? "" : " ") + view;
   if (label.empty()) label = value.varies ? value.text : fmt::format("value({})", value.text);
   listed_.push_back({analysis, label, value.text});

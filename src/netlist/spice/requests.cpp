@@ -4,7 +4,8 @@ namespace galvo::spice {
 namespace {
 
 constexpr std::string_view output_cards = ".print .plot .probe .probe64 .save";
-constexpr std::string_view other_requests = ".noise .tf .pz .sens .four .meas .measure";
+constexpr std::string_view other_requests =
+    ".noise .tf .pz .sens .four .fft .hb .pss .sp .lin .meas .measure";
 
 /// PSpice has switches such as .PROBE/CSDF.
 Excerpt keyword_of(Excerpt card) {
@@ -40,7 +41,7 @@ void DeckRequests::read_outputs() {
   std::string analysis;
   for (const Excerpt line : writer_.block.script) {
     const Excerpt command = first_word(line);
-    if (is_one_of(command, "run op tran ac dc tf pz noise sens"))
+    if (is_one_of(command, "run op tran ac dc tf pz noise sens sp pss"))
       analysis = is(command, "run") ? "" : to_lower(command.text);
     const bool to_file = is_one_of(command, "gnuplot hardcopy wrdata write");
     if (!to_file && !is_one_of(command, "print plot asciiplot save")) continue;
@@ -53,6 +54,10 @@ void DeckRequests::read_outputs() {
 
 void DeckRequests::add(std::string_view kind, Excerpt keyword, const std::string& setting) {
   if (first_kind_.empty()) first_kind_ = kind;
+  const auto is_lin = [](Excerpt card) { return is(first_word(card), ".lin"); };
+  if (kind == "ac" && outputs_.list(kind).empty() &&
+      std::ranges::any_of(writer_.block.commands, is_lin))
+    return;  // it only gives that its frequencies
   Element element = analysis(kind, keyword.span());
   if (const std::string list = outputs_.list(kind); !list.empty()) element.set("outputs", list);
   if (!setting.empty()) element.set("set", setting);
@@ -76,11 +81,14 @@ void DeckRequests::read(Excerpt text, std::string_view usual) {
   Cursor card = after_keyword(
       keyword.text.starts_with('.') ? text : text.sub(text.text.substr(0, text.text.find(" >"))));
   try {
-    if (is(word, "noise")) write_noise(keyword, card, writer_);
+    if (is(word, "noise")) measures.set_noise(write_noise(keyword, card, writer_));
     if (is(word, "tf")) write_transfer(keyword, card, writer_);
     if (is(word, "pz")) write_poles(keyword, card, writer_);
     if (is(word, "sens")) write_sensitivity(keyword, card, writer_);
     if (is_one_of(word, "four fourier")) write_fourier(keyword, card, writer_);
+    if (is(word, "fft")) write_spectrum(keyword, card, writer_);
+    if (is_one_of(word, "hb pss")) write_balance(keyword, card, outputs_.list("hb"), writer_);
+    if (is_one_of(word, "sp lin")) write_scattering(keyword, card, writer_);
     if (is_one_of(word, "meas measure")) measures.write(card, usual);
   } catch (const ParseError& mistake) {
     leave_out(keyword, mistake);
@@ -90,14 +98,17 @@ void DeckRequests::read(Excerpt text, std::string_view usual) {
 void DeckRequests::finish() {
   const std::string usual = first_kind_.empty() ? "op" : first_kind_;
   NameSet asked;
-  for (const Excerpt card : writer_.block.commands) {
+  // A measure may stand before its analysis.
+  std::vector<Excerpt> cards = writer_.block.commands;
+  std::ranges::stable_partition(cards, [](Excerpt card) { return is(first_word(card), ".noise"); });
+  for (const Excerpt card : cards) {
     asked.insert(first_word(card).text.substr(1));
     read(card, usual);
   }
   bool repeated = false;  // whether the latest analysis is not the first of its kind
   for (const Excerpt line : writer_.block.script) {
     const Excerpt command = first_word(line);
-    if (is_one_of(command, "run tran ac dc"))
+    if (is_one_of(command, "run tran ac dc noise"))
       repeated = !is(command, "run") && !asked.insert(command.text).second;
     if (repeated && is_one_of(command, "meas fourier")) {
       leave_out(command, {{},

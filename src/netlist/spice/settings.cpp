@@ -40,6 +40,7 @@ void Settings::read_model(Excerpt name, std::size_t depth) {
   } else {
     type = first;
   }
+  local_ = local_ || home->parent != nullptr;
   const std::size_t before = entries_.size();
   read(card);
   for (std::size_t k = before; k < entries_.size(); ++k)
@@ -64,10 +65,19 @@ void Settings::read_one(Cursor& card) {
 
 Excerpt Settings::owner() const { return model_.text.empty() ? writer_.part_in_hand() : model_; }
 
+bool Settings::is_varied(std::string_view key) const {
+  return writer_.shared.find_varied(owner(), key) != nullptr;
+}
+
+bool Settings::is_swept(std::string_view key) const {
+  const Varied* const varied = writer_.shared.find_varied(owner(), key);
+  return varied != nullptr && varied->value;
+}
+
 bool Settings::has(std::string_view key) const {
-  return writer_.shared.find_varied(owner(), key) != nullptr ||
-         std::ranges::any_of(entries_,
-                             [&](const Entry& entry) { return is_one_of(entry.setting.key, key); });
+  return is_swept(key) || std::ranges::any_of(entries_, [&](const Entry& entry) {
+           return is_one_of(entry.setting.key, key);
+         });
 }
 
 std::optional<Excerpt> Settings::text(std::string_view key) {
@@ -80,13 +90,23 @@ std::optional<Excerpt> Settings::text(std::string_view key) {
   return last;
 }
 
+/// A subcircuit's model may have other values in each instance, so no one parameter starts at them.
+std::optional<Term> Settings::vary(std::string_view key, const std::optional<Term>& given) {
+  return local_ && !is_swept(key) ? given : writer_.shared.vary(owner(), key, given);
+}
+
 std::optional<Term> Settings::find(std::string_view key, const Bindings& bound) {
-  const bool written_out = text(key).has_value();
-  if (Varied* const varied = writer_.shared.find_varied(owner(), key)) {
-    varied->used = true;
-    return varied->value;
-  }
-  if (!written_out) return std::nullopt;
+  ignore(key);
+  return vary(key, is_swept(key) ? std::nullopt : as_written(key, bound));
+}
+
+Term Settings::get(std::string_view key, const Term& usual) {
+  if (auto given = find(key)) return *given;
+  return vary(key, usual).value_or(usual);
+}
+
+std::optional<Term> Settings::as_written(std::string_view key, const Bindings& bound) {
+  if (!text(key)) return std::nullopt;
   const Entry& entry = *std::find_if(entries_.rbegin(), entries_.rend(), [&](const Entry& each) {
     return is_one_of(each.setting.key, key);
   });

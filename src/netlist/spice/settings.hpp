@@ -18,10 +18,12 @@ class Settings {
   void read_one(Cursor& card);
 
   [[nodiscard]] bool has(std::string_view key) const;
+  /// Whether a sweep or a sensitivity names it.
+  [[nodiscard]] bool is_varied(std::string_view key) const;
   /// As it was written.
   std::optional<Excerpt> text(std::string_view key);
   std::optional<Term> find(std::string_view key, const Bindings& bound = {});
-  Term get(std::string_view key, const Term& usual) { return find(key).value_or(usual); }
+  Term get(std::string_view key, const Term& usual);
   void ignore(std::string_view key) { text(key); }
   /// Accepts each of these if it has this value, at which it does nothing.
   void ignore_at(std::string_view key, double value);
@@ -38,6 +40,10 @@ class Settings {
  private:
   /// The name of the model, or else of the part.
   [[nodiscard]] Excerpt owner() const;
+  std::optional<Term> as_written(std::string_view key, const Bindings& bound);
+  /// Whether a sweep gives it its value.
+  [[nodiscard]] bool is_swept(std::string_view key) const;
+  std::optional<Term> vary(std::string_view key, const std::optional<Term>& given);
   void read(Cursor& card);
   void read_model(Excerpt name, std::size_t depth);
 
@@ -48,6 +54,7 @@ class Settings {
   };
   Writer& writer_;
   Excerpt model_;
+  bool local_ = false;  // whether the model is in a subcircuit
   std::vector<Entry> entries_;
 };
 

@@ -1,4 +1,4 @@
-// V and I; E, F, G and H; and B.
+// V, I and P; E, F, G and H; and B.
 
 #include <fmt/format.h>
 
@@ -154,6 +154,30 @@ Term read_response(Excerpt name, Cursor& card, Writer& writer) {
   return polynomial(inputs, coefficients);
 }
 
+/// LTspice's `TBL=(V1 I1 V2 I2 ...)`: a current that follows the part's own voltage.
+void write_load(const Branch& branch, Cursor& card, Writer& writer) {
+  card.take('=');
+  const Term current = look_up(Term::atom("v", true), read_table(card, writer), branch.where);
+  card.finish("write TBL=(V1 I1 V2 I2 ...)");
+  writer.write(branch.element("resistor").set("current", current * writer.copies));
+}
+
+/// A port is its source, behind the impedance that its waves are measured in.
+void add_port_impedance(Branch& branch, Settings& settings, Writer& writer) {
+  if (settings.has("pwr"))
+    throw ParseError{branch.where, "a port's PWR is not supported", "give its voltage with SIN"};
+  writer.add_series(branch, "resistor", "Z0",
+                    settings.get("z0", usual_port_impedance) / writer.copies);
+}
+
+/// The factor of a B card's `TC1` and `TC2`.
+Term temperature_factor(Settings& settings, Writer& writer) {
+  if (!settings.has("tc1 tc2")) return 1;
+  Settings no_model(writer);
+  const Term rise = settings.temperature(no_model) - 27;
+  return 1 + settings.get("tc1", 0) * rise + settings.get("tc2", 0) * rise * rise;
+}
+
 /// Reads what follows `AC`.
 void read_amplitude(Cursor& card, Writer& writer, Attributes& attributes) {
   card.take('=');
@@ -165,7 +189,9 @@ void read_amplitude(Cursor& card, Writer& writer, Attributes& attributes) {
 }  // namespace
 
 void write_source(Excerpt name, Cursor& card, Writer& writer) {
-  const Branch branch = writer.branch(name, card);
+  Branch branch = writer.branch(name, card);
+  const bool voltage = name.text.find_first_of("iI") != 0;
+  if (!voltage && (card.take("tbl") || card.take("table"))) return write_load(branch, card, writer);
   std::optional<Term> level;
   std::optional<Waveform> wave;
   Attributes attributes;
@@ -193,7 +219,18 @@ void write_source(Excerpt name, Cursor& card, Writer& writer) {
   if (ramped) value = value * call("pwl", {Term::time(), 0, 0, 20e-6, 1});
   attributes.emplace(attributes.begin(), "value", value);
   if (ramped || (level && wave)) attributes.emplace_back("dc", level.value_or(before));
-  finish_source(branch, name.text.find_first_of("vV") == 0, attributes, settings, writer);
+  if (voltage && settings.text("port portnum")) add_port_impedance(branch, settings, writer);
+  finish_source(branch, voltage, attributes, settings, writer);
+}
+
+void write_port(Excerpt name, Cursor& card, Writer& writer) {
+  for (Cursor ahead = card; !ahead.done();) {
+    if (ahead.at_setting() && ahead.take("port")) return write_source(name, card, writer);
+    ahead.word();
+  }
+  throw ParseError{name.span(), "with no PORT=, this is a coupled line, which is not supported",
+                   "stand a ladder of coupled inductors and capacitors in for it; if it is a "
+                   "comment, start it with '*'"};
 }
 
 void write_controlled(Excerpt name, Cursor& card, Writer& writer) {
@@ -215,7 +252,8 @@ void write_behavioural(Excerpt name, Cursor& card, Writer& writer) {
   }
   const Term formula = read_formula(card, writer);
   Settings settings(card, writer);
-  const Term value = is(kind, "r") ? formula : filtered(formula, settings);
+  const Term value = (is(kind, "r") ? formula : filtered(formula, settings)) *
+                     temperature_factor(settings, writer);
   settings.ignore("ic tripdv tripdt nojacob");
   if (is(kind, "v")) writer.yield_to_guesses(branch);
   if (!is(kind, "r"))

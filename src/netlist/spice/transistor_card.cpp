@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "netlist/spice/analyses.hpp"
 #include "netlist/spice/numbers.hpp"
+#include "physics/component.hpp"
 
 namespace galvo::spice {
 namespace {
@@ -57,6 +59,12 @@ std::vector<Excerpt> transistor_nodes(Cursor& card, Writer& writer) {
   return words;
 }
 
+/// In the order of `IC=`.
+std::string_view initial_voltages_of(Excerpt name, const Settings& model) {
+  if (name.text.find_first_of("qQ") == 0) return "vbe vce";
+  return is_one_of(model.type, "nmos pmos") ? "vds vgs vbs" : "vds vgs";
+}
+
 Settings transistor_model(Excerpt name, Cursor& card, std::string_view types, Writer& writer) {
   const Excerpt called = card.name("its model");
   Settings model(called, types, writer);
@@ -78,7 +86,9 @@ TransistorCard::TransistorCard(Excerpt name, Cursor& card, std::string_view type
       own(out),
       nodes(transistor_nodes(card, out)),
       model(transistor_model(name, card, types, out)),
-      element("", name.span()) {
+      element("", name.span()),
+      name_(name),
+      voltages_(initial_voltages_of(name, model)) {
   const Term area = is_value(card.peek()) ? writer.constant(card.word()) : 1;
   while (!card.done()) read_option(card);
   count = own.get("m", 1) * writer.copies;
@@ -88,7 +98,7 @@ TransistorCard::TransistorCard(Excerpt name, Cursor& card, std::string_view type
   kelvin = celsius + 273.15;
   rise = celsius - measured;
   element.set("name", writer.part(name));
-  if (!celsius.is(27)) element.set("temperature", in_kelvin(celsius));
+  if (!celsius.is(27) && !self_heats) element.set("temperature", in_kelvin(celsius));
   if (!measured.is(27)) element.set("tnom", in_kelvin(measured));
   const Term leak = writer.shared.conditions.gmin * count;
   if (!leak.is(1e-12)) element.set("leak", leak);
@@ -117,16 +127,21 @@ void TransistorCard::set(std::string_view attribute, const Term& value, Zero zer
 void TransistorCard::copy(std::initializer_list<Parameter> parameters) {
   for (const auto& [spellings, area_power, zero, linear, quadratic] : parameters) {
     const Term drift = 1 + model.get(linear, 0) * rise + model.get(quadratic, 0) * rise * rise;
-    const auto given = model.find(spellings);
+    const auto attribute = spellings.substr(0, spellings.find(' '));
+    const double usual = find_component(element.tag)->usual(attribute);
+    // A sensitivity may be to a parameter that the model leaves at its usual value.
+    const auto given = usual != 0 && model.is_varied(spellings) ? model.get(spellings, usual)
+                                                                : model.find(spellings);
     if (!given) continue;
     const Term value = *given * drift;
-    set(spellings.substr(0, spellings.find(' ')),
+    set(attribute,
         (area_power < 0 ? value / size : value * raised(size, area_power)).at(given->where), zero);
   }
 }
 
 void TransistorCard::copy_scaled(std::string_view attribute, double usual, Zero zero) {
-  if (model.has(attribute) || !size.is(1)) set(attribute, model.get(attribute, usual) * size, zero);
+  if (model.has(attribute) || model.is_varied(attribute) || !size.is(1))
+    set(attribute, model.get(attribute, usual) * size, zero);
 }
 
 void TransistorCard::copy_flicker(const Term& per) {
@@ -148,20 +163,40 @@ void TransistorCard::finish() {
   writer.write(element);
 }
 
+/// `IC=` lists its initial voltages, and `ICVBE=` and the like give one. They count only with UIC.
+void TransistorCard::read_start(Cursor& card) {
+  const Excerpt key = card.word();
+  card.take('=');
+  const auto names = split_list(is(key, "ic") ? voltages_ : key.text.substr(2));
+  const auto values = read_constants(card, writer);
+  if (values.empty() || values.size() > names.size() || !is_one_of({names.front()}, voltages_)) {
+    throw ParseError{key.span(), "these are not its initial voltages",
+                     fmt::format("after IC=, list {}, with each formula in braces",
+                                 join_words({names.begin(), names.end()}))};
+  }
+  for (std::size_t k = 0; k < values.size() && writer.shared.conditions.from_rest; ++k)
+    element.set(to_lower(names[k]) + "0", values[k]);
+}
+
+Branch TransistorCard::heat_die() {
+  if (nodes.size() != 5 || !model.has("rthjc")) {
+    throw ParseError{element.where, "self-heating needs five nodes, and RTHJC in the model",
+                     "write drain, gate, source, junction and case, and then the model"};
+  }
+  const Branch path{writer.part(name_), writer.terminal(nodes[3]), writer.terminal(nodes[4]),
+                    element.where};
+  element.set("temperature", writer.voltage(nodes[3], {}) + 273.15);
+  nodes.resize(3);
+  return path;
+}
+
 void TransistorCard::read_option(Cursor& card) {
   if (card.take("off")) {
     off_ = true;
   } else if (is_one_of(card.peek(), "ic icvbe icvce icvds icvgs icvbs")) {
-    if (writer.shared.conditions.from_rest) {
-      throw ParseError{card.peek().span(), "a transistor's own initial voltages are not supported",
-                       "give its nodes theirs with .ic"};
-    }
-    card.setting();  // they count only with UIC
-    while (is_value(card.peek())) card.word();
-  } else if (is_one_of(card.peek(), "thermal tnodeout")) {
-    throw ParseError{
-        card.peek().span(), "self-heating is not supported in a deck",
-        "in a netlist, give the transistor heat=\"NODE\" and temperature=\"temperature(NODE)\""};
+    read_start(card);
+  } else if (is_one_of(model.type, "vdmos vdmosn vdmosp") && card.take("thermal")) {
+    self_heats = true;
   } else {
     own.read_one(card);
   }

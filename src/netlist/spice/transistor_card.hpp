@@ -37,6 +37,9 @@ class TransistorCard {
   void copy_scaled(std::string_view attribute, double usual, Zero zero);
   /// `per` divides the coefficient.
   void copy_flicker(const Term& per);
+  /// Takes the last two nodes as those of its die and its case, whose voltages are in °C, and
+  /// returns them.
+  Branch heat_die();
   /// Writes the part. With OFF, the search for an operating point starts with no voltage between
   /// its second node and its third.
   void finish();
@@ -50,10 +53,15 @@ class TransistorCard {
   Term size;   ///< That, times the area.
   Term kelvin;
   Term rise;  ///< Of the temperature, over the model's.
+  bool self_heats = false;
 
  private:
   void read_option(Cursor& card);
 
+  void read_start(Cursor& card);
+
+  Excerpt name_;
+  std::string_view voltages_;  // the attributes for its initial ones
   bool off_ = false;
 };
 

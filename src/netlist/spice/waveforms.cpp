@@ -32,7 +32,7 @@ class Shape {
   }
 
   Waveform pulse() {
-    expect(8, "V1 V2 TD TR TF PW PER COUNT");
+    expect("V1 V2 TD TR TF PW PER COUNT");
     const Term low = at(0);
     const Term high = at(1);
     const Term delay = at(2);
@@ -64,7 +64,7 @@ class Shape {
   }
 
   Waveform sinusoid() {
-    expect(7, "VO VA FREQ TD THETA PHASE CYCLES");
+    expect("VO VA FREQ TD THETA PHASE CYCLES");
     const Term frequency = or_fundamental(2);
     const Term age =
         at(6).is(0) ? since(at(3)) : call("min", {since(at(3)), or_else(6, never) / frequency});
@@ -74,7 +74,7 @@ class Shape {
   }
 
   Waveform exponential() {
-    expect(6, "V1 V2 TD1 TAU1 TD2 TAU2");
+    expect("V1 V2 TD1 TAU1 TD2 TAU2");
     const auto decay = [](const Term& delay, const Term& tau) {
       return call("exp", {-since(delay) / tau});
     };
@@ -84,7 +84,7 @@ class Shape {
   }
 
   Waveform modulated() {
-    expect(7, "VO VA FC MDI FS PHASEC PHASES");
+    expect("VO VA FC MDI FS PHASEC PHASES");
     const auto wave = [&](const Term& t) {
       const Term signal = sine(2 * pi() * or_fundamental(4) * t + radians(at(6)));
       return at(0) +
@@ -94,18 +94,29 @@ class Shape {
   }
 
   Waveform amplitude_modulated() {
-    expect(5, "VA VO MF FC TD");
+    expect("VA VO MF FC TD");
     const Term angle = 2 * pi() * since(at(4));
     return {at(0) * (at(1) + sine(or_fundamental(2) * angle)) * sine(at(3) * angle), 0};
   }
 
  private:
-  void expect(std::size_t most, std::string_view names) const {
-    if (given_.size() <= most) return;
-    throw ParseError{
-        keyword_.span(),
-        fmt::format("{} takes up to {} values, not {}", keyword_.text, most, given_.size()),
-        fmt::format("write {}({}), with each formula in braces", keyword_.text, names)};
+  /// Checks the number of the values, and puts in those that are varied by name, as `V1:FREQ` is.
+  void expect(std::string_view names) {
+    const auto keys = split_list(names);
+    if (given_.size() > keys.size()) {
+      throw ParseError{
+          keyword_.span(),
+          fmt::format("{} takes up to {} values, not {}", keyword_.text, keys.size(),
+                      given_.size()),
+          fmt::format("write {}({}), with each formula in braces", keyword_.text, names)};
+    }
+    for (std::size_t k = 0; k < keys.size(); ++k) {
+      const auto value =
+          writer_.shared.vary(writer_.part_in_hand(), keys[k] == "VO" ? "VO V0" : keys[k], at(k));
+      if (!value || (value->is(0) && k >= given_.size())) continue;
+      given_.resize(std::max(given_.size(), k + 1));
+      given_[k] = *value;
+    }
   }
 
   [[nodiscard]] Term at(std::size_t k) const { return k < given_.size() ? given_[k] : 0; }
@@ -287,7 +298,7 @@ bool at_argument(Cursor card) {
          !(is_waveform(word) ||
            is_one_of(word,
                      "dc ac distof1 distof2 trnoise trrandom file repeat endrepeat load tbl "
-                     "table step stimulus trigger portnum external"));
+                     "table step stimulus trigger portnum z0 external"));
 }
 
 Waveform read_waveform(Cursor& card, Writer& writer) {

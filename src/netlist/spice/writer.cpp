@@ -45,6 +45,15 @@ Varied* Translation::find_varied(Excerpt owner, std::string_view key) {
   return found == varied.end() ? nullptr : &*found;
 }
 
+std::optional<Term> Translation::vary(Excerpt owner, std::string_view key,
+                                      const std::optional<Term>& given) {
+  Varied* const each = find_varied(owner, key);
+  if (each == nullptr || (!each->value && (!given || given->varies))) return given;
+  if (!each->value && given) each->value = top->declare(each->parameter, *given);
+  each->used = true;
+  return each->value;
+}
+
 Element& Element::set(std::string key, const Term& value) {
   attributes.emplace_back(std::move(key), value);
   return *this;
@@ -118,7 +127,7 @@ void Writer::write_block() {
     }
   }
   for (const Varied& each : shared.varied) {
-    if (!is_top() || each.used || report().failed()) continue;
+    if (!is_top() || each.used || !each.value || report().failed()) continue;
     report().error(each.owner.span(),
                    fmt::format("no part or model {} has a {} to vary", quote(each.owner.text),
                                quote(each.key.text)),
@@ -200,14 +209,14 @@ std::string Writer::variable(Excerpt name, const std::optional<Term>& start) {
                         });
     return with_dots(part(is_main ? owner : name)) + (hidden ? ".value" : "");
   }
-  if (!start)
-    throw ParseError{name.span(), "only a parameter, or the value of a part, can stand here",
-                     "make it a .param, and name that"};
+  if (const Varied* const known = shared.find_varied(owner, key.text))
+    return shared.spell(known->parameter);
   std::string parameter = fmt::format("{}_{}", owner.text, key.text);
   std::ranges::replace_if(parameter, [](char c) { return !is_name_character(c); }, '_');
   if (is_digit(parameter.front())) parameter.insert(0, "model_");
-  shared.varied.push_back({owner, key, declare(parameter, *start)});
-  return shared.varied.back().value.text;
+  shared.varied.push_back({owner, key, parameter});
+  if (start) shared.varied.back().value = declare(parameter, *start);
+  return shared.spell(parameter);
 }
 
 const Function* Writer::function(Excerpt name) const {

@@ -47,11 +47,12 @@ struct Conditions {
   Term source_area;
 };
 
-/// A setting of a part or a model that `.step` or `.dc` varies, through a parameter.
+/// A setting of a part or a model that `.step`, `.dc` or `.sens` varies, through a parameter.
 struct Varied {
   Excerpt owner;
   Excerpt key;
-  Term value;
+  std::string parameter;
+  std::optional<Term> value;  ///< Unless a sweep gives one, there is none until the card is read.
   bool used = false;
 };
 
@@ -87,6 +88,9 @@ struct Translation {
 
   /// Null if none of these spellings of a setting is varied.
   [[nodiscard]] Varied* find_varied(Excerpt owner, std::string_view key);
+  /// What stands for a setting whose card gives it this value, or none.
+  [[nodiscard]] std::optional<Term> vary(Excerpt owner, std::string_view key,
+                                         const std::optional<Term>& given);
   /// How a parameter is named in the netlist.
   [[nodiscard]] std::string spell(std::string_view parameter);
 };
@@ -152,8 +156,8 @@ class Writer : public Vocabulary {
   /// Adds a parameter that no card defines, unless one does.
   Term declare(std::string_view name, const Term& value);
   /// The name that `--set` has for what a card would vary: a parameter, a part, or a setting of a
-  /// part or a model, as in `M1:W` or `MODEL(BF)`. The last needs a value to start from.
-  /// @throws ParseError
+  /// part or a model, as in `M1:W` or `MODEL(BF)`. The last keeps its own value, unless it has
+  /// `start`.
   std::string variable(Excerpt name, const std::optional<Term>& start = {});
   /// Makes a part's value a parameter of the part's name, if it can be. That is needed where the
   /// value is only a factor in its law, so that setting or sweeping the part keeps the law.
@@ -215,6 +219,9 @@ class Writer : public Vocabulary {
   bool on_b_card_ = false;
 };
 
+/// In ohms, of a port that has no `Z0`.
+constexpr double usual_port_impedance = 50;
+
 /// The name of the parameter of a scaled subcircuit.
 constexpr std::string_view copies_parameter = "parallel_copies";
 
@@ -222,6 +229,7 @@ constexpr std::string_view copies_parameter = "parallel_copies";
 void write_passive(Excerpt name, Cursor& card, Writer& writer);
 void write_coupling(Excerpt name, Cursor& card, Writer& writer);
 void write_source(Excerpt name, Cursor& card, Writer& writer);
+void write_port(Excerpt name, Cursor& card, Writer& writer);
 void write_controlled(Excerpt name, Cursor& card, Writer& writer);
 void write_behavioural(Excerpt name, Cursor& card, Writer& writer);
 void write_diode(Excerpt name, Cursor& card, Writer& writer);
