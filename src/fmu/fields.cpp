@@ -25,8 +25,15 @@ void serialise(Archive& archive, Tape& tape) {
 GALVO_FIELDS(Pair, plus, minus)
 GALVO_FIELDS(Stamp, row, column, value)
 GALVO_FIELDS(Load, row, value)
-GALVO_FIELDS(Kernel, variables, numbers, modes, rows, entries, values, rounding, tangent, linear,
-             jacobian_modes)
+
+void serialise(Archive& archive, Kernel& kernel) {
+  // `formulas` serves sensitivities.
+  auto& [variables, numbers, modes, rows, entries, values, rounding, tangent, linear, jacobian_modes,
+         formulas] = kernel;
+  archive(variables, numbers, modes, rows, entries, values, rounding, tangent, linear,
+          jacobian_modes);
+}
+
 GALVO_FIELDS(Batch, kernel, count, variables, numbers, modes, rows)
 GALVO_FIELDS(SparseMap, stamps, rate_stamps, loads, batches)
 

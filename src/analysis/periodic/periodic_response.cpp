@@ -105,8 +105,12 @@ std::optional<SmallSignal::Response> PeriodicResponse::at(double frequency, bool
   }
   MatrixXcd ends(states, std::ssize(directions));
   TangentRun tangents(state_.dae(), std::move(directions),
-                      {orbit.period, response_tangent_rtol, 1 / omega,
-                       finest_disturbance * orbit.period, std::vector<double>(probes_, 1)});
+                      {.stop_time = orbit.period,
+                       .rtol = response_tangent_rtol,
+                       .longest = 1 / omega,
+                       .shortest = finest_disturbance * orbit.period,
+                       .outputs = std::vector<double>(probes_, 1),
+                       .progress = options_.progress});
   try {
     map.run(orbit.start, orbit.period, response_rtol, &tangents);
   } catch (const NoDerivative&) {

@@ -20,6 +20,7 @@
 #include <deque>
 #include <functional>
 
+#include "galvo/progress.hpp"
 #include "solver/integrate/run_observer.hpp"
 #include "solver/tangent/change_history.hpp"
 #include "solver/tangent/dae_slope.hpp"
@@ -47,6 +48,7 @@ struct TangentOptions {
   /// are far better, as a multiplier near 1 needs.
   bool is_lean = false;
   bool from_rest = true;  ///< If not, each delay has always had the state that the run starts from.
+  ProgressCallback progress;  ///< Is asked at each step, as one of the run's may hold very many.
 };
 
 class TangentRun final : public RunObserver {

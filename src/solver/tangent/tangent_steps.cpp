@@ -1,6 +1,7 @@
 // The steps of a `TangentRun`.
 
 #include "base/vectorised.hpp"
+#include "galvo/diagnostic.hpp"
 #include "solver/integrate/collocation_table.hpp"
 #include "solver/tangent/tangent_run.hpp"
 
@@ -338,6 +339,7 @@ void TangentRun::stepped(Integrator& run) {
     double least = std::max(least_step * whole, std::min(options_.shortest, options_.longest / 8));
     double length = 0;
     for (double from = run.from(), left = whole; left > least_step * whole / 2;) {
+      if (options_.progress && !options_.progress({})) throw Cancelled();
       // Equal steps share their factors, if the system is linear.
       const double wanted = std::max(std::min(next_, options_.longest), least);
       const double even = left / std::max(std::ceil(left / wanted * (1 - 1e-9)), 1.0);
