@@ -13,7 +13,7 @@
   <ball name="socket" to="tip" rotation0="x(tilt)" wz0="spin"/>
 
   <transient stop="2 s" points="401"/>
-  <probe name="tilt" value="acos(z(top) / stem)" unit="deg"/>
+  <probe name="tilt" value="atan2(sqrt(x(top)^2 + y(top)^2), z(top))" unit="deg"/>
   <probe name="east" value="x(top)" unit="mm"/>
   <probe name="north" value="y(top)" unit="mm"/>
   <probe name="support" value="fz(socket)"/>

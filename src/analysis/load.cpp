@@ -64,7 +64,7 @@ int choose_generic_set(const Netlist& netlist, const LoadOptions& options, const
 }  // namespace
 
 void flatten_netlist(const Netlist& written, LoadOptions options, Network& network, Report& report,
-                     const Revision* revision) {
+                     const Revision* revision, const SpinAngles* spin_angles) {
   network.options = options;
   std::optional<Netlist> lowered;
   if (written.tag(0) == "bondgraph") {
@@ -77,7 +77,7 @@ void flatten_netlist(const Netlist& written, LoadOptions options, Network& netwo
   const Netlist& netlist = lowered ? *lowered : written;
   const bool generic = revision == nullptr && has_blank_parameter(netlist);
   flatten(netlist, options, network, report, revision,
-          generic ? choose_generic_set(netlist, options, network.sources) : 0);
+          generic ? choose_generic_set(netlist, options, network.sources) : 0, spin_angles);
 }
 
 void complete_network(Network& network, Report& report) {
@@ -88,10 +88,11 @@ void complete_network(Network& network, Report& report) {
   network.diagnostics = report.diagnostics();
 }
 
-void reload(const Network& model, const LoadOptions& options, Network& network) {
+void reload(const Network& model, const LoadOptions& options, Network& network,
+            const SpinAngles* spin_angles) {
   Report report(network.sources);
   flatten_netlist(read_netlist(model.sources.copy_main(network.sources), network.sources, report),
-                  options, network, report);
+                  options, network, report, nullptr, spin_angles);
   complete_network(network, report);
 }
 

@@ -13,13 +13,14 @@ namespace galvo {
 /// Fills `network`, whose `sources` hold the netlist's text and are those of `report`.
 /// @throws InputError with every mistake that was found.
 void flatten_netlist(const Netlist& written, LoadOptions options, Network& network, Report& report,
-                     const Revision* revision = nullptr);
+                     const Revision* revision = nullptr, const SpinAngles* spin_angles = nullptr);
 
 /// The last step, for which the netlist need not be kept. @throws InputError as above.
 void complete_network(Network& network, Report& report);
 
 /// Fills `network` from the text that `model` was read from. @throws InputError as above.
-void reload(const Network& model, const LoadOptions& options, Network& network);
+void reload(const Network& model, const LoadOptions& options, Network& network,
+            const SpinAngles* spin_angles = nullptr);
 
 /// The same model read again, with its `formulas` though it is too large to print.
 /// @throws InputError if it is too large to convert.

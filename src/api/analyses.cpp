@@ -5,6 +5,7 @@
 #include "analysis/graphs/own_names.hpp"
 #include "analysis/linear/margins.hpp"
 #include "analysis/steady/formula_point.hpp"
+#include "api/steady_form.hpp"
 #include "base/limits.hpp"
 #include "base/spacing.hpp"
 #include "studies/studies.hpp"
@@ -50,29 +51,34 @@ Structure check(const Model& model) {
 }
 
 TransientResult simulate(const Model& model, const TransientOptions& options) {
-  return noting_sweep(analysis::simulate(model.network(), options), model.network(), false);
+  const bool rests = options.start.value_or(model.network().transient.start) == Start::Rest;
+  const Model form = rests ? model : steady_form(model);
+  return noting_sweep(analysis::simulate(form.network(), options), model.network(), false);
 }
 SteadyResult steady(const Model& model, const SteadyOptions& options) {
-  return noting_sweep(in_own_names(analysis::steady(model.network(), options), model.network()),
-                      model.network(), true);
+  return noting_sweep(
+      in_own_names(analysis::steady(steady_form(model).network(), options), model.network()),
+      model.network(), true);
 }
 Margins margins(const Model& model, const LoopOptions& options) {
-  return in_own_names(analysis::margins(model.network(), options), model.network());
+  return in_own_names(analysis::margins(steady_form(model).network(), options), model.network());
 }
 RootLocus root_locus(const Model& model, const LoopOptions& options) {
-  return analysis::root_locus(model.network(), options);
+  return analysis::root_locus(steady_form(model).network(), options);
 }
 AcResult ac(const Model& model, const AcOptions& options) {
-  return noting_sweep(in_own_names(analysis::ac(model.network(), options), model.network()),
-                      model.network(), false);
+  return noting_sweep(
+      in_own_names(analysis::ac(steady_form(model).network(), options), model.network()),
+      model.network(), false);
 }
 ModeResult modes(const Model& model, const ModeOptions& options) {
-  return noting_sweep(in_own_names(analysis::modes(model.network(), options), model.network()),
-                      model.network(), false);
+  return noting_sweep(
+      in_own_names(analysis::modes(steady_form(model).network(), options), model.network()),
+      model.network(), false);
 }
 StateSpace state_space(const Model& model, const StateSpaceOptions& options) {
   return noting_sweep(
-      in_own_names(analysis::state_space(model.network(), options), model.network()),
+      in_own_names(analysis::state_space(steady_form(model).network(), options), model.network()),
       model.network(), false);
 }
 KinematicsResult kinematics(const Model& model, const KinematicsOptions& options) {

@@ -5,6 +5,7 @@
 #include "analysis/analyses.hpp"
 #include "analysis/linear/response.hpp"
 #include "analysis/steady/formula_point.hpp"
+#include "api/steady_form.hpp"
 #include "base/text.hpp"
 #include "convert/states/state_pages.hpp"
 #include "expr/syntax.hpp"
@@ -72,7 +73,8 @@ Printout state_equations(const Model& model, const StateEquationOptions& options
           generalised.diagnostics};
 }
 
-Printout equations(const Model& model, const EquationOptions& options) {
+Printout equations(const Model& given, const EquationOptions& options) {
+  const Model model = options.ode || options.linearise ? steady_form(given) : given;
   if (options.ode &&
       (options.steps || options.hamilton || options.half_derivative || options.formulation)) {
     throw InputError(
@@ -132,7 +134,8 @@ Printout jacobian(const Model& model, const JacobianOptions& options) {
           {}};
 }
 
-Printout transfer(const Model& model, const TransferOptions& options) {
+Printout transfer(const Model& given, const TransferOptions& options) {
+  const Model model = steady_form(given);
   Spelling spelling = spelling_for(options.style);
   spelling.sources_vary = true;
   spelling.reserved = {"s"};

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "analysis/load.hpp"
+#include "api/steady_form.hpp"
 #include "base/encoding.hpp"
+#include "model/spin_angles.hpp"
 
 namespace galvo {
 namespace {
@@ -40,6 +42,14 @@ Model Model::with(const LoadOptions& changes) const {
   if (!changes.loop.empty()) options.loop = changes.loop;
   auto network = std::make_shared<Network>();
   reload(*network_, options, *network);
+  return Model(std::move(network));
+}
+
+Model steady_form(const Model& model) {
+  const SpinAngles angles = choose_spin_angles(model.network());
+  if (angles.empty()) return model;
+  auto network = std::make_shared<Network>();
+  reload(model.network(), model.network().options, *network, &angles);
   return Model(std::move(network));
 }
 

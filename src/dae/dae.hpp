@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "dae/assumptions.hpp"
 #include "dae/memory.hpp"
 #include "dae/noise_terms.hpp"
 #include "dae/sparse_map.hpp"
@@ -174,6 +175,7 @@ struct Dae {
     double offset;
   };
   std::vector<Gimbal> gimbals;
+  Assumptions assumptions;
   std::vector<Switch> waveforms;  ///< Of time, so that their events are known ahead.
   std::vector<Switch> switches;   ///< Of unknowns.
   std::vector<Relay> relays;

@@ -6,6 +6,7 @@
 #include "expr/derivative.hpp"
 #include "lagrangian/instances.hpp"
 #include "lagrangian/lowering.hpp"
+#include "lagrangian/mechanism_watches.hpp"
 #include "lagrangian/noise_builder.hpp"
 #include "lagrangian/origin.hpp"
 #include "lagrangian/passivity.hpp"
@@ -60,7 +61,7 @@ class Assembler {
       const std::uint32_t idle = builder_.add_unknown({});
       builder_.add_equation({{idle}}, builder_.value(idle));
     }
-    if (network_.mechanism) add_gimbals();
+    add_gimbals(basis_, instances_, lowering_, builder_);
     add_series(builder_.equations, false);
     steady_.add_all(options_.stage == Stage::Run);
     add_readings();
@@ -70,6 +71,8 @@ class Assembler {
     dae_.first_watched = dae_.size();
     instances_.begin_probes();
     add_outputs();
+    add_assumptions(instances_, lowering_, builder_);
+    signals_.add_new();
     dae_.has_energy = options_.energy || dae_.probes_read_totals;
     stencils_.assign(elements_.count(), nullptr);
     for (PartId part = 0; dae_.has_energy && part < network_.part_count(); ++part) {
@@ -166,6 +169,8 @@ class Assembler {
       if (element.coordinates[z].own_momentum)
         instances_.variable(part, variable_index(z, Facet::Momentum), rows_[row + 1]);
     }
+    if (network_.type(part).is(Behaviour::Constraint) && element.coordinates.back().active)
+      return add_constraint(part);
     if (element.plain) {
       auto*& stencil = stencils_[elements_.index(part)];
       if (stencil == nullptr)
@@ -176,8 +181,6 @@ class Assembler {
     lowering_.set_owner(Unknown::Of::Part, part);
     const auto lowered = [&](Expr e) { return lowering_.for_equation(instances_.place(part, e)); };
     const auto& own_row = rows_[2 * std::size_t{element.invariant_of}];
-    if (network_.type(part).is(Behaviour::Constraint) && element.coordinates.back().active)
-      return add_constraint(part);
     const auto rows = rows_of(element);
     for (std::size_t k = 0; k < rows.size(); ++k) {
       if (rows[k]) builder_.add_equation(rows_[k], lowered(rows[k]));
@@ -194,6 +197,7 @@ class Assembler {
   /// Where some constraints repeat others, a run chooses as it goes which of them to hold. One that
   /// is not held has a multiplier of zero.
   void add_constraint(PartId part) {
+    lowering_.set_owner(Unknown::Of::Part, part);
     const ElementEquations& element = elements_[part];
     const auto lowered = [&](Expr e) { return lowering_.for_equation(instances_.place(part, e)); };
     const std::size_t own = 2 * std::size_t{element.multiplier()};
@@ -219,31 +223,6 @@ class Assembler {
     if (has_choice) redundant_constraints_.add(rows_[own], either(zero, whole));
     if (element.invariant && entry.starts_held) dae_.linkage.push_back(entry.row);
     dae_.constraints.push_back(entry);
-  }
-
-  void add_gimbals() {
-    for (const auto& [body, angle, nodes, shares, offset] : network_.mechanism->gimbals) {
-      Dae::Gimbal gimbal{{.of = Unknown::Of::Part, .subject = body}, nodes, {}, 0, shares, offset};
-      for (std::size_t k = 0; k < 3; ++k) {
-        const Combination speed = basis_.between(nodes.at(k), ground);
-        if (speed.size() == 1 && speed[0].minus == 0) gimbal.speeds.at(k) = speed[0].plus;
-      }
-      for (const Dae::Gap& gap : dae_.gaps) {
-        if (gap.a == nodes[1] && gap.b == ground) gimbal.middle = gap.unknown;
-      }
-      if (gimbal.middle == 0 || std::ranges::count(gimbal.speeds, 0U) > 0) {
-        // No run can be taken past this one's pole, so only its middle angle is watched.
-        lowering_.set_owner(Unknown::Of::Part, body);
-        const Expr middle = substitute(pool_[angle], uses(Kind::Input), [&](Expr input) {
-          return instances_.signal(network_.signals[input.index()]);
-        });
-        gimbal = {.body = gimbal.body,
-                  .speeds = {0, lowering_.condition(apply(Op::Der, middle)), 0},
-                  .middle = lowering_.condition(middle),
-                  .shares = {0, 1, 0}};
-      }
-      dae_.gimbals.push_back(gimbal);
-    }
   }
 
   void add_limit(PartId part, const LimitLaw& law, const Combination& row) {
@@ -299,9 +278,7 @@ class Assembler {
     }
     for (std::uint32_t k = 0; k < network_.probes.size(); ++k) {
       lowering_.set_owner(Unknown::Of::Probe, k);
-      const Expr placed = substitute(
-          pool_[network_.probes[k].expression], uses(Kind::Input),
-          [&](Expr input) { return instances_.signal(network_.signals[input.index()]); });
+      const Expr placed = instances_.place_signals(pool_[network_.probes[k].expression]);
       for (const Expr mode : symbols_of(placed, uses(Kind::Mode)))
         dae_.probes_read_totals = dae_.probes_read_totals || mode.index() < total::count;
       const bool located =

@@ -147,6 +147,11 @@ Expr Instances::place(PartId part, Expr e, const std::function<Expr(Expr)>& fixe
       });
 }
 
+Expr Instances::place_signals(Expr e) {
+  return substitute(e, uses(Kind::Input),
+                    [&](Expr input) { return signal(network_.signals[input.index()]); });
+}
+
 std::uint32_t Instances::first_mode(PartId part) {
   const auto [place, added] = first_modes_.emplace(part, builder_.dae.modes);
   if (added) builder_.dae.modes += Complementarity::Modes;

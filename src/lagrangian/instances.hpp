@@ -29,6 +29,8 @@ class Instances {
   /// `fixed` may put something else in a variable's place.
   [[nodiscard]] Expr place(PartId part, Expr e, const std::function<Expr(Expr)>& fixed = {});
   [[nodiscard]] Expr signal(const Signal& signal);
+  /// The same as `place`, for an expression whose inputs index the network's `signals`.
+  [[nodiscard]] Expr place_signals(Expr e);
   /// The first of the part's own modes, which are made when first asked for.
   [[nodiscard]] std::uint32_t first_mode(PartId part);
 

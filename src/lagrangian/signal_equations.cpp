@@ -15,11 +15,6 @@ SignalEquations::SignalEquations(Instances& instances, Lowering& lowering, Stead
       builder_(builder),
       sampling_(builder.dae.sampling, builder.pool, network_.curves) {}
 
-Expr SignalEquations::place(Expr e) {
-  return substitute(e, uses(Kind::Input),
-                    [&](Expr input) { return instances_.signal(network_.signals[input.index()]); });
-}
-
 void SignalEquations::add_new() {
   while (added_ < instances_.named().size()) {
     const Instances::Named named = instances_.named()[added_++];
@@ -34,7 +29,8 @@ void SignalEquations::add_new() {
 void SignalEquations::add_continuous(const Instances::Named& named) {
   const Unknown owner = lowering_.owner();
   builder_.dae.unknowns[named.unknown] = owner;
-  const Expr value = place(builder_.pool[network_.named[named.signal].expression]);
+  const Expr value =
+      instances_.place_signals(builder_.pool[network_.named[named.signal].expression]);
   builder_.add_equation({{named.unknown}},
                         builder_.value(named.unknown) - lowering_.for_equation(value));
   if (owner.of == Unknown::Of::Part) steady_.note_signal(owner.subject, value);
@@ -53,7 +49,7 @@ void SignalEquations::add_sampled(const Instances::Named& named) {
 
   // What has a memory, or a rate, has not yet seen the new value of another sampled signal.
   Rewriter at_tick(uses(Kind::Input), [&](Expr node) -> Expr {
-    if (is_calculus(node.op())) return place(node);
+    if (is_calculus(node.op())) return instances_.place_signals(node);
     if (!node.is(Kind::Input)) return {};
     const Signal read = network_.signals[node.index()];
     const Expr value = instances_.signal(read);

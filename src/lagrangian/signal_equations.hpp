@@ -25,7 +25,6 @@ class SignalEquations {
  private:
   void add_continuous(const Instances::Named& named);
   void add_sampled(const Instances::Named& named);
-  [[nodiscard]] Expr place(Expr e);
 
   const Network& network_;
   Instances& instances_;

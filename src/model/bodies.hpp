@@ -27,6 +27,13 @@ struct Closure {
   std::vector<Wrench> wrenches;
 };
 
+/// What a joint's equations take for granted. See `Assumptions` of a `Dae`.
+struct Assumption {
+  Expr margin;
+  std::string failure;
+  std::string help;
+};
+
 /// The places and attitudes of the bodies, in coordinates. Other expressions read them as if they
 /// were written out there. Every method may throw a `ParseError`.
 class Bodies {
@@ -51,6 +58,8 @@ class Bodies {
   [[nodiscard]] Triple span_of(PartId line);
   /// A body's angular momentum about its centre, in its own axes.
   [[nodiscard]] Triple own_angular_momentum(PartId body);
+  /// The attributes of a body, with the moments that its shape gives it.
+  [[nodiscard]] const Attributes& with_inertia(PartId body);
   [[nodiscard]] const std::vector<Closure>& closures();
   /// The constraint that it has become.
   [[nodiscard]] PartId part_of(const Closure& closure) const;
@@ -96,7 +105,6 @@ class Bodies {
   Attitude own_attitude(PartId member);
   Attitude attitude(PartId member);
   Placement held_placement(PartId joint);
-  const Attributes& with_inertia(PartId body);
   Expr signal(BodySignal wanted);
   Triple vector(BodySignal wanted);
   void complete_body(PartId part, Attributes& attributes);

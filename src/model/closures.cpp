@@ -27,11 +27,11 @@ class Closer {
 
   std::vector<Closure> run() {
     const Placement motion = joint_motion(bodies_, joint_);
-    if (link_.coordinates.size() >= 4 && !motion.attitude.turns().empty()) {
-      if (const auto& e = motion.attitude.turns()[0].parameters) {
-        closures_.push_back({joint_, "unit", square(e->scalar) + dot(e->vector, e->vector) - 1});
-      }
+    if (link_.turns_freely() && !link_.spin_axes) {
+      const Quaternion e = motion.attitude.quaternion(pool_);
+      closures_.push_back({joint_, "unit", square(e.scalar) + dot(e.vector, e.vector) - 1});
     }
+    std::ranges::copy(idle_spin_closures(bodies_, joint_), std::back_inserter(closures_));
     if (link_.kind == JointKind::RollingOnPlane) forbid_slip(motion.attitude);
     if (!link_.closes_loop) return std::move(closures_);
     const Placement led = bodies_.placement(link_.from).then(motion);

@@ -16,6 +16,7 @@ namespace galvo {
 
 class FormulaStore;
 class NamedSignals;
+struct SpinAngles;
 class ValueTape;
 
 /// One `--set NAME=VALUE`.
@@ -66,8 +67,9 @@ struct Context {
   Pool scratch;
   FormulaStore* formulas = nullptr;  ///< Null if the model is too large to print.
   ValueTape* tape = nullptr;
-  NamedSignals* named = nullptr;  ///< Null until the parts have been laid out.
-  Expr loop_gain;                 ///< Set once the loop that the options name has been found.
+  const SpinAngles* spin_angles = nullptr;  ///< Null unless it is read for a steady spin.
+  NamedSignals* named = nullptr;            ///< Null until the parts have been laid out.
+  Expr loop_gain;  ///< Set once the loop that the options name has been found.
   /// Which of the sets of generic values stands in for parameters that have none...
   int generic_set = 0;
   std::map<std::string, double, NameOrder> generic_values{network.order};  ///< ...and those so far.

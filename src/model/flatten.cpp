@@ -242,7 +242,7 @@ std::set<Location> find_kelvins(const Netlist& netlist, const LoadOptions& optio
 }  // namespace
 
 void flatten(const Netlist& written, const LoadOptions& options, Network& network, Report& report,
-             const Revision* revision, int generic_set) {
+             const Revision* revision, int generic_set, const SpinAngles* spin_angles) {
   network.order = read_order(written, report);
   auto extended = with_heat_sources(written);
   if (!options.loop.empty()) extended = with_loop_test(extended ? *extended : written);
@@ -250,6 +250,7 @@ void flatten(const Netlist& written, const LoadOptions& options, Network& networ
   check_schema(netlist, report);
   Context context{netlist, network, report};
   context.generic_set = generic_set;
+  context.spin_angles = spin_angles;
   const auto has_k = [](const Assignment& each) {
     return each.value.find('K') != std::string::npos;
   };

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "model/network.hpp"
@@ -63,7 +64,10 @@ struct Mechanism {
     std::array<double, 3> axis{};  ///< Of a pin or a slider, in the axes of `from`.
     std::vector<NodeId> coordinates;
     std::vector<Pulley> over;
+    /// For each span of a cord: the axis that its pulleys turn about, in the frame at the start.
+    std::vector<std::array<double, 3>> span_axes;
     bool closes_loop = false;
+    bool reversed = false;                 ///< Whether it places its `from`, and not its `to`.
     std::vector<PartId> constraints;       ///< That it has added.
     std::vector<NodeId> euler_parameters;  ///< Those of its coordinates that are such.
   };
@@ -77,9 +81,18 @@ struct Mechanism {
     double offset = 0;
   };
 
+  /// As in a `Dae`. The margin is in the network's pool, and its inputs index the `signals`.
+  struct Assumption {
+    PartId part = absent;
+    std::uint32_t margin = 0;
+    std::string failure;
+    std::string help;
+  };
+
   std::vector<Body> bodies;  ///< And points, in the order of the parts.
   std::vector<Joint> joints;
   std::vector<Gimbal> gimbals;
+  std::vector<Assumption> assumptions;
   PartId first_generated = absent;
   std::vector<FreeBody> free_bodies;  ///< Empty if the network has no `formulas`.
 

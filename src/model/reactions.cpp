@@ -283,10 +283,9 @@ Expr tension(Bodies& bodies, PartId line, std::size_t passed) {
     return bodies.named(line, "stiffness") * (length - bodies.named(line, "length")) +
            bodies.named(line, "damping") * bodies.rate(length);
   }
-  const std::vector<Expr> radii = wrapped_radii(bodies, line);
-  const auto pulleys =
-      std::count_if(radii.begin(), radii.begin() + static_cast<std::ptrdiff_t>(passed),
-                    [](Expr radius) { return !radius.is(0); });
+  const std::vector<Wrap> wraps = wraps_of(bodies, line);
+  const auto pulleys = std::ranges::count_if(std::span(wraps).first(passed),
+                                             [](const Wrap& each) { return !each.radius.is(0); });
   const auto first = std::ranges::find(bodies.closures(), line, &Closure::joint);
   return bodies.read({Signal::Type::Through, bodies.part_of(first[pulleys]), absent});
 }
@@ -303,6 +302,19 @@ Wrench reaction(Bodies& bodies, PartId joint) {
   for (const auto& action : actions.found)
     gather(bodies, sum, joint_centre(bodies, joint), action.wrench);
   return link.to == absent ? Wrench{absent, -sum.force, -sum.moment} : sum;
+}
+
+std::vector<Wrench> loads_on(Bodies& bodies, PartId root) {
+  const Skeleton& skeleton = bodies.layout.skeleton;
+  Actions actions(bodies, [&](PartId member) { return skeleton.root(member) == root; });
+  for (const auto& entry : bodies.written()) {
+    const auto kind = bodies.layout.types[entry.first]->joint;
+    if (!kind || *kind >= JointKind::Rod) actions.add_part(entry.first);
+  }
+  std::vector<Wrench> all;
+  all.reserve(actions.found.size());
+  for (const auto& action : actions.found) all.push_back(action.wrench);
+  return all;
 }
 
 std::vector<FreeBody> free_bodies(Bodies& bodies) {

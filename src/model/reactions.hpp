@@ -16,6 +16,9 @@ namespace galvo {
 /// Of a rod or a spring, or of a cord after so many pulleys and pegs. @throws ParseError
 [[nodiscard]] Expr tension(Bodies& bodies, PartId line, std::size_t passed);
 
+/// What weights, loads, lines and formulas do to a body, and to all that is on it.
+[[nodiscard]] std::vector<Wrench> loads_on(Bodies& bodies, PartId root);
+
 /// The bodies that can move, with all that acts on each. A point that is fixed in a body counts as
 /// that body. Empty if something acts in a way that cannot be told as a force.
 [[nodiscard]] std::vector<FreeBody> free_bodies(Bodies& bodies);

@@ -18,6 +18,12 @@ bool can_hold(JointKind kind) { return kind < JointKind::Rod; }
 
 }  // namespace
 
+bool Skeleton::Link::turns_freely() const {
+  using enum JointKind;
+  return (kind == Free && turns) || (kind == Ball && !closes_loop) ||
+         (kind == RollingOnPlane && of_sphere);
+}
+
 std::vector<std::pair<std::string_view, bool>> Skeleton::Link::freedoms() const {
   using enum JointKind;
   std::vector<std::pair<std::string_view, bool>> all;
@@ -29,9 +35,8 @@ std::vector<std::pair<std::string_view, bool>> Skeleton::Link::freedoms() const 
   add(kind == Planar || kind == Free, {"x", "y"}, false);
   add(kind == Free, {"z"}, false);
   add(kind == Planar && turns, {"angle"}, true);
-  add((kind == Free && turns) || (kind == Ball && !closes_loop) ||
-          (kind == RollingOnPlane && of_sphere),
-      {"e0", "e1", "e2", "e3"}, true);
+  add(turns_freely() && !spin_axes, {"e0", "e1", "e2", "e3"}, true);
+  add(spin_axes.has_value(), {"angle1", "angle2", "angle3"}, true);
   add(kind == RollingOnPlane && !of_sphere, {"heading", "lean", "spin"}, true);
   // These come last, since they follow from the others.
   add(kind == RollingOnPlane, {"x", "y"}, false);
@@ -246,6 +251,8 @@ Skeleton SkeletonReader::finish(const std::set<std::string, std::less<>>& lost) 
     if (link.kind == JointKind::Planar || link.kind == JointKind::Free)
       link.turns = !is_particle(part);
     link.of_sphere = link.to != absent && skeleton_.members[link.to].shape == BodyShape::Sphere;
+    if (context_.spin_angles != nullptr && context_.spin_angles->contains(part))
+      link.spin_axes = context_.spin_angles->at(part);
   }
   return std::move(skeleton_);
 }

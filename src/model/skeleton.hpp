@@ -10,6 +10,7 @@
 
 #include "model/context.hpp"
 #include "model/mechanism.hpp"
+#include "model/spin_angles.hpp"
 
 namespace galvo {
 
@@ -32,8 +33,11 @@ struct Skeleton {
     bool reversed = false;  ///< Whether it places its `from`, and not its `to`.
     bool turns = true;      ///< False if it holds a particle, which has no attitude.
     bool of_sphere = false;
+    std::optional<SpinAxes> spin_axes;  ///< If it has three angles in place of Euler parameters.
     std::vector<PartId> coordinates;
 
+    /// Whether it has coordinates for any attitude.
+    [[nodiscard]] bool turns_freely() const;
     /// For a joint with several coordinates: the last word of each name, and whether it is free of
     /// dimension.
     [[nodiscard]] std::vector<std::pair<std::string_view, bool>> freedoms() const;

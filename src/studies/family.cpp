@@ -6,6 +6,7 @@
 
 #include "analysis/load.hpp"
 #include "lagrangian/element_cache.hpp"
+#include "model/spin_angles.hpp"
 
 namespace galvo {
 namespace {
@@ -79,8 +80,15 @@ std::unique_ptr<Network> Family::at(std::span<const Assignment> values, Dials& d
   return bind(values, dials, nullptr);
 }
 
+std::unique_ptr<Network> Family::steady_form(const Network& member,
+                                             std::span<const Assignment> values,
+                                             Dials& dials) const {
+  const SpinAngles angles = choose_spin_angles(member);
+  return angles.empty() ? nullptr : bind(values, dials, nullptr, &angles);
+}
+
 std::unique_ptr<Network> Family::bind(std::span<const Assignment> values, Dials& dials,
-                                      ValueTape* tape) const {
+                                      ValueTape* tape, const SpinAngles* angles) const {
   ++bindings_;
   auto network = std::make_unique<Network>();
   network->sources = sources_;
@@ -89,7 +97,7 @@ std::unique_ptr<Network> Family::bind(std::span<const Assignment> values, Dials&
   LoadOptions options = options_;
   options.set.insert(options.set.end(), values.begin(), values.end());
   const Revision revision{dials, tables_, keeps_probes_, setter_, options_.set.size(), tape};
-  flatten_netlist(netlist_, std::move(options), *network, report, &revision);
+  flatten_netlist(netlist_, std::move(options), *network, report, &revision, angles);
   complete_network(*network, report);
 
   std::vector<Probe> chosen;

@@ -23,6 +23,12 @@ class Family {
   /// far as it could be read. @throws InputError
   [[nodiscard]] std::unique_ptr<Network> at(std::span<const Assignment> values, Dials& dials) const;
 
+  /// The same in coordinates in which its steady motion can be found, if the `member` that `at`
+  /// gave needs `SpinAngles`; or else null.
+  [[nodiscard]] std::unique_ptr<Network> steady_form(const Network& member,
+                                                     std::span<const Assignment> values,
+                                                     Dials& dials) const;
+
   /// Binds the netlist once for all calls of `at` that set and move these same names. The values
   /// should be typical, and not zero. Where they decide the structure, this does nothing.
   void prepare(std::span<const Assignment> values, Dials dials = {});
@@ -40,7 +46,8 @@ class Family {
 
  private:
   [[nodiscard]] std::unique_ptr<Network> bind(std::span<const Assignment> values, Dials& dials,
-                                              ValueTape* tape) const;
+                                              ValueTape* tape,
+                                              const SpinAngles* angles = nullptr) const;
 
   Sources sources_;
   Netlist netlist_;

@@ -40,15 +40,23 @@ class Measurer {
         readings_(plan.calls().size()) {}
 
   Outcome run(const Family& family, std::span<const Assignment> values, Dials& dials) {
-    guarded([&] { network_ = family.at(values, dials); });
-    if (network_) {
-      for (const Diagnostic& each : network_->diagnostics) {
+    std::unique_ptr<Network> member;
+    std::unique_ptr<Network> steady_form;
+    guarded([&] {
+      member = family.at(values, dials);
+      if (std::ranges::any_of(plan_.calls(), [&](const Call& call) {
+            return needs_steady_state(call.analysis, *member);
+          }))
+        steady_form = family.steady_form(*member, values, dials);
+    });
+    if (member) {
+      for (const Diagnostic& each : member->diagnostics) {
         const auto& known = family.nominal().diagnostics;
         if (std::ranges::count(known, each.message, &Diagnostic::message) == 0)
           outcome_.diagnostics.push_back(each);
       }
-      const std::vector<Probe> probes = network_->probes;
-      for (std::size_t round = 0; round < plan_.rounds(); ++round) analyse(probes, round);
+      for (std::size_t round = 0; round < plan_.rounds(); ++round)
+        analyse(*member, steady_form.get(), round);
     }
     outcome_.values = plan_.combine(readings_);
     if (how_.neighbours != nullptr) outcome_.slopes = plan_.combine_slopes(readings_);
@@ -62,8 +70,7 @@ class Measurer {
         const std::string message = fmt::format(
             "{}{}{}: {}", missing ? "" : "galvo is not sure of ", plan_.calls()[k].text.text,
             missing ? " has no value" : "", reading.problem);
-        outcome_.diagnostics.push_back(
-            network_->sources.diagnostic(Severity::Warning, {}, message));
+        outcome_.diagnostics.push_back(member->sources.diagnostic(Severity::Warning, {}, message));
         note(message);
       }
     }
@@ -97,7 +104,13 @@ class Measurer {
     }
   }
 
-  void analyse(const std::vector<Probe>& probes, std::size_t round) {
+  [[nodiscard]] bool needs_steady_state(Analysis analysis, const Network& member) const {
+    return analysis != Analysis::Transient ||
+           options_.start.value_or(member.transient.start) != Start::Rest;
+  }
+
+  /// A `steady_form` has no neighbours, and its coordinates need not be those of the last point.
+  void analyse(Network& member, Network* steady_form, std::size_t round) {
     using Step = void (Measurer::*)();
     for (const auto& [analysis, step] :
          {std::pair<Analysis, Step>{Analysis::Transient, &Measurer::in_time},
@@ -111,10 +124,15 @@ class Measurer {
           chosen_.push_back(k);
       }
       if (chosen_.empty()) continue;
-      network_->probes.clear();
+      const bool as_written = steady_form == nullptr || !needs_steady_state(analysis, member);
+      network_ = as_written ? &member : steady_form;
+      previous_ = as_written ? how_.previous : nullptr;
+      std::vector<Probe> probes = std::exchange(network_->probes, {});
       for (const std::size_t k : plan_.signals(analysis)) network_->probes.push_back(probes[k]);
-      if (how_.neighbours != nullptr) choose_neighbours(plan_.signals(analysis));
+      neighbours_.reset();
+      if (how_.neighbours != nullptr && as_written) choose_neighbours(plan_.signals(analysis));
       guarded([this, own = step] { (this->*own)(); });
+      network_->probes = std::move(probes);
     }
   }
 
@@ -229,10 +247,10 @@ class Measurer {
   }
 
   void at_rest() {
-    const SteadyResult result = analysis::steady(*network_, {progress_}, how_.previous);
+    const SteadyResult result = analysis::steady(*network_, {progress_}, previous_);
     outcome_.point = result.point;
     take(result.diagnostics, result.sure);
-    if (!result.sure) mark_unstable();
+    if (!result.point.stable) mark_unstable();
     result.table.for_each_row([&](std::span<const double> row) {
       for (const std::size_t k : chosen_) readings_[k] = {row[plan_.calls()[k].signal]};
     });
@@ -260,7 +278,8 @@ class Measurer {
   const ProgressCallback& progress_;
   const Measuring& how_;
   std::optional<Neighbours> neighbours_;  // with the probes of the analysis that is running
-  std::unique_ptr<Network> network_;
+  Network* network_ = nullptr;            // of that analysis
+  SavedState* previous_ = nullptr;
   std::vector<Reading> readings_;
   std::vector<std::size_t> chosen_;    // the calls of the analysis that is running
   std::vector<std::size_t> unstable_;  // the calls that read an unstable equilibrium

@@ -67,14 +67,63 @@ TEST(Space, EulerAnglesThatStartInTheirSingularPoseAreRefused) {
               mentions("'B'", "gimbal lock", "<ball>"));
 }
 
-TEST(Space, ATopOnABallKeepsItsSpinOrIsRefused) {
-  const std::string top =
-      R"x(<gravity z="-9.81"/> <body name="A" mass="1" shape="disc" radius="0.1"/>
+TEST(Space, ATopOnABallKeepsItsSpinAtALooseTolerance) {
+  const Model top =
+      model(R"x(<gravity z="-9.81"/> <body name="A" mass="1" shape="disc" radius="0.1"/>
       <point name="p" on="A" z="-0.1"/> <ball name="J" to="p" wz0="100" rotation0="x(30 deg)"/>
-      <probe name="spin" value="wz(A, A)"/>)x";
-  expect_follows(run(top, 1, 11), "spin", [](double) { return 100; });
-  EXPECT_THAT(error_of([&] { static_cast<void>(steady(model(top))); }),
-              mentions("'J'", "spin", "pins"));
+      <probe name="spin" value="wz(A, A)"/>)x");
+  const auto result = simulate(top, {.stop = 1, .rtol = 1e-5});
+  expect_follows(result.table, "spin", [](double) { return 100; }, 1e-2);
+  EXPECT_LT(result.statistics.steps, 2000U);
+}
+
+TEST(Space, ASliderCrankWithTwoBallsMovesItsSlider) {
+  for (const char* const link :
+       {R"(shape="cylinder" radius="0.01" length="1")", R"x(inertia="1/12, 1/12, 0")x"}) {
+    const auto result =
+        simulate(model(fmt::format(R"x(<body name="A" inertia="1"/> <point name="c" on="A" x="0.2"/>
+        <pin name="a" to="A" x0="0" v0="1"/> <motion-source name="D" nodes="a 0" velocity="1"/>
+        <point name="o" x="0.1"/> <body name="B" mass="1"/> <slider name="s" from="o" to="B" axis="z" x0="1"/>
+        <body name="r" mass="1" {}/> <point name="ra" on="r" z="-0.5"/> <point name="rb" on="r" z="0.5"/>
+        <ball name="J" from="c" to="ra" rotation0="y(-5 deg)"/> <ball name="K" from="rb" to="B"/>
+        <probe name="v" value="v(s)"/>)x",
+                                   link)),
+                 {.stop = 7});
+    EXPECT_TRUE(result.sure);
+    EXPECT_LT(result.statistics.steps, 5000U);
+    expect_follows(result.table, "v", [](double t) {
+      return -0.02 * std::sin(t) / std::sqrt(0.95 + 0.04 * std::cos(t));
+    });
+  }
+}
+
+TEST(Space, AThinRodOrAParticleOnABallIsAConicalPendulum) {
+  // Each hangs at 60 degrees, and the square of its rate is 2 g over the length of its like.
+  for (const auto& [body, length] : {std::pair{R"(shape="rod" length="2")", 4.0 / 3}, {"", 1.0}}) {
+    const double rate = std::sqrt(20 / length);
+    const Model pendulum = model(fmt::format(R"x(<gravity z="-10"/> <body name="B" mass="1" {}/>
+        <point name="end" on="B" x="-1"/> <ball name="J" to="end" rotation0="y(30 deg)" wz0="{}"/>
+        <probe name="y" value="y(B)"/> <probe name="lift" value="fz(J)"/>)x",
+                                             body, rate * std::cos(pi / 6)));
+    const Table table = simulate(pendulum, {.stop = 2}).table;
+    expect_follows(table, "y", [&](double t) { return std::cos(pi / 6) * std::sin(rate * t); });
+    expect_follows(table, "lift", [](double) { return 10; });
+    EXPECT_NEAR(steady(pendulum.with({.probes = {{"z", "z(B)"}}})).table["z"][0], -0.5, 1e-6);
+  }
+}
+
+TEST(Space, AChainOfThinRodsOnBallsMovesAsOneOfSlenderCylinders) {
+  const auto chain = [](const char* moments) {
+    return run(
+        fmt::format(
+            R"x(<gravity z="-10"/> <body name="A" mass="1" inertia="{0}"/> <body name="B" mass="1" inertia="{0}"/>
+        <point name="a" on="A" x="-0.5"/> <point name="b" on="A" x="0.5"/> <point name="c" on="B" x="-0.5"/>
+        <ball name="J" to="a" wz0="1"/> <ball name="K" from="c" to="b" rotation0="z(1)"/> <probe name="y" value="y(B)"/>)x",
+            moments),
+        0.7, 8)["y"];
+  };
+  EXPECT_THAT(chain("0, 0.1, 0.1"),
+              testing::Pointwise(testing::DoubleNear(2e-4), chain("1e-5, 0.1, 0.1")));
 }
 
 TEST(Space, AnUnbalancedRotorShakesItsBearing) {
@@ -174,6 +223,11 @@ TEST(SpaceLibrary, TheHeavyTopNodsBetweenTheRootsOfItsCubic) {
   const Solution exact(table, {pi / 6, 0, 0}, rates);
   exact.expect("tilt", [](const State& y) { return y[0] / degree; });
   exact.expect("east", [](const State& y) { return 40 * std::sin(y[0]) * std::sin(y[2]); });
+}
+
+TEST(SpaceLibrary, TheHeavyTopMayStartUpright) {
+  const Table table = simulate(shipped("heavy-top", {.set = {{"tilt", "0"}}}), {.stop = 0.5}).table;
+  EXPECT_EQ(std::ranges::max(table["tilt"]), 0);
 }
 
 TEST(SpaceLibrary, TheRateGyroSettlesWhereItsSpringBalancesTheRotor) {

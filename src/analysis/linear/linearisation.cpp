@@ -78,8 +78,8 @@ Equilibrium linearisation_point(System& system, const ProgressCallback& progress
     Equilibrium any{.y = dae.start, .modes = modes_at(dae, dae.start)};
     require_time_invariant(system, any);
     require_negative_feedback(system, any.y, any.context());
-    any.unstable = !growing_poles(system, any).empty();
-    if (any.unstable) diagnostics.push_back(instability(network));
+    judge_stability(system, any);
+    warn_of_instability(network, any, diagnostics);
     return any;
   }
   const auto solve = [&](System& held, auto& said) {

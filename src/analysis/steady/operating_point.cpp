@@ -11,8 +11,9 @@
 #include "galvo/quantity.hpp"
 #include "lagrangian/origin.hpp"
 #include "model/bondgraph/graph_names.hpp"
-#include "model/mechanism.hpp"
+#include "model/spin_angles.hpp"
 #include "solver/events/discrete_state.hpp"
+#include "solver/integrate/assumption_watch.hpp"
 #include "solver/steady/stability.hpp"
 #include "solver/steady/steady_frame.hpp"
 
@@ -182,7 +183,7 @@ Equilibrium find_given(System& system, SteadyFrame::Options options,
   const Dae& dae = system.dae;
   try {
     Equilibrium state = find_in_frame(system, options, progress);
-    state.unstable = !growing_poles(system, state).empty();
+    judge_stability(system, state);
     drop_rounding_from_pins(system, state);
     return state;
   } catch (const SolverError& error) {
@@ -209,29 +210,23 @@ std::vector<double> modes_at_constant_speed(System& system, const ProgressCallba
   }
 }
 
-/// A run may start with its supports at rest, if their motion has no steady state.
-/// A steady spin is no shift of Euler parameters, so the search would damp it away.
-void refuse_spin_of_euler_parameters(const Dae& dae) {
-  const Network& network = network_of(dae);
-  if (!network.mechanism) return;
-  for (const Mechanism::Joint& joint : network.mechanism->joints) {
-    for (std::size_t k = 1; k < dae.size(); ++k) {
-      const Unknown& what = dae.unknowns[k];
-      if (what.of != Unknown::Of::Node || what.variable != Variable::Across || dae.start[k] == 0 ||
-          std::ranges::count(joint.euler_parameters, what.subject) == 0)
-        continue;
-      throw InputError({network.sources.diagnostic(
-          Severity::Error, network.span(joint.part),
-          network.describe(joint.part) +
-              " starts with a spin, which a steady state cannot keep on such a joint",
-          "start it at rest; or hold the body by pins, or by the angles of a 'rotation'")});
-    }
-  }
+/// The search would damp away a spin of Euler parameters. Whoever can read the model again has
+/// given such a joint `SpinAngles` before now.
+void require_no_spin_of_euler_parameters(const Network& network) {
+  const SpinAngles needed = choose_spin_angles(network);
+  if (needed.empty()) return;
+  const PartId joint = needed.begin()->first;
+  throw InputError({network.sources.diagnostic(
+      Severity::Error, network.span(joint),
+      network.describe(joint) +
+          " starts with a spin, whose steady state this analysis cannot take on such a joint",
+      "start from rest; or hold the body by pins, or by the angles of a 'rotation'")});
 }
 
+/// A run may start with its supports at rest, if their motion has no steady state.
 Equilibrium find_steady_motion(System& system, const ProgressCallback& progress, bool starts_run) {
-  refuse_spin_of_euler_parameters(system.dae);
   const Dae& dae = system.dae;
+  require_no_spin_of_euler_parameters(network_of(dae));
   const auto find = dae.steady.pins.empty() ? find_in_frame : find_given;
   try {
     if (std::ranges::none_of(dae.steady.supports, &SteadyTerms::Support::accelerates))
@@ -271,12 +266,21 @@ void warn_of_holding_forces(const Dae& dae, const Equilibrium& state,
 
 }  // namespace
 
-Diagnostic instability(const Network& network) {
-  return network.sources.diagnostic(
+void warn_of_instability(const Network& network, const Equilibrium& point,
+                         std::vector<Diagnostic>& diagnostics) {
+  if (point.unproven) {
+    diagnostics.push_back(network.sources.diagnostic(
+        Severity::Warning, {},
+        "galvo is not sure that the equilibrium is stable: it found no motion that grows, but the "
+        "model has too many lightly damped modes to check them all",
+        "use fewer sections, or give them more loss; a simulation shows whether anything grows"));
+  }
+  if (!point.unstable) return;
+  diagnostics.push_back(network.sources.diagnostic(
       Severity::Warning, {},
       "the equilibrium is unstable: the least disturbance would take the model away from it",
       "if another is meant, start well to one side, or name it with 'about'; otherwise check the "
-      "signs of feedback");
+      "signs of feedback"));
 }
 
 Equilibrium operating_point(System& system, const ProgressCallback& progress,
@@ -294,10 +298,13 @@ Equilibrium operating_point(System& system, const ProgressCallback& progress,
                    : "run 'galvo simulate' to see the oscillation"));
     if (!starts_run) throw SolverError({diagnostics.back()});
   }
+  AssumptionWatch assumptions(dae);
+  if (const auto failed = assumptions.find(state.y, state.context()))
+    throw assumptions.error(*failed, "there is no steady state: on the way to one");
   require_finite_passage(system, state);
   require_negative_feedback(system, state.y, state.context());
   warn_of_holding_forces(dae, state, diagnostics);
-  if (state.unstable) diagnostics.push_back(instability(network_of(dae)));
+  if (state.unstable || !starts_run) warn_of_instability(network_of(dae), state, diagnostics);
   return state;
 }
 

@@ -18,7 +18,8 @@ namespace galvo {
                                           std::vector<Diagnostic>& diagnostics,
                                           bool starts_run = false);
 
-/// The warning for an unstable point.
-[[nodiscard]] Diagnostic instability(const Network& network);
+/// Adds a warning if the point is unstable, or may be.
+void warn_of_instability(const Network& network, const Equilibrium& point,
+                         std::vector<Diagnostic>& diagnostics);
 
 }  // namespace galvo

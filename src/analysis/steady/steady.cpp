@@ -59,7 +59,7 @@ SteadyResult steady(const Network& network, const SteadyOptions& options, SavedS
   };
   Equilibrium state = solve_with_holds(system, solve, result.diagnostics, previous);
   require_time_invariant(system, state, false);
-  result.sure = !state.unstable;
+  result.sure = !state.unstable && !state.unproven;
   result.point = describe_point(dae, state);
   add_totals(system, state, options.progress);
 

@@ -18,6 +18,8 @@ constexpr double at_rest = 1e-7;
 constexpr double nearly_at_rest = 2e-5;
 /// Steps times unknowns. A resonance with a Q of a thousand dies down within it.
 constexpr std::size_t most_unknown_steps = 20'000'000;
+/// A run may take at least this many, which are some cycles of any swing.
+constexpr std::size_t least_steps = 5'000;
 
 /// The integrals that only probes read, other than displacements.
 std::vector<std::size_t> tallies_of(const Dae& dae) {
@@ -90,6 +92,7 @@ class Approach {
 
   /// Takes in the next state. True once it is at rest.
   bool has_arrived(std::span<const double> y, const EnergyBalance& energy, double time) {
+    if (++steps_ <= least_steps) midway_.assign(y.begin(), y.end());
     for (std::size_t k = 1; k < y.size(); ++k)
       peaks_[k] = std::max({peaks_[k], std::abs(y[k]), std::abs(goal_.y[k])});
     if (time < 2 * marked_at_) return false;
@@ -120,6 +123,9 @@ class Approach {
   }
 
   [[nodiscard]] double miss() const { return miss_; }
+  /// A state some way into the run.
+  [[nodiscard]] const std::vector<double>& midway() const { return midway_; }
+  [[nodiscard]] double peak(std::size_t k) const { return peaks_[k]; }
 
   /// A total that comes back to zero, as the charge through a coil may, is left with the run's
   /// error.
@@ -142,6 +148,8 @@ class Approach {
   std::vector<double> rates_;
   std::vector<double> totals_;
   std::vector<double> sizes_;
+  std::vector<double> midway_;
+  std::size_t steps_ = 0;
   double marked_at_ = 0;
   double miss_ = 1;
 };
@@ -150,7 +158,7 @@ void run_to_rest(System& system, Approach& approach, const ProgressCallback& pro
   const Dae& dae = system.dae;
   std::vector<double> y = dae.start;
   std::vector<double> modes;
-  std::size_t steps = std::max<std::size_t>(most_unknown_steps / (dae.size() + 20), 5'000);
+  std::size_t steps = std::max<std::size_t>(most_unknown_steps / (dae.size() + 20), least_steps);
   EnergyBalance earlier;
   double spent = 0;
   // Nothing is known of the time scale, so the runs grow from a microsecond to millennia.
@@ -176,6 +184,29 @@ void run_to_rest(System& system, Approach& approach, const ProgressCallback& pro
     earlier = energy;
     spent += run.time();
   }
+}
+
+/// A total over a motion that never dies down still has a value at rest if it depends only on the
+/// state, as the charge through a coil that stands for a mass does. Searches from two places in the
+/// motion then agree on it. False if they do not.
+bool put_totals_of_state(System& system, const Approach& approach, Equilibrium& state,
+                         const ProgressCallback& progress) {
+  if (system.dae.probes_read_totals || !system.dae.steady.supports.empty() ||
+      !system.dae.steady.pins.empty())
+    return false;
+  Dae later = system.dae;
+  later.start = approach.midway();
+  later.start_impulses.clear();
+  System resumed(later);
+  const Equilibrium first = find_equilibrium(system, progress);
+  const Equilibrium second = find_equilibrium(resumed, progress);
+  for (const std::size_t k : tallies_of(system.dae)) {
+    if (state.drift[k] != 0) continue;
+    const double error = nearly_at_rest * approach.peak(k);
+    if (first.drift[k] != 0 || !(std::abs(first.y[k] - second.y[k]) <= error)) return false;
+    state.y[k] = std::abs(first.y[k]) > error ? first.y[k] : 0;
+  }
+  return true;
 }
 
 }  // namespace
@@ -210,6 +241,7 @@ void add_totals(System& system, Equilibrium& state, const ProgressCallback& prog
   Approach approach(system, state);
   run_to_rest(system, approach, progress);
   if (approach.miss() <= nearly_at_rest) return approach.put_totals(state);
+  if (!state.unstable && put_totals_of_state(system, approach, state, progress)) return;
   throw SolverError({network_of(dae).sources.diagnostic(
       Severity::Error, probe->where,
       "probe " + quote(probe->column.name) +

@@ -8,19 +8,13 @@
 
 #include "base/text.hpp"
 #include "galvo/quantity.hpp"
-#include "model/mechanism.hpp"
 
 namespace galvo {
 namespace {
 
 constexpr double target = 1e-4;
 
-std::vector<double> tolerances_of(const Network& network, Scheme scheme) {
-  // At the loosest, IDA's steps may collapse on a spinning body with Euler parameters.
-  if (scheme == Scheme::Bdf && network.mechanism &&
-      !std::ranges::all_of(network.mechanism->joints, &std::vector<NodeId>::empty,
-                           &Mechanism::Joint::euler_parameters))
-    return {1e-7, 1e-9, 1e-11, 1e-13};
+std::vector<double> tolerances_of(Scheme scheme) {
   // A factor of ten may leave IDA's steps, and so its error, unchanged.
   if (scheme == Scheme::Bdf) return {1e-5, 1e-7, 1e-9, 1e-11, 1e-13};
   // Near the corner of a diode, a row may have a hundred times the error of the stores.
@@ -169,7 +163,7 @@ Recording converge(const Network& network, Scheme scheme,
   std::vector<Difference> earlier;
   std::vector<Difference> now;
   int failures = 0;
-  for (const double rtol : tolerances_of(network, scheme)) {
+  for (const double rtol : tolerances_of(scheme)) {
     try {
       Recording fine = run(rtol);
       if (best) earlier = std::exchange(now, compare(*best, fine));

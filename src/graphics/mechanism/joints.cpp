@@ -128,15 +128,17 @@ class JointReader {
     route.insert(route.begin(), {joint_.from, 0});
     route.push_back({joint_.to, 0});
     for (std::size_t k = 1; k < route.size(); ++k) {
+      const auto [x, y, z] = joint_.span_axes[k - 1];
+      const Vec about{x, y, z};
       const auto tangent = [&](bool first) -> Locus {
-        return [first, a = poses_.centre(route[k - 1].part), b = poses_.centre(route[k].part),
-                ra = route[k - 1].radius, rb = route[k].radius](const Configuration& q) {
-          const Vec d = b(q) - a(q);
-          const double length = std::sqrt(std::max(0.0, d.dot(d) - (rb - ra) * (rb - ra)));
-          const Vec left =
-              frame_axes[2].cross((length * d - (rb - ra) * frame_axes[2].cross(d)).unit());
-          return first ? a(q) - ra * left : b(q) - rb * left;
-        };
+        return
+            [first, about, a = poses_.centre(route[k - 1].part), b = poses_.centre(route[k].part),
+             ra = route[k - 1].radius, rb = route[k].radius](const Configuration& q) {
+              const Vec d = b(q) - a(q);
+              const double length = std::sqrt(std::max(0.0, d.dot(d) - (rb - ra) * (rb - ra)));
+              const Vec left = about.cross((length * d - (rb - ra) * about.cross(d)).unit());
+              return first ? a(q) - ra * left : b(q) - rb * left;
+            };
       };
       scene_.stretches.push_back({Stretch::Is::Cord, name_, tangent(true), tangent(false)});
     }

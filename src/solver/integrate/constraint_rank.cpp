@@ -1,5 +1,7 @@
 #include "solver/integrate/constraint_rank.hpp"
 
+#include <Eigen/Core>
+
 namespace galvo {
 namespace {
 
@@ -25,7 +27,10 @@ void ConstraintRank::for_each_entry(const Visit& visit) const {
 }
 
 ConstraintRank::ConstraintRank(const Dae& dae)
-    : rates_(dae.constraint_rates), rows_(dae.size()), columns_(dae.size(), -1) {
+    : rates_(dae.constraint_rates),
+      rows_(dae.size()),
+      columns_(dae.size(), -1),
+      height_(std::ssize(dae.constraints)) {
   Eigen::Index rows = 0;
   Eigen::Index columns = 0;
   for (const Dae::Constraint& each : dae.constraints) rows_[each.row] = rows++;
@@ -35,27 +40,31 @@ ConstraintRank::ConstraintRank(const Dae& dae)
         (variable == Variable::Across || variable == Variable::Through))
       columns_[k] = columns++;
   });
-  scaled_ = largest_ = Eigen::MatrixXd::Zero(rows, std::max<Eigen::Index>(columns, 1));
+  scaled_ = largest_ = std::vector<double>(rows * std::max<Eigen::Index>(columns, 1));
 }
 
 void ConstraintRank::linearise(const double* y, const EvaluationContext& context) {
   rates_.linearise(y, context);
-  scaled_.setZero();
+  const Eigen::Index width = std::ssize(scaled_) / height_;
+  Eigen::Map<Eigen::MatrixXd> scaled(scaled_.data(), height_, width);
+  Eigen::Map<Eigen::MatrixXd> largest(largest_.data(), height_, width);
+  scaled.setZero();
   for_each_entry([&](std::uint32_t row, std::uint32_t k, double value) {
-    if (columns_[k] >= 0) scaled_(rows_[row], columns_[k]) += value;
+    if (columns_[k] >= 0) scaled(rows_[row], columns_[k]) += value;
   });
-  largest_ = largest_.cwiseMax(scaled_.cwiseAbs());
-  const Eigen::VectorXd rows = floored(largest_.rowwise().maxCoeff());
+  largest = largest.cwiseMax(scaled.cwiseAbs());
+  const Eigen::VectorXd rows = floored(largest.rowwise().maxCoeff());
   const Eigen::RowVectorXd columns =
-      floored((largest_.array().colwise() / rows.array()).matrix().colwise().maxCoeff());
-  scaled_.array().colwise() /= rows.array();
-  scaled_.array().rowwise() /= columns.array();
+      floored((largest.array().colwise() / rows.array()).matrix().colwise().maxCoeff());
+  scaled.array().colwise() /= rows.array();
+  scaled.array().rowwise() /= columns.array();
 }
 
 ConstraintRank::Choice ConstraintRank::choose(std::vector<bool> candidates,
                                               std::size_t count) const {
   Choice choice{std::vector<bool>(candidates.size())};
-  Eigen::MatrixXd left = scaled_.transpose();
+  Eigen::MatrixXd left =
+      Eigen::MatrixXd::Map(scaled_.data(), height_, std::ssize(scaled_) / height_).transpose();
   for (std::size_t taken = 0; taken < count; ++taken) {
     std::size_t best = 0;
     double pivot = -1;

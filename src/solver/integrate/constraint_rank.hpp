@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Eigen/Core>
+#include <cstddef>
 #include <vector>
 
 #include "dae/dae.hpp"
@@ -31,10 +31,11 @@ class ConstraintRank {
   void for_each_entry(const Visit& visit) const;
 
   MapRun rates_;
-  std::vector<Eigen::Index> rows_;     // of each unknown that is a multiplier
-  std::vector<Eigen::Index> columns_;  // of each that is a speed which they read; or else -1
-  Eigen::MatrixXd scaled_;
-  Eigen::MatrixXd largest_;
+  std::vector<std::ptrdiff_t> rows_;     // of each unknown that is a multiplier
+  std::vector<std::ptrdiff_t> columns_;  // of each that is a speed which they read; or else -1
+  std::ptrdiff_t height_;                // of these matrices, which are stored by columns:
+  std::vector<double> scaled_;
+  std::vector<double> largest_;
 };
 
 }  // namespace galvo

@@ -11,6 +11,12 @@ namespace {
 
 /// An unknown counts as at least this share of its peak, however long ago that was.
 constexpr double least_share = 1e-12;
+/// And as this share of the largest of its kind.
+constexpr double least_share_of_kind = 1e-6;
+/// A linkage's speeds are solved from all its momenta together. So each has the errors of the
+/// others, and a light freedom, as a slender rod's spin is, has little else. No step could hold
+/// that to its own size.
+constexpr double least_share_of_speed = 0.1;
 
 GALVO_VECTORISED void absorb(const double* __restrict y, double fade, double share,
                              double* __restrict peaks, double* __restrict recent,
@@ -128,7 +134,11 @@ void ErrorWeights::refresh_floors() {
   if (!system_->dae.linkage.empty()) system_->raise_for_stillness(kinds, long_time_);
   unscaled_.clear();
   for (std::uint32_t k = 0; k < floors_.size(); ++k) {
-    const double scale = std::max(floors_[k], 1e-6 * kinds[system_->dae.unknowns[k].kind()]);
+    const Unknown& what = system_->dae.unknowns[k];
+    const bool follows_momenta = !system_->dae.constraints.empty() && !stored_[k] &&
+                                 has_position(what.domain) && what.variable == Variable::Across;
+    const double share = follows_momenta ? least_share_of_speed : least_share_of_kind;
+    const double scale = std::max(floors_[k], share * kinds[what.kind()]);
     floors_[k] = fractions_[k] > 0 ? fractions_[k] * scale + 100 * noise_[k] + least_ : unlimited;
     allowed_[k] = floors_[k];
     if (scale == 0 && fractions_[k] > 0) unscaled_.push_back(k);

@@ -290,6 +290,7 @@ void Integrator::step(double sight) {
     if (!finished_) break_ = Break::Breakpoint;
   }
   delays_.record(*stepper_, origin_, from_, to_);
+  check_assumptions();
   if (!event) check_constraints();
   if (at_break()) {
     const auto reached = event ? sample(to_) : stepper_->state();
@@ -408,11 +409,15 @@ void Integrator::fail_to_step() const {
        "of feedback and of the laws");
 }
 
+std::string Integrator::when(double now, int digits) const {
+  return options_.held ? "no steady state was found: on the way"
+                       : "at t = " + format_quantity(now, "s", digits);
+}
+
 void Integrator::fail(std::size_t unknown, const std::string& what, std::string help) const {
-  const std::string when = options_.held ? "no steady state was found: on the way"
-                                         : "at t = " + format_quantity(time(), "s");
   throw SolverError({system_.dae.about(
-      unknown, Severity::Error, fmt::format("{}, {} {}", when, system_.dae.describe(unknown), what),
+      unknown, Severity::Error,
+      fmt::format("{}, {} {}", when(time(), 6), system_.dae.describe(unknown), what),
       std::move(help))});
 }
 

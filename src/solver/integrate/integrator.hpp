@@ -8,6 +8,7 @@
 #include "solver/events/event_locator.hpp"
 #include "solver/events/restart.hpp"
 #include "solver/events/samplers.hpp"
+#include "solver/integrate/assumption_watch.hpp"
 #include "solver/integrate/constraint_monitor.hpp"
 #include "solver/integrate/delay_history.hpp"
 #include "solver/integrate/gimbal_watch.hpp"
@@ -134,6 +135,8 @@ class Integrator {
   [[nodiscard]] double first_step(double length) const;
   void check_progress();
   void note_event(bool brief);
+  /// How a message about this time begins.
+  [[nodiscard]] std::string when(double now, int digits) const;
   [[noreturn]] void fail_to_settle(Restart::Failure failure) const;
   [[noreturn]] void fail_to_step() const;
   [[noreturn]] void fail(std::size_t unknown, const std::string& what, std::string help) const;
@@ -144,6 +147,7 @@ class Integrator {
   void step_through();
   void check_landing();
   void remove_drift();
+  void check_assumptions();
   void check_constraints();
   void doubt_branch();
   void check_gimbals();
@@ -165,6 +169,7 @@ class Integrator {
   std::size_t growths_ = 0;  // of the pattern, when the stepper was made
   ConstraintMonitor constraints_;
   GimbalWatch gimbals_;
+  AssumptionWatch assumptions_{system_.dae};
   std::optional<Diagnostic> doubt_;
   // Runs at two tolerances then differ even in what the error test cannot see.
   double longest_ = 0.3 * options_.stop_time * std::pow(options_.rtol, 1.0 / 6);

@@ -1,4 +1,4 @@
-// What an `Integrator` does for a mechanism: its constraints, and its singular poses.
+// What an `Integrator` does for a mechanism: its assumptions, constraints and singular poses.
 
 #include <fmt/format.h>
 
@@ -49,6 +49,7 @@ void Integrator::step_through() {
   blur_ = 0;
   ++steps_;
   delays_.record(*stepper_, origin_, 0, to_);
+  check_assumptions();
   y_.assign(stepper_->state().begin(), stepper_->state().end());
   finished_ = end_ >= until_;
   if (!finished_) break_ = Break::Breakpoint;
@@ -70,13 +71,11 @@ void Integrator::check_landing() {
   settle({});
 }
 
-/// A restart removes drift by an impulse of the speeds. Where their rates are unknowns too, the
-/// rounding of that impulse can swamp the momenta. So only the places are kept from a first try.
+/// A restart removes drift by an impulse of the speeds. The laws of a linkage are quadratic in
+/// those, so that would swamp the momenta. So only the places are kept from a first try.
 void Integrator::remove_drift() {
   const Dae& dae = system_.dae;
-  if (dae.linkage.empty() ||
-      std::ranges::count(dae.unknowns, Unknown::Role::Rate, &Unknown::role) == 0)
-    return;
+  if (dae.linkage.empty()) return;
   const auto& peaks = error_weights_.peaks();
   std::vector<double> moved = y_;
   system_.topologies.enter(system_, moved, context(0), system_.largest_by_kind(peaks),
@@ -91,6 +90,12 @@ void Integrator::remove_drift() {
   };
   if (!std::ranges::all_of(dae.gaps, is_drift)) return;
   for (const Dae::Gap& gap : dae.gaps) y_[gap.unknown] = moved[gap.unknown];
+}
+
+void Integrator::check_assumptions() {
+  // A margin keeps a little clear of the true limit, so the time has only three digits.
+  if (const auto failure = assumptions_.find(*stepper_, context(0), from_, to_))
+    throw assumptions_.error(failure->entry, when(context(failure->elapsed).time(), 3));
 }
 
 void Integrator::check_constraints() {

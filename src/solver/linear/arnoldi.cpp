@@ -1,6 +1,8 @@
 #include "solver/linear/arnoldi.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <numbers>
 
 #include "linalg/dense.hpp"
 
@@ -18,6 +20,13 @@ constexpr double least_move = 0.1;
 constexpr double greatest_move = 0.7;
 /// A real part below this share of a pole is rounding.
 constexpr double lossless = 1e-13;
+/// A pole at this share of the distance of the nearest that has not converged stands out from those
+/// by a factor of 200 or more, and so is not missed.
+constexpr double trusted_reach = 0.8;
+/// A cell below this share of its distance from the origin holds nothing that counts as growth.
+constexpr double least_cell = 5e-7;
+/// Unknowns times shifts, beyond the first cells. It takes some seconds.
+constexpr std::size_t most_refinement = 2'000'000;
 
 /// Adds the poles that converge about one shift. Returns the distance to the nearest that has not.
 double add_poles_near(SmallSignal& model, Complex shift, std::vector<Complex>& poles) {
@@ -59,19 +68,61 @@ double add_poles_near(SmallSignal& model, Complex shift, std::vector<Complex>& p
   return unknown;
 }
 
+/// A part of the plane of log(s), whose sides are `size` times those of the first cells: an octave,
+/// and an eighth of a turn. The disc about one of those stays within `greatest_move`.
+struct Cell {
+  Complex middle;
+  double size = 1;
+
+  [[nodiscard]] Complex corner(double outward, double upward) const {
+    return middle + size * Complex(outward * std::numbers::ln2 / 2, upward * std::numbers::pi / 8);
+  }
+  [[nodiscard]] double radius() const {
+    return std::abs(std::exp(corner(1, 1)) - std::exp(middle));
+  }
+};
+
+void sort_and_merge(std::vector<Complex>& poles) {
+  std::ranges::sort(poles, {}, [](Complex pole) { return pole.imag(); });
+  const auto same = [](Complex a, Complex b) { return std::abs(a - b) < 1e-10 * std::abs(a); };
+  poles.erase(std::ranges::unique(poles, same).begin(), poles.end());
+}
+
 }  // namespace
 
-std::vector<Complex> find_resonances(SmallSignal& model, double from, double to,
-                                     Complex direction) {
+PoleSearch search_right_half_plane(SmallSignal& model, double from, double to,
+                                   bool (*grows)(Complex)) {
+  std::deque<Cell> open;
+  for (int octave = 0; std::ldexp(from, octave - 1) < to; ++octave) {
+    for (const double eighths : {0.5, 1.5})
+      open.push_back({{std::log(std::ldexp(from, octave)), eighths * std::numbers::pi / 4}});
+  }
+  PoleSearch search;
+  for (std::size_t left = open.size() + most_refinement / model.size(); !open.empty(); --left) {
+    const Cell cell = open.front();
+    if (left == 0 || (cell.size < 1 && std::ranges::any_of(search.poles, grows))) break;
+    open.pop_front();
+    const double reach = trusted_reach * add_poles_near(model, std::exp(cell.middle), search.poles);
+    if (cell.radius() <= reach || cell.size < least_cell) continue;
+    for (const double outward : {-0.5, 0.5}) {
+      for (const double upward : {-0.5, 0.5})
+        open.push_back({cell.corner(outward, upward), cell.size / 2});
+    }
+  }
+  search.complete = open.empty();
+  sort_and_merge(search.poles);
+  return search;
+}
+
+std::vector<Complex> find_resonances(SmallSignal& model, double from, double to) {
+  constexpr Complex direction{1e-3, 1};
   std::vector<Complex> poles;
   for (double place = from, last = 0; last < to && place > 0;) {
     const double clear = add_poles_near(model, place * direction, poles);
     last = place;
     place *= 1 + std::clamp(clear / place, least_move, greatest_move);
   }
-  std::ranges::sort(poles, {}, [](Complex pole) { return pole.imag(); });
-  const auto same = [](Complex a, Complex b) { return std::abs(a - b) < 1e-10 * std::abs(a); };
-  poles.erase(std::ranges::unique(poles, same).begin(), poles.end());
+  sort_and_merge(poles);
   return poles;
 }
 

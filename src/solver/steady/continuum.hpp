@@ -16,4 +16,10 @@ void undo_slide(System& system, Equilibrium& state, const Relaxation& way,
 [[nodiscard]] std::size_t find_tumbling(System& system, const Equilibrium& state,
                                         const Relaxation& way, const std::vector<double>& relaxed);
 
+/// A spin may precess about `state` for ever, with no swing that a loss could take out and leave it
+/// there. Returns an unknown that shows this, or 0.
+[[nodiscard]] std::size_t find_precession(System& system, const Equilibrium& state,
+                                          const Relaxation& way,
+                                          const std::vector<double>& relaxed);
+
 }  // namespace galvo

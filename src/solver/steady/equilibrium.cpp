@@ -12,6 +12,7 @@
 #include "solver/steady/leap.hpp"
 #include "solver/steady/relaxation.hpp"
 #include "solver/steady/stability.hpp"
+#include "solver/steady/wells.hpp"
 
 namespace galvo {
 namespace {
@@ -26,6 +27,8 @@ struct Patience {
 };
 /// From a start where the model is linear to 2%, Newton's method needs six steps.
 constexpr Patience from_close_by{12, 2};
+/// A well that it does not find in this many is found from another place in the swing.
+constexpr Patience from_swing{24, 4};
 
 /// A displacement that only a probe reads has no steady value if other steps leave it elsewhere. It
 /// may creep for ever, or depend on a motion that could not be followed to its end.
@@ -147,14 +150,15 @@ std::optional<Equilibrium> unstable_near(System& system, Equilibrium start) {
   if (std::ranges::any_of(system.nonlinear_unknowns,
                           [&](std::size_t k) { return point.drift[k] != 0; }))
     return std::nullopt;
-  const auto poles = growing_poles(system, point);
+  const auto poles = judge_stability(system, point);
   if (poles.empty() || !lies_close(system, start, point, poles)) return std::nullopt;
-  point.unstable = point.near_start = true;
+  point.near_start = true;
   return point;
 }
 
-/// A free mechanism's momentum is zero only to rounding, which a leap makes into a drift. If no
-/// faster motion is left, the leap is taken again from rest in the pose `before` it.
+/// The momentum of a free mechanism, or of its analogue, is zero only to rounding, which a leap
+/// makes into a drift. If no faster motion is left, the leap is taken again from rest in the pose
+/// `before` it.
 void stop_rounding_drift(System& system, Equilibrium& state, const Relaxation& way,
                          const std::vector<double>& before) {
   constexpr double rounding = 1e-10;
@@ -162,12 +166,20 @@ void stop_rounding_drift(System& system, Equilibrium& state, const Relaxation& w
     stop_slow_motion(system.dae, way, share, y);
     return y;
   };
-  const std::vector<double> still = stopped(state.y, rounding);
   const bool drifts = std::ranges::any_of(state.drift, [](double rate) { return rate != 0; });
-  if (!drifts || still == state.y || still != stopped(state.y, 2)) return;
+  if (!drifts || stopped(state.y, rounding) != stopped(state.y, 2)) return;
   Equilibrium rest = state;
   rest.y = stopped(before, 2);
-  if (leap_and_switch(system, rest, {})) state = std::move(rest);
+  bool creeps = stopped(state.y, rounding) != state.y;
+  for (std::size_t k = 1; k < rest.y.size(); ++k) {
+    const Unknown& what = system.dae.unknowns[k];
+    if (what.variable > Variable::Through || has_position(what.domain) ||
+        !(std::abs(state.y[k]) < rounding * way.peaks[what.kind()]))
+      continue;
+    creeps = creeps || state.y[k] != 0;
+    rest.y[k] = 0;
+  }
+  if (creeps && leap_and_switch(system, rest, {})) state = std::move(rest);
 }
 
 /// An unknown of a limit that has another state in `now` than in `before`, or 0.
@@ -176,6 +188,36 @@ std::size_t find_moved_limit(const Dae& dae, const double* before, const double*
     return each.state(before) != each.state(now);
   });
   return moved == dae.limits.end() ? 0 : moved->push;
+}
+
+/// @throws SolverError if a motion that never dies down does not point to `state` in particular.
+void require_led_there(System& system, const Equilibrium& state, const Relaxation& way,
+                       const std::vector<double>& relaxed, bool smooth) {
+  if (way.swing.empty()) return;
+  const auto refuse = [&](std::size_t k, const char* what, const char* help) {
+    if (k == 0) return;
+    throw SolverError({system.dae.about(
+        k, Severity::Error,
+        "there is no steady state from these initial values: " + system.dae.describe(k) + what,
+        help)});
+  };
+  const char* const spin_help =
+      "start at the equilibrium that you mean, such as a spin about one axis, or add a loss";
+  if (smooth) {
+    refuse(find_tumbling(system, state, way, relaxed),
+           " keeps swinging, and the motion leads to none of the model's many equilibria",
+           spin_help);
+    refuse(find_precession(system, state, way, relaxed),
+           " keeps swinging, as the spin precesses about an equilibrium that it never comes to",
+           spin_help);
+  }
+  const auto find_rest = [&](Equilibrium& other) {
+    return leap_and_switch(system, other, {}, from_swing) && find_restless(system, other) == 0;
+  };
+  refuse(find_other_well(system, state, way, find_rest),
+         " keeps swinging through more than one stable equilibrium",
+         "start close to the one that you mean, name it with 'about', or add a loss that ends the "
+         "swing");
 }
 
 Equilibrium follow_motion(System& system, const ProgressCallback& progress, bool inexact) {
@@ -235,14 +277,8 @@ Equilibrium follow_motion(System& system, const ProgressCallback& progress, bool
     const bool smooth = !system.linear && !stall && state.modes == modes_before;
     if (smooth) undo_slide(system, state, way, before);
     enter_topology(system, state);
-    state.unstable = !growing_poles(system, state).empty();
-    if (const std::size_t k = smooth ? find_tumbling(system, state, way, before) : 0) {
-      throw SolverError({dae.about(
-          k, Severity::Error,
-          "there is no steady state from these initial values: " + dae.describe(k) +
-              " keeps swinging, and the motion leads to none of the model's many equilibria",
-          "start at the equilibrium that you mean, such as a spin about one axis, or add a loss")});
-    }
+    judge_stability(system, state);
+    if (!stall && !state.unstable) require_led_there(system, state, way, before, smooth);
     enter_topology(system, state);
     // A motion that swings between limits is not on its way to an unstable point between them.
     state.restless =
@@ -264,7 +300,7 @@ std::optional<Equilibrium> find_bias(System& system) {
   if (!state || !leap_and_switch(system, *state, {}) || is_beyond_junctions(system, state->y))
     return std::nullopt;
   enter_topology(system, *state);
-  state->unstable = !growing_poles(system, *state).empty();
+  judge_stability(system, *state);
   state->restless = find_restless(system, *state);
   return state;
 }

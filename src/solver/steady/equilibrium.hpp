@@ -15,6 +15,7 @@ struct Equilibrium {
   /// no meaningful value in `y`.
   std::vector<double> drift;
   bool unstable = false;
+  bool unproven = false;    ///< Whether no pole was found to grow, but some could not be found.
   bool near_start = false;  ///< Whether it was chosen for lying close to the initial values.
   /// Whether it rests only to within rounding, which the longest steps would magnify into a drift.
   bool inexact = false;

@@ -12,6 +12,9 @@
 namespace galvo {
 namespace {
 
+/// In steps. It is prime, so that the samples do not keep time with a swing.
+constexpr std::size_t sample_spacing = 61;
+
 /// Whether a constraint holds on rates alone, with factors that vary, as behind modulated
 /// transformers. What it conserves is not linear, so only the true motion keeps it.
 bool has_modulated_constraint(System& system, const Equilibrium& state) {
@@ -56,6 +59,7 @@ class Motion {
   /// Takes in the next state. True once nothing has moved for half of a long time.
   bool has_ended(std::span<const double> y, double time) {
     add_to_mean(y, time);
+    if (++steps_ % sample_spacing == 0) samples_.emplace_back(y.begin(), y.end());
     for (std::size_t k = 1; k < y.size(); ++k) {
       sizes_[k] = std::max(sizes_[k], std::abs(y[k]));
       reach_[k] = std::max(reach_[k], std::abs(y[k] - mark_[k]));
@@ -113,6 +117,10 @@ class Motion {
 
   [[nodiscard]] const std::vector<double>& sizes() const { return sizes_; }
 
+  [[nodiscard]] std::vector<std::vector<double>> later_samples() const {
+    return {samples_.begin() + std::ssize(samples_) / 2, samples_.end()};
+  }
+
   /// An angle that a law reads, and that has lately gone round several times, or 0.
   [[nodiscard]] std::size_t turning() const {
     for (const std::size_t k : system_.nonlinear_unknowns) {
@@ -158,6 +166,8 @@ class Motion {
   std::vector<std::uint32_t> pose_;
   std::vector<double> last_;
   std::map<std::uint32_t, std::vector<double>> switchings_;
+  std::vector<std::vector<double>> samples_;
+  std::size_t steps_ = 0;
   double weight_ = 0;
   double time_ = 0;
   double marked_at_ = 0;
@@ -227,8 +237,9 @@ Relaxation relax(System& system, Equilibrium& state, const ProgressCallback& pro
       break;
     }
     const std::vector<double> last = std::exchange(state.y, motion.mean());
-    if (round == 0)
-      std::ranges::transform(last, state.y, std::back_inserter(way.swing), std::minus());
+    if (round > 0) continue;
+    std::ranges::transform(last, state.y, std::back_inserter(way.swing), std::minus());
+    way.samples = motion.later_samples();
   }
   // A constraint's slope in the pose grows with the speeds, and a long step would magnify what is
   // left of them.

@@ -12,6 +12,8 @@ struct Relaxation {
   bool ended = false;  ///< Whether the motion was followed to its end, with no restart.
   /// If it was not: where the model's own motion was last seen, less its mean.
   std::vector<double> swing;
+  /// And some of its states, from the later half of what was followed.
+  std::vector<std::vector<double>> samples;
 };
 
 /// Sets each mechanical speed and momentum below this share of the peak of its kind to zero.

@@ -1,7 +1,5 @@
 #include "solver/steady/stability.hpp"
 
-#include <iterator>
-
 #include "solver/linear/arnoldi.hpp"
 #include "solver/linear/delay_roots.hpp"
 #include "solver/linear/poles.hpp"
@@ -27,9 +25,8 @@ constexpr std::size_t most_searched_for_run = 2'000;
 /// Rounding in the point can move a pole this far off the axis: as a share of it, and in rad/s.
 bool grows(Complex pole) { return pole.real() > std::max(1e-6 * std::abs(pole), 1e-10); }
 
-/// Arnoldi's method from shifts along two rays, which between them see the right half-plane. They
-/// span every rate that the ratios of df/dy to E could give a chain of that length.
-std::vector<Complex> search_right_half_plane(System& system, const Equilibrium& point) {
+/// It spans every rate that the ratios of df/dy to E could give a chain of that length.
+PoleSearch search_large_model(System& system, const Equilibrium& point) {
   const auto extremes = [](std::initializer_list<const std::vector<Stamp>*> lists) {
     std::pair range{HUGE_VAL, 0.0};
     for (const auto* stamps : lists) {
@@ -45,15 +42,13 @@ std::vector<Complex> search_right_half_plane(System& system, const Equilibrium& 
   const double from = std::max(slowest_rate, least / heaviest / std::pow(system.size(), 2));
   const double to = std::min(fastest_rate, 10 * most / lightest);
   SmallSignal model(system, point.y.data(), point.context(), 0);
-  std::vector<Complex> poles = find_resonances(model, from, to);
-  std::ranges::copy(find_resonances(model, from, to, std::polar(1.0, 0.4)),
-                    std::back_inserter(poles));
-  return poles;
+  return search_right_half_plane(model, from, to, grows);
 }
 
 }  // namespace
 
-std::vector<Complex> growing_poles(System& system, const Equilibrium& point) {
+std::vector<Complex> judge_stability(System& system, Equilibrium& point) {
+  point.unstable = point.unproven = false;
   system.equations.linearise(point.y.data(), point.context());
   if (system.dae.passive) return {};
   std::vector<Complex> poles;
@@ -61,13 +56,17 @@ std::vector<Complex> growing_poles(System& system, const Equilibrium& point) {
     poles = all->moving.values;
   } else if (system.size() > least_searched &&
              (!system.dae.for_run || system.size() <= most_searched_for_run)) {
-    poles = search_right_half_plane(system, point);
+    PoleSearch search = search_large_model(system, point);
+    poles = std::move(search.poles);
+    point.unproven = !search.complete;
   }
   if (!system.dae.transfers.empty()) {
     SmallSignal model(system, point.y.data(), point.context(), 0);
     poles = find_delay_roots(model, system.dae, poles);
   }
   std::erase_if(poles, [](Complex pole) { return !grows(pole); });
+  point.unstable = !poles.empty();
+  point.unproven = point.unproven && !point.unstable;
   return poles;
 }
 

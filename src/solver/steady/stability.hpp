@@ -7,10 +7,9 @@
 
 namespace galvo {
 
-/// The poles in the right half-plane, at a point where the system is left linearised. For a
-/// small model they are all there, and for a large one those that Arnoldi's method finds.
-[[nodiscard]] std::vector<std::complex<double>> growing_poles(System& system,
-                                                              const Equilibrium& point);
+/// Sets `unstable` and `unproven` at a point, where the system is left linearised. Returns the
+/// poles in the right half-plane: all of a small model's, and at least one of a large model's.
+std::vector<std::complex<double>> judge_stability(System& system, Equilibrium& point);
 
 /// Whether the model, linearised at an unstable equilibrium, gives the rates at `start` to about
 /// 2%. The rates are compared along the modes of its growing `poles`, which are what would carry
