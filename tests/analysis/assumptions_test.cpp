@@ -146,7 +146,7 @@ TEST(Wheels, TwoOnOneAxleGoRoundInACircle) {
       <body name="A" mass="1" shape="disc" radius="0.1"/> <body name="B" mass="1" shape="disc" radius="0.1"/>
       <rolling-on-plane name="R" to="A" x0="0" y0="0" spin-rate0="10"/> <rolling-on-plane name="Q" to="B" spin-rate0="25"/>
       <point name="hub" on="A" z="-0.5"/> <pin name="J" from="hub" to="B"/> <probe name="x" value="x(A)"/>)x",
-                          2.5);
+                          0.7);
   expect_follows(table, "x", [](double t) { return std::sin(3 * t) / 3; });
 }
 

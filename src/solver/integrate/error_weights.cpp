@@ -13,10 +13,12 @@ namespace {
 constexpr double least_share = 1e-12;
 /// And as this share of the largest of its kind.
 constexpr double least_share_of_kind = 1e-6;
-/// A linkage's speeds are solved from all its momenta together. So each has the errors of the
-/// others, and a light freedom, as a slender rod's spin is, has little else. No step could hold
-/// that to its own size.
-constexpr double least_share_of_speed = 0.1;
+/// Constraints pass the errors of a linkage's places, speeds and momenta on to each other. One that
+/// they hold near zero, as a wheel's lean, or one with little inertia, as a slender rod's spin, has
+/// little else. No step could hold that to its own size.
+constexpr double least_share_in_linkage = 0.03;
+/// In SI. Assembling a linkage may leave this much in what should be zero, and that is no size.
+constexpr double rounding_of_pose = 1e-13;
 
 GALVO_VECTORISED void absorb(const double* __restrict y, double fade, double share,
                              double* __restrict peaks, double* __restrict recent,
@@ -48,6 +50,13 @@ GALVO_VECTORISED void invert(const double* __restrict allowed, const double* __r
     const double known = allowed[k];
     weights[k] = 1 / std::max(known, fractions[k] * std::abs(y[k]));
   }
+}
+
+bool is_linked(const System& system, std::uint32_t k) {
+  const Unknown& what = system.dae.unknowns[k];
+  return !system.dae.constraints.empty() && has_position(what.domain) &&
+         (what.variable == Variable::ThroughIntegral ||
+          std::ranges::binary_search(system.nonlinear_unknowns, k));
 }
 
 }  // namespace
@@ -103,7 +112,9 @@ void ErrorWeights::limit_seeds() {
   const auto kinds = system_->largest_by_kind(peaks_);
   for (std::size_t k = 0; k < seeds_.size(); ++k) {
     const double seen = std::max(peaks_[k], kinds[system_->dae.unknowns[k].kind()]);
-    if (seen > 0) seeds_[k] = std::min(seeds_[k], seen);
+    const bool assembled =
+        !system_->dae.linkage.empty() && has_position(system_->dae.unknowns[k].domain);
+    if (seen > (assembled ? rounding_of_pose : 0)) seeds_[k] = std::min(seeds_[k], seen);
   }
   refresh_floors();
 }
@@ -131,14 +142,17 @@ void ErrorWeights::refresh_floors() {
   for (std::size_t k = 0; k < floors_.size(); ++k)
     floors_[k] = fractions_[k] > 0 ? std::max(size(k), seeds_[k]) : 0;
   auto kinds = system_->largest_by_kind(floors_);
-  if (!system_->dae.linkage.empty()) system_->raise_for_stillness(kinds, long_time_);
+  auto raised = kinds;
+  if (!system_->dae.linkage.empty()) system_->raise_for_stillness(raised, long_time_);
+  // Many turns of one angle say nothing of the size of another.
+  double& angle = kinds[Unknown::kind_of(domain_of_motion(true), Variable::AcrossIntegral)];
+  angle = std::min(angle, 1.0);
   unscaled_.clear();
   for (std::uint32_t k = 0; k < floors_.size(); ++k) {
     const Unknown& what = system_->dae.unknowns[k];
-    const bool follows_momenta = !system_->dae.constraints.empty() && !stored_[k] &&
-                                 has_position(what.domain) && what.variable == Variable::Across;
-    const double share = follows_momenta ? least_share_of_speed : least_share_of_kind;
-    const double scale = std::max(floors_[k], share * kinds[what.kind()]);
+    const double scale =
+        std::max({floors_[k], least_share_of_kind * raised[what.kind()],
+                  is_linked(*system_, k) ? least_share_in_linkage * kinds[what.kind()] : 0});
     floors_[k] = fractions_[k] > 0 ? fractions_[k] * scale + 100 * noise_[k] + least_ : unlimited;
     allowed_[k] = floors_[k];
     if (scale == 0 && fractions_[k] > 0) unscaled_.push_back(k);
