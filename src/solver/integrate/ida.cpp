@@ -15,6 +15,12 @@
 namespace galvo {
 namespace {
 
+/// IDA may double its step, fail, and fall back to the same length, over and over. It raises its
+/// order only after several equal steps, so it never gets out of that. After this many such steps
+/// in a row, the length is kept for long enough.
+constexpr int most_relapses = 4;
+constexpr int steps_kept_equal = 8;
+
 void require(int flag) {
   if (flag == IDA_MEM_FAIL) throw std::bad_alloc();
   if (flag < 0) throw std::logic_error("IDA refused a call that should always succeed");
@@ -90,6 +96,20 @@ struct Ida::State {
     return state.guarded([&] { return state.client.correct(equation) ? 0 : SUN_NLS_CONV_RECVR; });
   }
 
+  /// Takes in the step that has just been made.
+  void watch_for_relapses() {
+    long failed = 0;
+    double length = 0;
+    IDAGetNumErrTestFails(memory, &failed);
+    IDAGetLastStep(memory, &length);
+    const bool relapsed = failed > failures;
+    failures = failed;
+    relapses = relapsed && length > 0.9 * last_length ? relapses + 1 : 0;
+    last_length = length;
+    equal_steps_left =
+        relapses >= most_relapses ? steps_kept_equal : std::max(equal_steps_left - 1, 0);
+  }
+
   Client& client;
   std::unique_ptr<std::remove_pointer_t<SUNContext>, ContextDeleter> context;
   OwnedVector y;
@@ -101,6 +121,10 @@ struct Ida::State {
   double time = 0;
   double stop = 0;
   bool on_grid = false;
+  long failures = 0;  // of the error test
+  double last_length = 0;
+  int relapses = 0;
+  int equal_steps_left = 0;
 };
 
 Ida::Ida(std::size_t size, Client& client, bool on_grid)
@@ -140,6 +164,7 @@ void Ida::restart(std::span<const double> y, std::span<const double> rates, doub
   require(IDASetInitStep(s.memory, s.on_grid ? power_of_two_in(first_step) : first_step));
   require(IDASetStopTime(s.memory, stop));
   s.time = 0;
+  s.failures = s.relapses = s.equal_steps_left = 0;
   s.stop = stop;
 }
 
@@ -154,8 +179,11 @@ bool Ida::step(double longest) {
   if (s.on_grid && s.time > 0) wanted = power_of_two_in(wanted);
   const bool cut = wanted < (1 - 1e-7) * next && s.time + (s.on_grid ? 1.01 : 2) * wanted < s.stop;
   IDASetStopTime(s.memory, cut ? s.time + wanted : s.stop);
+  // The step grows only if it could do so by the second factor, which is usually 2.
+  IDASetEtaFixedStepBounds(s.memory, 1, s.equal_steps_left > 0 ? HUGE_VAL : 2);
   const int flag = IDASolve(s.memory, s.stop, &s.time, s.y.get(), s.rates.get(), IDA_ONE_STEP);
   if (s.failure) std::rethrow_exception(std::exchange(s.failure, nullptr));
+  s.watch_for_relapses();
   return flag >= 0;
 }
 
