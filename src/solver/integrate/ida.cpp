@@ -15,11 +15,12 @@
 namespace galvo {
 namespace {
 
-/// IDA may double its step, fail, and fall back to the same length, over and over. It raises its
-/// order only after several equal steps, so it never gets out of that. After this many such steps
-/// in a row, the length is kept for long enough.
-constexpr int most_relapses = 4;
+/// At a low order, IDA may double its step, fail, and fall back to the same length, over and over.
+/// A higher order would end that, but needs several equal steps to settle in. So after this many
+/// such failures, each soon after the last, the length is kept for a while.
+constexpr int most_relapses = 3;
 constexpr int steps_kept_equal = 8;
+constexpr int highest_low_order = 2;
 
 void require(int flag) {
   if (flag == IDA_MEM_FAIL) throw std::bad_alloc();
@@ -97,17 +98,23 @@ struct Ida::State {
   }
 
   /// Takes in the step that has just been made.
-  void watch_for_relapses() {
+  void watch_for_relapses(int order) {
     long failed = 0;
-    double length = 0;
     IDAGetNumErrTestFails(memory, &failed);
+    ++steps_since_failure;
+    if (failed == failures) return;
+    double length = 0;
     IDAGetLastStep(memory, &length);
-    const bool relapsed = failed > failures;
+    const bool again = order <= highest_low_order && steps_since_failure <= steps_kept_equal &&
+                       length > failed_length / 2 && length < 2 * failed_length;
+    relapses = again ? relapses + 1 : 1;
     failures = failed;
-    relapses = relapsed && length > 0.9 * last_length ? relapses + 1 : 0;
-    last_length = length;
-    equal_steps_left =
-        relapses >= most_relapses ? steps_kept_equal : std::max(equal_steps_left - 1, 0);
+    failed_length = length;
+    steps_since_failure = 0;
+  }
+
+  [[nodiscard]] bool keeps_length() const {
+    return relapses >= most_relapses && steps_since_failure < steps_kept_equal;
   }
 
   Client& client;
@@ -121,10 +128,10 @@ struct Ida::State {
   double time = 0;
   double stop = 0;
   bool on_grid = false;
-  long failures = 0;  // of the error test
-  double last_length = 0;
+  long failures = 0;         // of the error test
+  double failed_length = 0;  // that the last of them led to
+  long steps_since_failure = 0;
   int relapses = 0;
-  int equal_steps_left = 0;
 };
 
 Ida::Ida(std::size_t size, Client& client, bool on_grid)
@@ -164,7 +171,7 @@ void Ida::restart(std::span<const double> y, std::span<const double> rates, doub
   require(IDASetInitStep(s.memory, s.on_grid ? power_of_two_in(first_step) : first_step));
   require(IDASetStopTime(s.memory, stop));
   s.time = 0;
-  s.failures = s.relapses = s.equal_steps_left = 0;
+  s.failures = s.relapses = 0;
   s.stop = stop;
 }
 
@@ -180,10 +187,10 @@ bool Ida::step(double longest) {
   const bool cut = wanted < (1 - 1e-7) * next && s.time + (s.on_grid ? 1.01 : 2) * wanted < s.stop;
   IDASetStopTime(s.memory, cut ? s.time + wanted : s.stop);
   // The step grows only if it could do so by the second factor, which is usually 2.
-  IDASetEtaFixedStepBounds(s.memory, 1, s.equal_steps_left > 0 ? HUGE_VAL : 2);
+  IDASetEtaFixedStepBounds(s.memory, 1, s.keeps_length() ? HUGE_VAL : 2);
   const int flag = IDASolve(s.memory, s.stop, &s.time, s.y.get(), s.rates.get(), IDA_ONE_STEP);
   if (s.failure) std::rethrow_exception(std::exchange(s.failure, nullptr));
-  s.watch_for_relapses();
+  s.watch_for_relapses(order());
   return flag >= 0;
 }
 
