@@ -49,7 +49,18 @@ Model steady_form(const Model& model) {
   const SpinAngles angles = choose_spin_angles(model.network());
   if (angles.empty()) return model;
   auto network = std::make_shared<Network>();
-  reload(model.network(), model.network().options, *network, &angles);
+  try {
+    reload(model.network(), model.network().options, *network, &angles);
+  } catch (const InputError& error) {
+    const PartId joint = angles.begin()->first;
+    auto messages = error.diagnostics();
+    messages.push_back(model.network().sources.diagnostic(
+        Severity::Note, model.network().span(joint),
+        model.network().describe(joint) +
+            " spins, so for a steady state it has three angles in place of its Euler parameters",
+        "read the places and the spins of its bodies, and not those parameters"));
+    throw InputError(std::move(messages));
+  }
   return Model(std::move(network));
 }
 

@@ -12,8 +12,8 @@ namespace {
 constexpr int search_bits = 26;
 
 /// The first share of a step at which `margin` is negative. `samples` are evenly spaced in it.
-std::optional<double> first_negative(const std::function<double(double)>& margin,
-                                     const std::vector<double>& samples) {
+std::optional<double> first_failing_share(const std::function<double(double)>& margin,
+                                          const std::vector<double>& samples) {
   const double spacing = 1 / static_cast<double>(samples.size() - 1);
   auto lowest = std::ranges::find_if(samples, [](double value) { return value < 0; });
   if (lowest == samples.begin()) return 0;
@@ -61,7 +61,7 @@ std::optional<AssumptionWatch::Failure> AssumptionWatch::find(Stepper& stepper,
       evaluate(share);
       return values_[k + 1];
     };
-    const auto share = first_negative(margin, samples[k]);
+    const auto share = first_failing_share(margin, samples[k]);
     if (share && (!first || time_at(*share) < first->elapsed)) first = {k, time_at(*share)};
   }
   return first;

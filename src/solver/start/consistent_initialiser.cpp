@@ -2,8 +2,33 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace galvo {
+namespace {
+
+/// Takes out of `impulses` what a linkage's constraints lack only by rounding. No move could make
+/// that up, and divided twice by so short a step it would spoil the accelerations.
+void drop_rounding_of_linkage(System& system, std::span<const double> y,
+                              const EvaluationContext& context,
+                              std::vector<DoubleDouble>& impulses) {
+  if (system.dae.linkage.empty()) return;
+  MapRun& constraints = system.invariants;
+  constraints.linearise(y.data(), context);
+  std::vector<double> sizes(y.size());
+  for (const auto* stamps : {&constraints.map().stamps, &constraints.jacobian()}) {
+    for (const auto& [row, column, value] : *stamps)
+      sizes[row.plus] += std::abs(value) * (std::abs(y[column.plus]) + std::abs(y[column.minus]));
+  }
+  for (const Load& load : constraints.rounding(y.data(), context))
+    sizes[load.row.plus] += load.value;
+  for (const std::uint32_t row : system.dae.linkage) {
+    if (magnitude(impulses[row]) < std::numeric_limits<double>::epsilon() * sizes[row])
+      impulses[row] = 0;
+  }
+}
+
+}  // namespace
 
 ConsistentInitialiser::ConsistentInitialiser(System& system, double stop_time, double rtol)
     : system_(system),
@@ -23,7 +48,11 @@ Initialisation ConsistentInitialiser::approach(std::vector<double>& y,
   impulse_areas_.assign(y.size(), 0);
   return instant_.solve(
       y, context, scales,
-      [&] { return system_.impulses<DoubleDouble>(pending, y.data(), context); },
+      [&] {
+        auto sum = system_.impulses<DoubleDouble>(pending, y.data(), context);
+        drop_rounding_of_linkage(system_, y, context, sum);
+        return sum;
+      },
       [&](const BackwardEulerProjection::Response& response, double fraction) {
         for (std::size_t k = 0; k < y.size(); ++k)
           impulse_areas_[k] += fraction * response.impulse_areas[k];
