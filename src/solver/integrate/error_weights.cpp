@@ -52,11 +52,14 @@ GALVO_VECTORISED void invert(const double* __restrict allowed, const double* __r
   }
 }
 
-bool is_linked(const System& system, std::uint32_t k) {
+/// A speed is solved from all the momenta, and magnifies the kink that each change of
+/// the step's length or order leaves in their errors. So it counts as the largest of its kind.
+double share_in_linkage(const System& system, std::uint32_t k) {
   const Unknown& what = system.dae.unknowns[k];
-  return !system.dae.constraints.empty() && has_position(what.domain) &&
-         (what.variable == Variable::ThroughIntegral ||
-          std::ranges::binary_search(system.nonlinear_unknowns, k));
+  if (system.dae.constraints.empty() || !has_position(what.domain)) return 0;
+  if (what.variable == Variable::ThroughIntegral) return least_share_in_linkage;
+  if (!std::ranges::binary_search(system.nonlinear_unknowns, k)) return 0;
+  return what.variable == Variable::Across ? 1 : least_share_in_linkage;
 }
 
 }  // namespace
@@ -150,9 +153,8 @@ void ErrorWeights::refresh_floors() {
   unscaled_.clear();
   for (std::uint32_t k = 0; k < floors_.size(); ++k) {
     const Unknown& what = system_->dae.unknowns[k];
-    const double scale =
-        std::max({floors_[k], least_share_of_kind * raised[what.kind()],
-                  is_linked(*system_, k) ? least_share_in_linkage * kinds[what.kind()] : 0});
+    const double scale = std::max({floors_[k], least_share_of_kind * raised[what.kind()],
+                                   share_in_linkage(*system_, k) * kinds[what.kind()]});
     floors_[k] = fractions_[k] > 0 ? fractions_[k] * scale + 100 * noise_[k] + least_ : unlimited;
     allowed_[k] = floors_[k];
     if (scale == 0 && fractions_[k] > 0) unscaled_.push_back(k);
