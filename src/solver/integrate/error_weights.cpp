@@ -17,6 +17,9 @@ constexpr double least_share_of_kind = 1e-6;
 /// they hold near zero, as a wheel's lean, or one with little inertia, as a slender rod's spin, has
 /// little else. No step could hold that to its own size.
 constexpr double least_share_in_linkage = 0.03;
+/// A speed with no store follows from places and momenta that are tested, so it needs little test
+/// of its own. This passes the spin of a body with 1e-4 of its inertia about one axis.
+constexpr double share_of_solved_speed = 100;
 /// In SI. Assembling a linkage may leave this much in what should be zero, and that is no size.
 constexpr double rounding_of_pose = 1e-13;
 
@@ -52,14 +55,15 @@ GALVO_VECTORISED void invert(const double* __restrict allowed, const double* __r
   }
 }
 
-/// A speed is solved from all the momenta, and magnifies the kink that each change of
-/// the step's length or order leaves in their errors. So it counts as the largest of its kind.
-double share_in_linkage(const System& system, std::uint32_t k) {
+/// A speed is solved from all the momenta, and magnifies the kink that each change of the step's
+/// length or order leaves in their errors. So it counts as the largest of its kind, or as more.
+double share_in_linkage(const System& system, std::uint32_t k, bool stored) {
   const Unknown& what = system.dae.unknowns[k];
   if (system.dae.constraints.empty() || !has_position(what.domain)) return 0;
   if (what.variable == Variable::ThroughIntegral) return least_share_in_linkage;
   if (!std::ranges::binary_search(system.nonlinear_unknowns, k)) return 0;
-  return what.variable == Variable::Across ? 1 : least_share_in_linkage;
+  if (what.variable != Variable::Across) return least_share_in_linkage;
+  return stored ? 1 : share_of_solved_speed;
 }
 
 }  // namespace
@@ -154,7 +158,7 @@ void ErrorWeights::refresh_floors() {
   for (std::uint32_t k = 0; k < floors_.size(); ++k) {
     const Unknown& what = system_->dae.unknowns[k];
     const double scale = std::max({floors_[k], least_share_of_kind * raised[what.kind()],
-                                   share_in_linkage(*system_, k) * kinds[what.kind()]});
+                                   share_in_linkage(*system_, k, stored_[k]) * kinds[what.kind()]});
     floors_[k] = fractions_[k] > 0 ? fractions_[k] * scale + 100 * noise_[k] + least_ : unlimited;
     allowed_[k] = floors_[k];
     if (scale == 0 && fractions_[k] > 0) unscaled_.push_back(k);
