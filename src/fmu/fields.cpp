@@ -45,6 +45,8 @@ GALVO_FIELDS(Sampler, mode, clock, row, depth, signal, initial)
 GALVO_FIELDS(Delay, mode, argument, output, time, before)
 GALVO_FIELDS(Dae::Constraint, row, mode, starts_held, is_cord)
 GALVO_FIELDS(Dae::Gimbal, body, nodes, speeds, middle, shares, offset)
+GALVO_FIELDS(Assumptions::Entry, part, failure, help)
+GALVO_FIELDS(Assumptions, entries, margins)
 GALVO_FIELDS(Dae::Gap, unknown, a, b)
 
 void serialise(Archive& archive, Store& store) {
@@ -55,12 +57,12 @@ void serialise(Archive& archive, Store& store) {
 void serialise(Archive& archive, Dae& dae) {
   // `transfers`, `noise` and `steady` serve other analyses.
   auto& [labels, unknowns, for_run, passive, posed, first_watched, equations, invariants, linkage,
-         redundant_constraints, constraints, constraint_rates, gimbals, waveforms, switches, relays,
+         redundant_constraints, constraints, constraint_rates, gimbals, assumptions, waveforms, switches, relays,
          limits, samplers, sampling, delays, transfers, remembered, switched_resistances, settable,
          first_nonlinear, modes, start, start_modes, start_impulses, start_surplus, stores, probes,
          energy, has_energy, probes_read_totals, noise, input, gaps, steady] = dae;
   archive(unknowns, for_run, passive, posed, first_watched, equations, invariants, linkage,
-          redundant_constraints, constraints, constraint_rates, gimbals, waveforms, switches,
+          redundant_constraints, constraints, constraint_rates, gimbals, assumptions, waveforms, switches,
           relays, limits, samplers, sampling, delays, remembered, switched_resistances, settable,
           first_nonlinear, modes, start, start_modes, start_impulses, start_surplus, stores, probes,
           energy, has_energy, probes_read_totals, input, gaps);

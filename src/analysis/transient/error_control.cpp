@@ -8,7 +8,6 @@
 
 #include "base/text.hpp"
 #include "galvo/quantity.hpp"
-#include "model/mechanism.hpp"
 
 namespace galvo {
 namespace {
@@ -22,11 +21,6 @@ bool has_bipolar(const Network& network) {
 }
 
 std::vector<double> tolerances_of(const Network& network, Scheme scheme) {
-  // At the loosest, IDA's steps may collapse on a spinning body with Euler parameters.
-  if (scheme == Scheme::Bdf && network.mechanism &&
-      !std::ranges::all_of(network.mechanism->joints, &std::vector<NodeId>::empty,
-                           &Mechanism::Joint::euler_parameters))
-    return {1e-7, 1e-9, 1e-11, 1e-13};
   // A factor of ten may leave IDA's steps, and so its error, unchanged.
   if (scheme == Scheme::Bdf) return {1e-5, 1e-7, 1e-9, 1e-11, 1e-13};
   // A bipolar's gain magnifies the error of its junction, so a looser first run would be wasted.

@@ -11,6 +11,17 @@ namespace {
 
 /// An unknown counts as at least this share of its peak, however long ago that was.
 constexpr double least_share = 1e-12;
+/// And as this share of the largest of its kind.
+constexpr double least_share_of_kind = 1e-6;
+/// Constraints pass the errors of a linkage's places, speeds and momenta on to each other. One that
+/// they hold near zero, as a wheel's lean, or one with little inertia, as a slender rod's spin, has
+/// little else. No step could hold that to its own size.
+constexpr double least_share_in_linkage = 0.03;
+/// A speed with no store follows from places and momenta that are tested, so it needs little test
+/// of its own. This passes the spin of a body with 1e-4 of its inertia about one axis.
+constexpr double share_of_solved_speed = 100;
+/// In SI. Assembling a linkage may leave this much in what should be zero, and that is no size.
+constexpr double rounding_of_pose = 1e-13;
 
 GALVO_VECTORISED void absorb(const double* __restrict y, double fade, double share,
                              double* __restrict peaks, double* __restrict recent,
@@ -42,6 +53,17 @@ GALVO_VECTORISED void invert(const double* __restrict allowed, const double* __r
     const double known = allowed[k];
     weights[k] = 1 / std::max(known, fractions[k] * std::abs(y[k]));
   }
+}
+
+/// A speed is solved from all the momenta, and magnifies the kink that each change of the step's
+/// length or order leaves in their errors. So it counts as the largest of its kind, or as more.
+double share_in_linkage(const System& system, std::uint32_t k, bool stored) {
+  const Unknown& what = system.dae.unknowns[k];
+  if (system.dae.constraints.empty() || !has_position(what.domain)) return 0;
+  if (what.variable == Variable::ThroughIntegral) return least_share_in_linkage;
+  if (!std::ranges::binary_search(system.nonlinear_unknowns, k)) return 0;
+  if (what.variable != Variable::Across) return least_share_in_linkage;
+  return stored ? 1 : share_of_solved_speed;
 }
 
 }  // namespace
@@ -97,7 +119,9 @@ void ErrorWeights::limit_seeds() {
   const auto kinds = system_->largest_by_kind(peaks_);
   for (std::size_t k = 0; k < seeds_.size(); ++k) {
     const double seen = std::max(peaks_[k], kinds[system_->dae.unknowns[k].kind()]);
-    if (seen > 0) seeds_[k] = std::min(seeds_[k], seen);
+    const bool assembled =
+        !system_->dae.linkage.empty() && has_position(system_->dae.unknowns[k].domain);
+    if (seen > (assembled ? rounding_of_pose : 0)) seeds_[k] = std::min(seeds_[k], seen);
   }
   refresh_floors();
 }
@@ -125,10 +149,16 @@ void ErrorWeights::refresh_floors() {
   for (std::size_t k = 0; k < floors_.size(); ++k)
     floors_[k] = fractions_[k] > 0 ? std::max(size(k), seeds_[k]) : 0;
   auto kinds = system_->largest_by_kind(floors_);
-  if (!system_->dae.linkage.empty()) system_->raise_for_stillness(kinds, long_time_);
+  auto raised = kinds;
+  if (!system_->dae.linkage.empty()) system_->raise_for_stillness(raised, long_time_);
+  // Many turns of one angle say nothing of the size of another.
+  double& angle = kinds[Unknown::kind_of(domain_of_motion(true), Variable::AcrossIntegral)];
+  angle = std::min(angle, 1.0);
   unscaled_.clear();
   for (std::uint32_t k = 0; k < floors_.size(); ++k) {
-    const double scale = std::max(floors_[k], 1e-6 * kinds[system_->dae.unknowns[k].kind()]);
+    const Unknown& what = system_->dae.unknowns[k];
+    const double scale = std::max({floors_[k], least_share_of_kind * raised[what.kind()],
+                                   share_in_linkage(*system_, k, stored_[k]) * kinds[what.kind()]});
     floors_[k] = fractions_[k] > 0 ? fractions_[k] * scale + 100 * noise_[k] + least_ : unlimited;
     allowed_[k] = floors_[k];
     if (scale == 0 && fractions_[k] > 0) unscaled_.push_back(k);

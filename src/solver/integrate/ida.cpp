@@ -15,6 +15,13 @@
 namespace galvo {
 namespace {
 
+/// At a low order, IDA may double its step, fail, and fall back to the same length, over and over.
+/// A higher order would end that, but needs several equal steps to settle in. So after this many
+/// such failures, each soon after the last, the length is kept for a while.
+constexpr int most_relapses = 3;
+constexpr int steps_kept_equal = 8;
+constexpr int highest_low_order = 2;
+
 void require(int flag) {
   if (flag == IDA_MEM_FAIL) throw std::bad_alloc();
   if (flag < 0) throw std::logic_error("IDA refused a call that should always succeed");
@@ -90,6 +97,26 @@ struct Ida::State {
     return state.guarded([&] { return state.client.correct(equation) ? 0 : SUN_NLS_CONV_RECVR; });
   }
 
+  /// Takes in the step that has just been made.
+  void watch_for_relapses(int order) {
+    long failed = 0;
+    IDAGetNumErrTestFails(memory, &failed);
+    ++steps_since_failure;
+    if (failed == failures) return;
+    double length = 0;
+    IDAGetLastStep(memory, &length);
+    const bool again = order <= highest_low_order && steps_since_failure <= steps_kept_equal &&
+                       length > failed_length / 2 && length < 2 * failed_length;
+    relapses = again ? relapses + 1 : 1;
+    failures = failed;
+    failed_length = length;
+    steps_since_failure = 0;
+  }
+
+  [[nodiscard]] bool keeps_length() const {
+    return relapses >= most_relapses && steps_since_failure < steps_kept_equal;
+  }
+
   Client& client;
   std::unique_ptr<std::remove_pointer_t<SUNContext>, ContextDeleter> context;
   OwnedVector y;
@@ -101,6 +128,10 @@ struct Ida::State {
   double time = 0;
   double stop = 0;
   bool on_grid = false;
+  long failures = 0;         // of the error test
+  double failed_length = 0;  // that the last of them led to
+  long steps_since_failure = 0;
+  int relapses = 0;
 };
 
 Ida::Ida(std::size_t size, Client& client, bool on_grid)
@@ -140,6 +171,7 @@ void Ida::restart(std::span<const double> y, std::span<const double> rates, doub
   require(IDASetInitStep(s.memory, s.on_grid ? power_of_two_in(first_step) : first_step));
   require(IDASetStopTime(s.memory, stop));
   s.time = 0;
+  s.failures = s.relapses = 0;
   s.stop = stop;
 }
 
@@ -154,8 +186,11 @@ bool Ida::step(double longest) {
   if (s.on_grid && s.time > 0) wanted = power_of_two_in(wanted);
   const bool cut = wanted < (1 - 1e-7) * next && s.time + (s.on_grid ? 1.01 : 2) * wanted < s.stop;
   IDASetStopTime(s.memory, cut ? s.time + wanted : s.stop);
+  // The step grows only if it could do so by the second factor, which is usually 2.
+  IDASetEtaFixedStepBounds(s.memory, 1, s.keeps_length() ? HUGE_VAL : 2);
   const int flag = IDASolve(s.memory, s.stop, &s.time, s.y.get(), s.rates.get(), IDA_ONE_STEP);
   if (s.failure) std::rethrow_exception(std::exchange(s.failure, nullptr));
+  s.watch_for_relapses(order());
   return flag >= 0;
 }
 
