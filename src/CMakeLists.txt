@@ -24,7 +24,7 @@ foreach(target galvo_solver galvo_cold galvo)
   # The inlining of the inner loops must not depend on their neighbours. The others bring in names
   # that clash.
   galvo_unite(${target} "/src/(linalg|solver/(integrate|events|start))/|/tape\\.cpp$|\
-/(flint|graph|islands|signal_order|polynomial|rational|calculus|printer_calls|version)\\.cpp$")
+/(flint|graph|islands|signal_order|polynomial|rational|calculus|printer_calls|version|c_runner)\\.cpp$")
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   target_include_directories(${target} PRIVATE . "${PROJECT_SOURCE_DIR}/include")
@@ -58,7 +58,8 @@ file(GLOB netlists CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/netlists/*.xml"
   "${PROJECT_SOURCE_DIR}/netlists/library/*.part.xml")
 set(report "${CMAKE_CURRENT_SOURCE_DIR}/graphics/report")
 galvo_find_uplot("${report}" uplot)
-galvo_embed(galvo ${netlists} ${uplot} "${report}/report.css" "${report}/report.js")
+galvo_embed(galvo ${netlists} ${uplot} "${report}/report.css" "${report}/report.js"
+  "${CMAKE_CURRENT_SOURCE_DIR}/convert/code/scheme.inc")
 target_include_directories(galvo_cold SYSTEM PRIVATE "${GALVO_FLINT_INCLUDE_DIR}")
 set_source_files_properties(symbolic/flint.cpp PROPERTIES
   COMPILE_DEFINITIONS GALVO_FLINT_FILE="${GALVO_FLINT_FILE}" SKIP_PRECOMPILE_HEADERS ON)

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "galvo/code.hpp"
 #include "galvo/diagnostic.hpp"
 #include "galvo/model.hpp"
 #include "galvo/progress.hpp"
@@ -19,6 +20,8 @@ enum class Target {
   Netlist,     ///< The same model, as one XML netlist.
   Spice,       ///< A deck, in which probe P is node `p_P`.
   Subcircuit,  ///< A SPICE `.subckt`.
+  C,           ///< One C99 file that takes fixed steps.
+  Modelica,    ///< One file of components and connections.
 };
 
 enum class Analogy {
@@ -42,6 +45,7 @@ struct ConvertOptions {
   /// ones.
   std::vector<std::string> pins;
   ProgressCallback progress;  ///< Of the runs that check the result.
+  CodeOptions code;
 };
 
 struct Conversion {
@@ -49,9 +53,11 @@ struct Conversion {
   std::string report;  ///< For people: the correspondences, the causality, and the check.
   /// How far the probes of the result were from the original's, as a fraction of their peaks.
   std::optional<double> deviation;
-  bool sure =
-      true;  ///< False, with no `deviation`, if that is unconfirmed; `diagnostics` says why.
+  /// False if that is unconfirmed or large; `diagnostics` says why. Modelica is not run, so it has
+  /// no `deviation` even if it is sure.
+  bool sure = true;
   std::vector<Diagnostic> diagnostics;
+  std::optional<double> step;  ///< s; of C code. Its `deviation` is what that step costs.
 };
 
 /// Converts a model, and checks the result against it.

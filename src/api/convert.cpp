@@ -6,6 +6,7 @@
 #include "analysis/analyses.hpp"
 #include "analysis/load.hpp"
 #include "convert/as_netlist.hpp"
+#include "convert/code/export.hpp"
 #include "convert/compare.hpp"
 #include "convert/law_variables.hpp"
 #include "convert/spice/export.hpp"
@@ -30,6 +31,15 @@ void check_options(const ConvertOptions& options) {
         "--reflect needs electrical, mechanical or fluid, --rotational needs mechanical, and "
         "--pins needs subckt; "
         "only an analogue or a dual is scaled");
+  }
+  const CodeOptions& code = options.code;
+  const bool is_code = options.to == Target::C || options.to == Target::Modelica;
+  if ((code.step && options.to != Target::C) ||
+      (code.standard_library && options.to != Target::Modelica) ||
+      (!is_code && (code.stop || !code.inputs.empty()))) {
+    throw InputError(
+        "one of the options does not go with this target",
+        "--step needs c, --standard-library needs modelica, and --inputs and --stop need either");
   }
 }
 
@@ -118,6 +128,9 @@ conversion::Comparison check_written(const conversion::GeneralisedNetwork& gener
 Conversion convert(const Model& model, const ConvertOptions& options) {
   using namespace conversion;
   check_options(options);
+  if (options.to == Target::C) return code::to_c(model, options.code, options.progress);
+  if (options.to == Target::Modelica)
+    return code::to_modelica(model, options.code, options.progress);
   if (options.to == Target::Netlist) return to_netlist(model.network());
   if (options.to == Target::Spice || options.to == Target::Subcircuit)
     return to_spice(model.network(), options);

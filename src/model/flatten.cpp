@@ -153,7 +153,7 @@ void fill_network(Context& context, const LoadOptions& options, const Revision* 
   network.title = netlist.find(0, "title").value_or(Excerpt{}).text;
   load_tables(context, revised ? &revision->tables : nullptr);
   check_size(context);
-  if (!revised) network.outline = std::make_shared<Outline>();
+  if (!revised && !network.outline) network.outline = std::make_shared<Outline>();
   Layout layout = lay_out(context);
 
   std::optional<FormulaStore> formulas;

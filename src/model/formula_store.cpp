@@ -4,6 +4,7 @@
 
 #include "expr/rewrite.hpp"
 #include "model/joints.hpp"
+#include "model/outline.hpp"
 #include "model/reactions.hpp"
 
 namespace galvo {
@@ -81,7 +82,10 @@ Expr FormulaNames::parameter(Scope::Origin origin) {
       const auto& parameter = store_.formulas_.parameters[each.index()];
       return parameter.definition || parameter.blank;
     };
-    if (origin.local && std::ranges::any_of(symbols_of(definition, uses(Kind::Parameter)), named))
+    const auto& outline = store_.context_.network.outline;
+    const bool kept = outline && outline->keeps_passed_parameters;
+    if (origin.local && !kept &&
+        std::ranges::any_of(symbols_of(definition, uses(Kind::Parameter)), named))
       return formula = definition;
     entry.definition = definition.id();
   }

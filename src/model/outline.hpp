@@ -24,6 +24,8 @@ struct Outline {
     std::vector<Signal> reads;
   };
 
+  /// Set before flattening, for `Formulas` to keep each parameter of a subcircuit by its own name.
+  bool keeps_passed_parameters = false;
   std::vector<Instance> instances;  ///< Those that are inside no other.
   std::vector<Instance> nested;
   /// For each repeat at the top of the netlist: the first part of each turn, and then the end.

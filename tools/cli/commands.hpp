@@ -58,6 +58,8 @@ struct Arguments {
   std::optional<std::string> frequency_scale;
   std::vector<std::string> fix;
   std::vector<std::string> pins;
+  std::vector<std::string> inputs;
+  bool standard_library = false;
 
   std::string point;
   std::vector<std::string> target;

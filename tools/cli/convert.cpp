@@ -3,6 +3,18 @@
 #include "commands.hpp"
 
 namespace galvo::cli {
+namespace {
+
+CodeOptions code_options(const Arguments& arguments) {
+  CodeOptions code{.inputs = arguments.inputs, .standard_library = arguments.standard_library};
+  if (!extension(arguments).empty())
+    code.name = std::filesystem::path(arguments.output).stem().string();
+  if (arguments.step) code.step = parse_quantity(*arguments.step, "s", "--step");
+  if (arguments.stop) code.stop = parse_quantity(*arguments.stop, "s", "--stop");
+  return code;
+}
+
+}  // namespace
 
 Status run_convert(const Arguments& arguments) {
   ConvertOptions options{arguments.goal.value_or(Target::Electrical),
@@ -17,6 +29,9 @@ Status run_convert(const Arguments& arguments) {
   std::vector<std::string> formats = {".xml"};
   if (options.to == Target::Spice || options.to == Target::Subcircuit)
     formats = {".cir", ".sp", ".spice", ".net", ".ckt", ".lib", ".sub", ".mod", ".inc"};
+  if (options.to == Target::C) formats = {".c"};
+  if (options.to == Target::Modelica) formats = {".mo"};
+  options.code = code_options(arguments);
   const Conversion result = convert(open_model(arguments, formats), options);
   print(result.diagnostics);
   write_text(result.text, arguments);

@@ -546,18 +546,24 @@ Measures, of a probe or a signal P. A last argument FROM:TO is a window.
 
   void add_convert() {
     CLI::App& sub = add(
-        "convert", "An analogue, a dual, a bond graph or SPICE, checked against the original",
-        run_convert,
+        "convert", "An analogue, a dual, a bond graph, SPICE, C or Modelica", run_convert,
         R"(  galvo convert netlists/quarter-car.xml --to electrical --analogy mobility -o circuit.xml
   galvo convert netlists/ladder-filter.xml --to mechanical --frequency-scale 1e-3 --fix L2=0.5kg
   galvo convert netlists/loudspeaker.xml --to electrical --reflect
   galvo convert netlists/darsonval-voltage.xml --to bondgraph
-  galvo convert netlists/dc-motor.xml --to spice -o motor.cir)");
-    static const std::map<std::string, Target> targets = {
-        {"electrical", Target::Electrical}, {"mechanical", Target::Mechanical},
-        {"fluid", Target::Fluid},           {"dual", Target::Dual},
-        {"bondgraph", Target::BondGraph},   {"netlist", Target::Netlist},
-        {"spice", Target::Spice},           {"subckt", Target::Subcircuit}};
+  galvo convert netlists/dc-motor.xml --to spice -o motor.cir
+  galvo convert netlists/dc-motor.xml --to c --inputs U --step 100us -o motor.c
+  galvo convert netlists/dc-motor.xml --to modelica -o Motor.mo)");
+    static const std::map<std::string, Target> targets = {{"electrical", Target::Electrical},
+                                                          {"mechanical", Target::Mechanical},
+                                                          {"fluid", Target::Fluid},
+                                                          {"dual", Target::Dual},
+                                                          {"bondgraph", Target::BondGraph},
+                                                          {"netlist", Target::Netlist},
+                                                          {"spice", Target::Spice},
+                                                          {"subckt", Target::Subcircuit},
+                                                          {"c", Target::C},
+                                                          {"modelica", Target::Modelica}};
     named(sub, "--to", arguments_.goal, targets, "What to make of it")->required();
     static const std::map<std::string, Analogy> analogies = {{"impedance", Analogy::Impedance},
                                                              {"mobility", Analogy::Mobility}};
@@ -575,6 +581,13 @@ Measures, of a probe or a signal P. A last argument FROM:TO is a window.
     several(sub, "--pins", arguments_.pins, "SOURCE,...",
             "The sources that a subckt has pins in place of")
         ->delimiter(',');
+    several(sub, "--inputs", arguments_.inputs, "SOURCE,...",
+            "The sources that an export takes from outside")
+        ->delimiter(',');
+    text(sub, "--step", arguments_.step, "TIME", "The fixed step of C code; galvo can choose it");
+    text(sub, "--stop", arguments_.stop, "TIME", "The end of the run that code is made for");
+    sub.add_flag("--standard-library", arguments_.standard_library,
+                 "Use the Modelica Standard Library's parts");
   }
 
   void add_activity() {

@@ -48,10 +48,16 @@ Names<InTermsOf> names(InTermsOf /*kind*/) {
 }
 Names<Target> names(Target /*kind*/) {
   using enum Target;
-  return {{"electrical", Electrical}, {"mechanical", Mechanical},
-          {"fluid", Fluid},           {"dual", Dual},
-          {"bondgraph", BondGraph},   {"netlist", Netlist},
-          {"spice", Spice},           {"subckt", Subcircuit}};
+  return {{"electrical", Electrical},
+          {"mechanical", Mechanical},
+          {"fluid", Fluid},
+          {"dual", Dual},
+          {"bondgraph", BondGraph},
+          {"netlist", Netlist},
+          {"spice", Spice},
+          {"subckt", Subcircuit},
+          {"c", C},
+          {"modelica", Modelica}};
 }
 Names<Analogy> names(Analogy /*kind*/) {
   return {{"impedance", Analogy::Impedance}, {"mobility", Analogy::Mobility}};
@@ -351,6 +357,11 @@ void read(const py::dict& given, ConvertOptions& options) {
   take(given, "frequency_scale", options.frequency_scale);
   take(given, "fix", options.fix);
   take(given, "pins", options.pins);
+  take(given, "name", options.code.name);
+  take(given, "inputs", options.code.inputs);
+  take(given, "step", options.code.step, "s");
+  take(given, "stop", options.code.stop, "s");
+  take(given, "standard_library", options.code.standard_library);
 }
 
 void read(const py::dict& given, DrawOptions& options) {

@@ -304,7 +304,7 @@ py::object wrap(const KinematicsResult& result) {
 
 py::object wrap(const Conversion& result) {
   return make("Conversion", result.text, result.report, result.deviation, result.sure,
-              wrap(result.diagnostics));
+              wrap(result.diagnostics), result.step);
 }
 
 py::object wrap(const ActivityResult& result) {

@@ -515,7 +515,7 @@ class Model:
     def convert(
         self,
         to: Literal[
-            "electrical", "mechanical", "fluid", "dual", "bondgraph", "netlist", "spice", "subckt"
+            "electrical", "mechanical", "fluid", "dual", "bondgraph", "netlist", "spice", "subckt", "c", "modelica"
         ],
         *,
         analogy: Literal["impedance", "mobility"] = "impedance",
@@ -525,6 +525,11 @@ class Model:
         frequency_scale: float | None = None,
         fix: Values | None = None,
         pins: Iterable[str] = (),
+        name: str | None = None,
+        inputs: Iterable[str] = (),
+        step: Quantity | None = None,
+        stop: Quantity | None = None,
+        standard_library: bool = False,
         progress: ProgressCallback | None = None,
     ) -> results.Conversion:
         """Converts the model, and checks the result against it."""
@@ -539,6 +544,11 @@ class Model:
                 frequency_scale=frequency_scale,
                 fix=pairs(fix),
                 pins=pins,
+                name=name,
+                inputs=inputs,
+                step=step,
+                stop=stop,
+                standard_library=standard_library,
                 progress=progress,
             )
         )

@@ -513,13 +513,15 @@ class KinematicsResult:
 
 @dataclass(frozen=True)
 class Conversion:
-    """`text` is a file, which `parse` reads. If it is not `sure`, `deviation` is None."""
+    """`text` is a file, which `parse` reads unless it is C or Modelica. `deviation` is None if it
+    was not measured. For C, it is what the `step`, in s, costs."""
 
     text: str = field(repr=False)
     report: str = field(repr=False)
     deviation: float | None
     sure: bool
     diagnostics: list[Diagnostic]
+    step: float | None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,84 @@
+"""Runs each model's Modelica in OpenModelica, against galvo's own run.
+
+OMC is the command that starts the compiler. If MODELICA_LIBRARY names a folder that holds the
+Modelica Standard Library, the models are exported with its parts.
+"""
+
+import csv
+import os
+import re
+import shlex
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from .runs import Array, Refused, call, convert, own_run, sizes_of
+
+#: As a share of each probe's peak.
+MOST_ERROR = 1e-3
+#: Rows this close, as a share of the run, are at one time.
+SAME_TIME = 1e-9
+
+#: Compiling the C that it makes is most of the work, and optimising that would double it.
+PREAMBLE = 'setCFlags("-O0");\n'
+LIBRARY = "".join(
+    f'loadFile("{{0}}/{file}", uses = false);\n'
+    for file in ("ModelicaServices/package.mo", "Complex.mo", "Modelica/package.mo")
+)
+RUN = """
+loadFile("{0}.mo");
+result := simulate({0}, outputFormat = "csv", simflags = "-alarm=60");
+writeFile("{0}.said", getErrorString() + result.messages);
+deleteClass({0});
+"""
+
+
+def error_of(file: Path, wanted: Array) -> float:
+    """At an event OpenModelica writes several rows, and the nearest of them counts."""
+    said = file.with_suffix(".said")
+    result = file.with_name(f"{file.stem}_res.csv")
+    if not said.exists() or "finished successfully" not in said.read_text():
+        raise RuntimeError(said.read_text() if said.exists() else "OpenModelica wrote nothing")
+    with result.open() as lines:
+        titles = next(csv.reader(lines))
+    table = np.loadtxt(result, delimiter=",", skiprows=1, ndmin=2)
+    probes = re.findall(r"^  output Real ('[^']*'|\w+)", file.read_text(), re.MULTILINE)
+    found = table[:, [titles.index(name) for name in probes]]
+    sizes, slack = sizes_of(wanted[:, 1:]), SAME_TIME * wanted[-1, 0]
+    worst = 0.0
+    for row in wanted:
+        first, end = np.searchsorted(table[:, 0], [row[0] - slack, row[0] + slack])
+        if first == end:
+            raise RuntimeError(f"there is no row at t = {row[0]:g} s")
+        worst = max(worst, float((np.abs(found[first:end] - row[1:]).min(axis=0) / sizes).max()))
+    return worst
+
+
+def main(galvo: Path, models: list[Path]) -> int:
+    library = os.environ.get("MODELICA_LIBRARY")
+    options = ["--to", "modelica", *(["--standard-library"] if library else [])]
+    script = PREAMBLE + (LIBRARY.format(Path(library).resolve()) if library else "")
+    failures = 0
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        files: dict[Path, Path] = {}
+        for k, model in enumerate(models):
+            try:
+                convert(galvo, model, folder / f"Exported{k}.mo", *options)
+                files[model] = folder / f"Exported{k}.mo"
+                script += RUN.format(files[model].stem)
+            except (Refused, RuntimeError) as fault:
+                failures += 1
+                print(f"modelica  {model.name:32} FAILED: {fault}", flush=True)
+        (folder / "all.mos").write_text(script)
+        call([*shlex.split(os.environ.get("OMC", "omc")), folder / "all.mos"], folder=folder)
+        for model, file in files.items():
+            try:
+                error = error_of(file, own_run(galvo, model))
+                found = f"error {error:.1e}" if error <= MOST_ERROR else f"FAILED: by {error:.1e}"
+            except RuntimeError as fault:
+                found = f"FAILED: {fault}"
+            failures += found.startswith("FAILED")
+            print(f"modelica  {model.name:32} {found}", flush=True)
+    return int(failures > 0)
