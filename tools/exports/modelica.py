@@ -21,15 +21,16 @@ MOST_ERROR = 1e-3
 SAME_TIME = 1e-9
 
 #: Compiling the C that it makes is most of the work, and optimising that would double it.
-PREAMBLE = 'setCFlags("-O0");\n'
+PREAMBLE = 'setCFlags(getCFlags() + " -O0");\n'
 LIBRARY = "".join(
     f'loadFile("{{0}}/{file}", uses = false);\n'
     for file in ("ModelicaServices/package.mo", "Complex.mo", "Modelica/package.mo")
 )
 RUN = """
 loadFile("{0}.mo");
-result := simulate({0}, outputFormat = "csv", simflags = "-alarm=60");
-writeFile("{0}.said", getErrorString() + result.messages);
+buildModel({0}, outputFormat = "csv");
+writeFile("{0}.said", getErrorString());
+system("./{0} -alarm=60 >>{0}.said 2>&1");
 deleteClass({0});
 """
 
@@ -49,9 +50,10 @@ def error_of(file: Path, wanted: Array) -> float:
     worst = 0.0
     for row in wanted:
         first, end = np.searchsorted(table[:, 0], [row[0] - slack, row[0] + slack])
-        if first == end:
-            raise RuntimeError(f"there is no row at t = {row[0]:g} s")
-        worst = max(worst, float((np.abs(found[first:end] - row[1:]).min(axis=0) / sizes).max()))
+        # It leaves out a row that is very close to an event.
+        between = [np.interp(row[0], table[:, 0], column) for column in found.T]
+        near = np.vstack([found[first:end], between])
+        worst = max(worst, float((np.abs(near - row[1:]).min(axis=0) / sizes).max()))
     return worst
 
 

@@ -9,6 +9,7 @@
 #include "base/embedded.hpp"
 #include "base/text.hpp"
 #include "convert/code/c_functions.hpp"
+#include "convert/code/own_run.hpp"
 
 namespace galvo::conversion::code {
 namespace {
@@ -229,10 +230,13 @@ class CWriter {
   [[nodiscard]] std::string defaults() const {
     std::string text;
     for (const std::uint32_t k : functions_.parameters)
-      text += fmt::format("  .{} = {},\n", functions_.name(parameter(k)),
-                          number_text(flat_.parameters[k].value, Language::C));
-    return fmt::format("const {0}_parameters {0}_defaults = {{\n{1}}};\n\n", type_,
-                       text.empty() ? "  0\n" : text);
+      text += annotated(fmt::format(".{} = {},", functions_.name(parameter(k)),
+                                    number_text(flat_.parameters[k].value, Language::C)),
+                        "", setting_name(flat_, flat_.parameters[k]));
+    return fmt::format(
+        "/* Beside each is its name for galvo's --set. */\nconst {0}_parameters {0}_defaults = "
+        "{{\n{1}}};\n\n",
+        type_, text.empty() ? "  0\n" : text);
   }
 
   [[nodiscard]] std::string sizes() const {

@@ -20,6 +20,12 @@ Expr at_zero(Expr e, Expr symbol) {
                     [&](Expr each) { return each == symbol ? e.pool().constant(0) : each; });
 }
 
+/// -e, with no bracket round a sum.
+Expr negated(Expr e) {
+  if (e.op() == Op::Sub) return e[1] - e[0];
+  return e.op() == Op::Add ? negated(e[0]) - e[1] : -e;
+}
+
 /// Such a formula is constant if it has one value at two generic points, as sin^2 + cos^2 has.
 bool is_trigonometric(Expr e) {
   return std::ranges::all_of(nodes_of({e}), [](Expr node) {
@@ -131,10 +137,9 @@ void Elimination::analyse(std::size_t index) {
 }
 
 void Elimination::solve(Expr e, Expr symbol, Expr factor) {
-  const Expr rest = -at_zero(e, symbol);
-  const Expr solution = factor.is(-1)            ? -rest
-                        : factor.op() == Op::Neg ? -rest / factor[0]
-                                                 : rest / factor;
+  const Expr rest = at_zero(e, symbol);
+  const bool negative = factor.is(-1) || factor.op() == Op::Neg;
+  const Expr solution = negative ? rest / -factor : negated(rest) / factor;
   solutions_[symbol.id()] = solution;
   unknowns_.erase(symbol.id());
   // A long solution that is known stays a name, which keeps the rows short.

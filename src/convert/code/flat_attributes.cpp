@@ -39,9 +39,7 @@ Expr FlatParts::constant_attribute(PartId part, const AttributeSpec& spec, Expr 
                               .unit = unit_of(part, spec),
                               .meaning = std::string(spec.summary),
                               .definition = value,
-                              .value = flat_.folded(value).value(),
-                              // Its number is also in the formulas of inertias and reactions.
-                              .fixed = network_.type(part).is(Behaviour::Body)});
+                              .value = flat_.folded(value).value()});
   return pool_.symbol(Kind::Parameter, static_cast<std::uint32_t>(flat_.parameters.size() - 1));
 }
 

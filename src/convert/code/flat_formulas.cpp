@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "convert/code/tidy.hpp"
+#include "model/body_signals.hpp"
 
 namespace galvo::conversion::code {
 
@@ -15,12 +17,18 @@ FlatFormulas::FlatFormulas(FlatModel& flat, std::function<Expr(Signal)> signal)
       formulas_(*flat.network.formulas),
       pool_(flat.pool),
       signal_(std::move(signal)),
-      numbers_(uses(Kind::Parameter, Kind::Time),
+      numbers_(uses(Kind::Parameter, Kind::Time, Kind::Input),
                [this,
                 ticks = std::ranges::any_of(flat.network.named, &NamedSignal::is_sampled)](Expr e) {
                  // A run starts just after t = 0. Only a first tick can see what came before.
                  if (e.op() == Op::Positive && numbers_(e[0]).is(Kind::Time) && !ticks)
                    return pool_.constant(1);
+                 if (const Signal read = e.is(Kind::Input) ? flat_.signals[e.index()] : Signal();
+                     read.type == Signal::Type::Point) {
+                   const auto& attribute =
+                       formulas_.parts[read.a].attributes[BodySignal::of_signal(read).detail];
+                   return attribute ? written(*attribute) : pool_.constant(0);
+                 }
                  if (!e.is(Kind::Parameter)) return Expr();
                  const Formulas::Parameter& each = formulas_.parameters[e.index()];
                  return each.definition ? e : pool_.constant(each.value);
@@ -245,7 +253,8 @@ void FlatFormulas::bind_signals() {
   for (std::size_t k = 0; k < flat_.probes.size(); ++k) {
     const Probe& probe = network.probes[k];
     stem_ = probe.column.name;
-    const Expr value = (lower_(written(formulas_.probes[k])) - probe.zero) / probe.scale;
+    const Expr read = lower_(written(formulas_.probes[k]));
+    const Expr value = ((network.mechanism ? tidied(read) : read) - probe.zero) / probe.scale;
     flat_.variables[flat_.probes[k]].binding = value;
   }
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "convert/code/tidy.hpp"
 #include "expr/derivative.hpp"
 
 namespace galvo::conversion::code {
@@ -231,7 +232,8 @@ Expr FlatParts::place(PartId part, Expr e) {
   constexpr Uses local =
       uses(Kind::Slot, Kind::Input, Kind::Variable, Kind::VariableRate, Kind::Clock);
   const Expr placed = substitute(e, local, [&](Expr symbol) { return own_symbol(part, symbol); });
-  return formulas_.lowered(placed, std::string(network_.part_names[part]), part);
+  const Expr lowered = formulas_.lowered(placed, std::string(network_.part_names[part]), part);
+  return network_.type(part).wiring == Wiring::Derived ? tidied(lowered) : lowered;
 }
 
 void FlatParts::add_starts(PartId part) {

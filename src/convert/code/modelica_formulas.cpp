@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "convert/code/elimination.hpp"
+#include "convert/code/tidy.hpp"
 #include "convert/code/waveforms.hpp"
 #include "expr/derivative.hpp"
 #include "expr/rewrite.hpp"
@@ -89,9 +90,9 @@ Expr ModelicaFormulas::prepared(Expr written, std::size_t k) {
   }
   const Expr e = Rewriter(calculus, [&](Expr node) {
     if (node.op() != Op::Der || written_size(node, long_momentum) < long_momentum) return Expr();
-    return differentiate(node[0], uses(Kind::Time, Kind::Unknown), [&](Expr leaf) {
+    return tidied(differentiate(node[0], uses(Kind::Time, Kind::Unknown), [&](Expr leaf) {
       return leaf.is(Kind::Time) ? flat_.pool.constant(1) : apply(Op::Der, leaf);
-    });
+    }));
   })(without_curves(flat_, written));
   // What a sampled signal reads has a meaning only at a tick.
   if (is_fixed(e) || e.has(uses(Kind::Value))) return e;

@@ -308,7 +308,12 @@ class ModelicaWriter {
       attributes.push_back(
           "nominal = " +
           number_text(std::pow(10, std::round(std::log10(each.size))), Language::Modelica));
-    if (struck_.contains(k)) attributes.emplace_back("stateSelect = StateSelect.always");
+    // A tool that is left to choose the states of a linkage fails if one of them is driven.
+    const auto state = std::ranges::find(sorted_.states, k, &SortedEquations::State::variable);
+    const bool is_driven = states_.contains(k) && !sorted_.invariants.empty() &&
+                           !state->rate.has(uses(Kind::Unknown, Kind::UnknownRate));
+    if (struck_.contains(k) || is_driven)
+      attributes.emplace_back("stateSelect = StateSelect.always");
     return attributes;
   }
 

@@ -9,6 +9,7 @@
 
 #include "analysis/analyses.hpp"
 #include "convert/code/point.hpp"
+#include "convert/code/waveforms.hpp"
 #include "expr/rewrite.hpp"
 
 namespace galvo::conversion::code {
@@ -77,11 +78,7 @@ class ParameterTrial {
       const FlatParameter& each = flat_.parameters[k];
       const double share = generic_value(flat_.pool.symbol(Kind::Parameter, k));
       moved[k] = each.value == 0 ? from_zero * share : each.value * (1 - change * share);
-      options.load.set.emplace_back(
-          each.part == absent
-              ? each.name
-              : fmt::format("{}.{}", flat_.network.part_names[each.part], each.name),
-          moved[k]);
+      options.load.set.emplace_back(setting_name(flat_, each), moved[k]);
     }
     try {
       return agrees(*flat_model(flat_.network, options), moved);
@@ -99,8 +96,7 @@ class ParameterTrial {
     return variable.initial + 1e-2 * variable.size * generic_value(symbol);
   }
 
-  [[nodiscard]] bool agrees(const FlatModel& other,
-                            const std::map<std::uint32_t, double>& moved) const {
+  [[nodiscard]] bool agrees(FlatModel& other, const std::map<std::uint32_t, double>& moved) const {
     const std::vector<Expr> ours = flat_.expressions();
     const std::vector<Expr> theirs = other.expressions();
     if (ours.size() != theirs.size() || flat_.variables.size() != other.variables.size())
@@ -116,8 +112,10 @@ class ParameterTrial {
                                         : near_start(symbol);
     });
     for (std::size_t k = 0; k < ours.size(); ++k) {
-      const Point::Value value = here(ours[k]);
-      if (std::abs(value.value - there(theirs[k]).value) > same_value * value.size) return false;
+      const Point::Value value = here(without_curves(flat_, ours[k], true));
+      if (std::abs(value.value - there(without_curves(other, theirs[k], true)).value) >
+          same_value * value.size)
+        return false;
     }
     if (flat_.starts_steady()) return true;
     const auto starts = read_variables(other, states_, 1e-3 * stop_, {});
@@ -136,6 +134,11 @@ class ParameterTrial {
 };
 
 }  // namespace
+
+std::string setting_name(const FlatModel& flat, const FlatParameter& parameter) {
+  if (parameter.part == absent) return parameter.name;
+  return fmt::format("{}.{}", flat.network.part_names[parameter.part], parameter.name);
+}
 
 TransientResult read_run(const FlatModel& flat, const std::vector<Expr>& readings,
                          const TransientOptions& options, std::span<const double> times) {

@@ -7,6 +7,9 @@
 
 namespace galvo::conversion::code {
 
+/// What `--set` calls a parameter: "R.value".
+[[nodiscard]] std::string setting_name(const FlatModel& flat, const FlatParameter& parameter);
+
 /// Runs the model with these `readings` for its probes. Column k + 1 is reading k.
 /// @throws InputError, SolverError
 [[nodiscard]] TransientResult read_run(const FlatModel& flat, const std::vector<Expr>& readings,

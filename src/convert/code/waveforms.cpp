@@ -146,10 +146,11 @@ Expr spelt_out(FlatModel& flat, Expr e, Expr place) {
   return chosen(starts, pieces, within);
 }
 
-Expr without_curves(FlatModel& flat, Expr e) {
+Expr without_curves(FlatModel& flat, Expr e, bool keeps_tables) {
   Rewriter plain(switching, [&](Expr node) {
     const bool is_curve = node.op() == Op::Curve || node.op() == Op::CurveSlope;
-    return is_curve ? spelt_out(flat, node, plain(node[1])) : Expr();
+    if (!is_curve || (keeps_tables && has_fixed_points(flat, node))) return Expr();
+    return spelt_out(flat, node, plain(node[1]));
   });
   return plain(e);
 }

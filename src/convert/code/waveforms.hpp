@@ -13,8 +13,8 @@ namespace galvo::conversion::code {
 /// `e`, which is such an operation, at `place`, as a choice among straight pieces.
 [[nodiscard]] Expr spelt_out(FlatModel& flat, Expr e, Expr place);
 
-/// `e` with each curve spelt out.
-[[nodiscard]] Expr without_curves(FlatModel& flat, Expr e);
+/// `e` with each curve spelt out, or if it `keeps_tables`, each whose points are formulas.
+[[nodiscard]] Expr without_curves(FlatModel& flat, Expr e, bool keeps_tables = false);
 
 /// `place`, moved by whole periods into the first one of the curve.
 [[nodiscard]] Expr in_first_period(FlatModel& flat, Expr e, Expr place);
