@@ -63,6 +63,10 @@ need_python() {
     matplotlib-base sympy pytest pybind11 scikit-build-core nbclient ipykernel pip
 }
 
+# OpenModelica needs the compilers of its own environment, so it is run through this.
+omc=(micromamba run --prefix "$build/modelica" omc)
+need_modelica() { need_conda modelica omcompiler; }
+
 # Configures the build folder, passing on any arguments. A folder keeps the generator that it has.
 configure() {
   local generator=()

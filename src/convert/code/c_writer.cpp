@@ -83,6 +83,7 @@ class CWriter {
         prefix_(in_capitals(type_)),
         functions_(flat, program, type_, prefix_) {
     Identifiers fields(Language::C);
+    static_cast<void>(fields.claim(prefix_ + "_STEP"));
     for (const std::uint32_t k : flat.probes)
       outputs_.push_back(fields.claim(flat.variables[k].name));
   }

@@ -36,7 +36,7 @@ constexpr std::string_view words_of_modelica =
     "operator or outer output package parameter partial protected public pure record redeclare "
     "replaceable return stream then true type when while within Real Integer Boolean String Clock "
     "StateSelect Modelica time sin cos tan asin acos atan atan2 sinh cosh tanh exp log sqrt abs "
-    "sign min max floor ceil delay sample pre reinit noEvent expRamp";
+    "sign min max floor ceil delay sample pre reinit noEvent expRamp RealInput";
 
 bool is_reserved(const std::string& name, Language language) {
   static const auto of_c = split_list(words_of_c);

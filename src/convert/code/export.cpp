@@ -26,7 +26,7 @@ constexpr double most_doubted_error = 1e-3;
 
 std::string name_for(const Model& model, const CodeOptions& options) {
   if (!options.name.empty()) return options.name;
-  return model.files().empty() ? "model" : model.files().front().stem().string();
+  return model.files().empty() ? "plant" : model.files().front().stem().string();
 }
 
 std::optional<double> stop_for(const Model& model, const CodeOptions& options) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "convert/code/table_cells.hpp"
 #include "convert/code/tidy.hpp"
 #include "model/body_signals.hpp"
 
@@ -129,14 +130,24 @@ Expr FlatFormulas::lower(Expr e) {
     case Op::Delayed: return delay(e);
     case Op::Latch: return latch(e);
     case Op::Area: return quadrature(e);
-    case Op::Surface:
-      flat_.refuse(part_,
-                   owner() +
-                       " reads a table that is smooth or has two arguments, which the C and "
-                       "Modelica exports do not carry",
-                   "use a plain table of one argument or a formula, or export an FMU");
+    case Op::Surface: return surface(e, lower_);
     default: return {};
   }
+}
+
+Expr FlatFormulas::surface(Expr e, Rewriter& argument) {
+  constexpr std::size_t most_cells = 400;  // each is a polynomial in the file
+  const SurfaceCode code(e[0].value());
+  const Surface& table = *flat_.network.curves[code.curve].surface;
+  if (count_cells(table) > most_cells) {
+    flat_.refuse(part_,
+                 fmt::format("{} reads a smooth table or one of two arguments that has {} cells, "
+                             "which is past the limit of {} for C and Modelica",
+                             owner(), count_cells(table), most_cells),
+                 "use fewer points, or export an FMU");
+  }
+  const Expr x = argument(e[1]);
+  return cell_formula(table, code.orders, x, argument(e[2]));
 }
 
 /// `value` as one variable.
@@ -221,15 +232,16 @@ Expr FlatFormulas::at_tick(Expr e) {
     if (!value.has(uses(Kind::Unknown, Kind::Time))) return value;
     return pool_.symbol(Kind::Value, helper("read", value).index());
   };
-  return Rewriter(everything, [&](Expr node) -> Expr {
+  Rewriter ticked(everything, [&](Expr node) -> Expr {
     const bool jumps_in_time = node.has(switching) && !node.has(uses(Kind::Input));
     if (is_calculus(node.op()) || jumps_in_time) return before(lower_(node));
-    if (!node.is(Kind::Input)) return node.op() == Op::Surface ? lower_(node) : Expr();
+    if (!node.is(Kind::Input)) return node.op() == Op::Surface ? surface(node, ticked) : Expr();
     const Signal read = flat_.signals[node.index()];
     if (read.type == Signal::Type::Previous) return pool_.symbol(Kind::Value, named_[read.a]);
     const bool fresh = read.type == Signal::Type::Named && flat_.network.named[read.a].is_sampled();
     return fresh ? lower_(node) : before(lower_(node));
-  })(written_out(e));
+  });
+  return ticked(written_out(e));
 }
 
 void FlatFormulas::bind_signals() {

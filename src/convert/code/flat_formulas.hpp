@@ -37,6 +37,7 @@ class FlatFormulas {
   [[nodiscard]] Expr delay(Expr e);
   [[nodiscard]] Expr latch(Expr e);
   [[nodiscard]] Expr quadrature(Expr e);
+  [[nodiscard]] Expr surface(Expr e, Rewriter& argument);
   [[nodiscard]] Expr written_out(Expr e);
   [[nodiscard]] Expr at_tick(Expr e);
   void doubt_steady_start(std::string_view what);

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <sstream>
 
 #include "base/text.hpp"
@@ -46,14 +47,17 @@ class ClassWriter {
 
   std::string run(bool has_junctions) {
     const std::string own = body(0, 2);
+    if (!flat_.inputs.empty())
+      connectors_ +=
+          "  connector RealInput = input Real \"Connects to "
+          "Modelica.Blocks.Interfaces.RealOutput\";\n\n";
     const std::string& title = flat_.network.title;
     std::vector<std::string> notes;
     if (style_.stop) {
-      const double interval =
-          *style_.stop / static_cast<double>(flat_.network.transient.points - 1);
       notes.push_back(fmt::format("experiment(StopTime = {}, Interval = {}, Tolerance = {:g})",
                                   number_text(*style_.stop, Language::Modelica),
-                                  number_text(interval, Language::Modelica), experiment_tolerance));
+                                  number_text(interval(*style_.stop), Language::Modelica),
+                                  experiment_tolerance));
     }
     if (style_.standard_library) notes.emplace_back("uses(Modelica(version = \"4.0.0\"))");
     const std::string annotation =
@@ -66,6 +70,20 @@ class ClassWriter {
   }
 
  private:
+  /// The time between the netlist's rows, or a whole share of it. A tool remembers what it delays
+  /// only at each interval, so a delay must last several.
+  [[nodiscard]] double interval(double stop) const {
+    constexpr double intervals_in_delay = 20;
+    const double row = stop / static_cast<double>(flat_.network.transient.points - 1);
+    double parts = 1;
+    for (const FlatVariable& each : flat_.variables) {
+      if (each.is == FlatVariable::Is::Delayed)
+        parts = std::max(
+            parts, std::ceil(intervals_in_delay * row / flat_.folded(each.time).value() - 1e-6));
+    }
+    return row / parts;
+  }
+
   [[nodiscard]] bool is_standard(Domain domain) const {
     return style_.standard_library && !connector_of(domain).standard.empty();
   }

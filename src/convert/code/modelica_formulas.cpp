@@ -35,7 +35,12 @@ std::string ModelicaFormulas::declaration(Expr symbol, std::string_view prefix,
   const std::string unit = modelica_unit(symbol.is(Kind::Parameter) ? flat_.parameters[k].unit
                                                                     : flat_.variables[k].unit);
   if (!unit.empty()) attributes.insert(attributes.begin(), "unit = " + string_text(unit));
-  return fmt::format("{}{} {}{}", prefix, is_boolean(symbol) ? "Boolean" : "Real", name,
+  const bool is_connector = prefix.empty() && flat_.variables[k].is == FlatVariable::Is::Input;
+  return fmt::format("{}{} {}{}", prefix,
+                     is_boolean(symbol) ? "Boolean"
+                     : is_connector     ? "RealInput"
+                                        : "Real",
+                     name,
                      attributes.empty() ? "" : fmt::format("({})", fmt::join(attributes, ", ")));
 }
 

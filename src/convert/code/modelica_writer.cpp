@@ -27,7 +27,7 @@ class ModelicaWriter {
         formulas_(flat, scopes_) {}
 
   std::string run(const ModelicaStyle& style, std::vector<Diagnostic>& notes) {
-    refuse_jumps();
+    refuse_jumps(notes);
     find_used();
     for (PartId part = 0; style.standard_library && part < flat_.network.part_count(); ++part)
       choose_standard(part);
@@ -56,14 +56,21 @@ class ModelicaWriter {
   }
 
   /// A tool takes the rate of a jump as zero, and would lose the impulse with no message.
-  void refuse_jumps() const {
+  void refuse_jumps(std::vector<Diagnostic>& notes) const {
     for (const auto& state : sorted_.states) {
       // An input from outside may well be smooth, and the tool then differentiates it.
       const auto read = symbols_of(state.jump, uses(Kind::Unknown));
       const auto is_input = [&](Expr each) {
         return flat_.variables[each.index()].is == Is::Input;
       };
-      if (!state.jump.has(switching) && std::ranges::all_of(read, is_input)) continue;
+      if (state.jump.is(0)) continue;
+      if (!state.jump.has(switching) && std::ranges::all_of(read, is_input)) {
+        notes.push_back(
+            flat_.about(flat_.variables[state.variable].part, Severity::Warning,
+                        flat_.describe(state.variable) + " depends on the rate of an input",
+                        "connect that input to a signal that has no jumps, inside a larger model"));
+        continue;
+      }
       flat_.refuse(flat_.variables[state.variable].part,
                    fmt::format("{} jumps when a source does, and Modelica has no impulses",
                                flat_.describe(state.variable)),
@@ -275,10 +282,10 @@ class ModelicaWriter {
     std::vector<std::string> attributes =
         home == 0 ? start_attributes(k) : std::vector<std::string>();
     if (each.is == Is::Latch) attributes = {"start = false", "fixed = true"};
-    const char* const prefix = is_probe                        ? "output "
-                               : given || each.is == Is::Input ? "input "
-                               : each.is == Is::Sampled        ? "discrete "
-                                                               : "";
+    const char* const prefix = is_probe                 ? "output "
+                               : given                  ? "input "
+                               : each.is == Is::Sampled ? "discrete "
+                                                        : "";
     const std::string declaration = formulas_.declaration(symbol, prefix, name, attributes);
     std::string meaning = each.is == Is::Input ? flat_.describe(k) : each.meaning;
     if (is_probe && !each.unit.empty()) meaning += ", in " + each.unit;
