@@ -15,8 +15,7 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double reference_tolerance = 1e-9;
-constexpr double most_steps = 1e6;           // that are compared
-constexpr double most_searched_steps = 2e5;  // in the run, at a step that galvo chooses
+constexpr double most_compared_steps = 1e6;
 /// A step that costs more than this is not worth choosing, so its run is given up.
 constexpr double useless_error = 0.02;
 /// A dearer scheme must be this many times more accurate to be preferred.
@@ -39,6 +38,7 @@ void StepSearch::hold_inputs(Reference& rows, double step) const {
   const Network& network = flat_.network;
   Simulator run(model_, {.stop = stop_, .rtol = reference_tolerance});
   std::vector<double> held;
+  rows.beside.clear();
   for (std::size_t row = 0; row < rows.probes.size(); ++row) {
     // Just past the end of the step, so that a tick there comes before the next input.
     if (row > 0) run.advance_to((static_cast<double>(row) + tiny_share) * step);
@@ -52,18 +52,42 @@ void StepSearch::hold_inputs(Reference& rows, double step) const {
   }
 }
 
+/// Where a probe jumps just at the end of a step, as a count may, rounding decides which side a run
+/// is on. Either is then right.
+void StepSearch::read_probes(Reference& rows, const std::vector<double>& times, double step) const {
+  const bool jumps = std::ranges::any_of(flat_.probes, [&](std::uint32_t k) {
+    return std::ranges::any_of(nodes_of({sorted_.values[k]}), [](Expr node) {
+      return node.op() >= Op::Step && node.op() <= Op::Round && node.has(uses(Kind::Unknown));
+    });
+  });
+  std::vector<double> all;
+  for (const double time : times) {
+    if (jumps) all.push_back(std::max(time - instant_share * step, 0.0));
+    all.push_back(time);
+    if (jumps) all.push_back(time + instant_share * step);
+  }
+  std::size_t next = 0;
+  analysis::simulate(flat_.network,
+                     {.stop = all.back(), .rtol = reference_tolerance, .progress = progress_},
+                     {.times = all})
+      .table.for_each_row([&](std::span<const double> row) {
+        const std::size_t side = jumps ? next++ % 3 : 1;
+        if (side == 0) rows.beside.emplace_back();
+        (side == 1 ? rows.probes.emplace_back() : rows.beside.back().at(side / 2))
+            .assign(row.begin() + 1, row.end());
+      });
+}
+
 StepSearch::Reference StepSearch::reference(double step) const {
-  const auto steps = static_cast<std::size_t>(std::clamp(stop_ / step + 1e-6, 1.0, most_steps));
+  const auto steps =
+      static_cast<std::size_t>(std::clamp(stop_ / step + 1e-6, 1.0, most_compared_steps));
   std::vector<double> times = {0};
   for (std::size_t k = 1; k <= steps; ++k)
     times.push_back((static_cast<double>(k) + tiny_share) * step);
   const TransientOptions options{
       .stop = times.back(), .rtol = reference_tolerance, .progress = progress_};
   Reference rows;
-  analysis::simulate(flat_.network, options, {.times = times})
-      .table.for_each_row([&](std::span<const double> row) {
-        rows.probes.emplace_back(row.begin() + 1, row.end());
-      });
+  read_probes(rows, times, step);
   rows.inputs.resize(times.size());
   std::vector<Expr> readings;
   for (const std::uint32_t k : flat_.inputs) {
@@ -111,7 +135,11 @@ Trial StepSearch::measure(Program program, const Reference& rows, double most) {
     trial.until = static_cast<double>(row) * trial.program.step;
     if (!(row == 0 ? run.init() : run.step(rows.inputs[row - 1]))) trial.error = infinity;
     for (std::size_t k = 0; k < rows.peaks.size(); ++k) {
-      const double miss = std::abs(run.outputs()[k] - rows.probes[row][k]);
+      double miss = std::abs(run.outputs()[k] - rows.probes[row][k]);
+      for (std::size_t side = 0; side < 2 && !rows.beside.empty(); ++side) {
+        const double other = std::abs(run.outputs()[k] - rows.beside[row].at(side)[k]);
+        if (other < miss / 2) miss = other;
+      }
       if (!std::isfinite(rows.probes[row][k]) || miss == 0 || miss <= trial.error * rows.peaks[k] ||
           trial.error == infinity)
         continue;
@@ -142,7 +170,7 @@ Trial StepSearch::at_step(double step, double most) {
 
 /// The steps divide the period of a clock, if there is one. Otherwise the first is about the time
 /// between the netlist's rows.
-Trial StepSearch::find_step(double target) {
+Trial StepSearch::find_step(double target, double most_steps) {
   const auto rows = static_cast<double>(flat_.network.transient.points - 1);
   double longest = stop_ / std::clamp(rows, 100.0, 1e4);
   double unit = infinity;
@@ -158,7 +186,7 @@ Trial StepSearch::find_step(double target) {
   Trial best = at_step(share * unit, useless_error);
   for (int in_vain = 0; best.error > target && in_vain < 2;) {
     share = round_step(0.9 * share);
-    if (stop_ / (share * unit) > most_searched_steps) break;
+    if (stop_ / (share * unit) > most_steps) break;
     Trial trial = at_step(share * unit, useless_error);
     const bool is_useful = best.error <= useless_error;
     const bool gains = !is_useful || trial.error < 0.7 * best.error;

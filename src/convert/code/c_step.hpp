@@ -26,19 +26,22 @@ class StepSearch {
   /// The cheapest scheme that meets the target at this step, or else the best. A run is given up
   /// once its error is past `most`. @throws InputError
   [[nodiscard]] Trial at_step(double step, double most);
-  /// The longest round step that meets `target`, or else the best that was found. @throws
-  /// InputError
-  [[nodiscard]] Trial find_step(double target);
+  /// The longest round step that meets `target`, or else the best that takes at most so many steps.
+  /// @throws InputError
+  [[nodiscard]] Trial find_step(double target, double most_steps);
 
  private:
   /// Rows for t = 0 and the end of each step. Each has the probes, and the inputs of the next step.
   struct Reference {
     std::vector<std::vector<double>> probes;
     std::vector<std::vector<double>> inputs;
+    /// If a probe jumps with the state: the probes an instant before and after each row.
+    std::vector<std::array<std::vector<double>, 2>> beside;
     std::vector<double> peaks;
   };
 
   [[nodiscard]] Reference reference(double step) const;
+  void read_probes(Reference& rows, const std::vector<double>& times, double step) const;
   void hold_inputs(Reference& rows, double step) const;
   [[nodiscard]] Trial measure(Program program, const Reference& rows, double most);
 

@@ -7,7 +7,6 @@
 #include <sstream>
 
 #include "base/embedded.hpp"
-#include "base/text.hpp"
 #include "convert/code/c_functions.hpp"
 #include "convert/code/own_run.hpp"
 
@@ -23,24 +22,15 @@ std::string scheme_text() {
   return std::string(std::ranges::find(embedded_files(), "scheme.inc", &EmbeddedFile::name)->text);
 }
 
-/// The name of the struct. It must be none of the words that the file's own code uses.
+/// The name of the struct. No function of the file or of <math.h> may have it.
 std::string type_name(const std::string& wanted) {
   const std::string name = Identifiers(Language::C).claim(wanted);
-  const std::string code = scheme_text() + "(set_start(choose_modes,remember,sample,";
-  const auto is_called = [&](const std::string& word) {
-    for (auto at = code.find(word); at != std::string::npos; at = code.find(word, at + 1)) {
-      const char before = at == 0 ? ' ' : code[at - 1];
-      if (!is_ascii_letter(before) && before != '_' && !is_ascii_letter(code[at + word.size()]) &&
-          code[at + word.size()] != '_')
-        return true;
-    }
-    return false;
-  };
-  // <math.h> has more functions than the file calls.
-  constexpr std::string_view of_math =
-      " erf gamma hypot cbrt trunc remainder nan y0 y1 yn j0 j1 jn ";
-  const bool is_taken = is_called(name) || is_called(name + "_step") ||
-                        of_math.find(" " + name + " ") != std::string_view::npos;
+  const std::string calls = scheme_text() +
+                            " set_start( choose_modes( remember( sample( erf( gamma( hypot( cbrt( "
+                            "trunc( remainder( nan( y0( y1( yn( j0( j1( jn(";
+  const bool is_taken = calls.find(" " + name + "(") != std::string::npos ||
+                        calls.find("*" + name + "(") != std::string::npos ||
+                        calls.find(" " + name + "_step(") != std::string::npos;
   return is_taken ? name + "_model" : name;
 }
 

@@ -23,6 +23,9 @@ constexpr double most_error = 0.01;
 constexpr double least_error = 1e-6;
 /// Where it is only probable that the Modelica has the model's equations, a run must show it.
 constexpr double most_doubted_error = 1e-3;
+/// How many steps the search may put in the run, for that and for C.
+constexpr double most_doubted_steps = 1e4;
+constexpr double most_chosen_steps = 2e5;
 
 std::string name_for(const Model& model, const CodeOptions& options) {
   if (!options.name.empty()) return options.name;
@@ -119,7 +122,7 @@ Conversion to_c(const Model& model, const CodeOptions& options, const ProgressCa
   StepSearch search(model, *flat, sorted, *stop, progress);
   const Trial trial = options.step
                           ? search.at_step(*options.step, std::numeric_limits<double>::max())
-                          : search.find_step(step_target);
+                          : search.find_step(step_target, most_chosen_steps);
   if (!std::isfinite(trial.error) || (!options.step && trial.error > most_error))
     refuse_step(*flat, trial, !options.step);
 
@@ -168,9 +171,11 @@ Conversion to_modelica(const Model& model, const CodeOptions& options,
   const auto flat = flat_model(model.network(), reading);
   gauge_variables(*flat, stop, progress);
   const SortedEquations sorted = sort_equations(*flat, stop);
-  if (!flat->doubts.empty() &&
-      !(StepSearch(model, *flat, sorted, stop, progress).find_step(most_doubted_error).error <=
-        most_doubted_error))
+  if (sorted.has_impulses)
+    std::ranges::copy(flat->doubts_of_jumps, std::back_inserter(flat->doubts));
+  if (!flat->doubts.empty() && !(StepSearch(model, *flat, sorted, stop, progress)
+                                     .find_step(most_doubted_error, most_doubted_steps)
+                                     .error <= most_doubted_error))
     throw InputError(flat->doubts);
   const std::vector<std::uint32_t> states = free_states(*flat, sorted);
   fix_ineffective_parameters(*flat, reading, states, stop);

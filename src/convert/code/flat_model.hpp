@@ -111,6 +111,7 @@ struct FlatModel {
   std::vector<std::uint32_t> inputs;  ///< Variables.
   /// What makes it only probable that these are the model's equations and its start.
   std::vector<Diagnostic> doubts;
+  std::vector<Diagnostic> doubts_of_jumps;  ///< The same, but only if it has impacts or impulses.
 
   [[nodiscard]] Expr symbol(std::uint32_t variable) { return pool.symbol(Kind::Unknown, variable); }
   [[nodiscard]] bool starts_steady() const { return network.transient.start == Start::Steady; }

@@ -369,7 +369,7 @@ Expr FlatParts::total(Signal read) {
   const Expr value = flat_.symbol(k);
   flat_.equations.push_back({stored ? value : apply(Op::Der, value), sum, absent, k});
   if (!stored) {
-    flat_.doubts.push_back(flat_.about(
+    flat_.doubts_of_jumps.push_back(flat_.about(
         absent, Severity::Error,
         fmt::format("{}() counts the energy of jumps and impacts, which the export cannot", word),
         "leave out the probe that reads it"));

@@ -192,6 +192,10 @@ class Sorter {
 
   SortedEquations finish(const Elimination& elimination) {
     SortedEquations sorted;
+    sorted.has_impulses =
+        !jumps_.empty() || std::ranges::any_of(flat_.limits, [](const FlatLimit& each) {
+          return static_cast<bool>(each.speed);
+        });
     std::vector<Expr> terms;
     for (const auto& each : jumps_) terms.push_back(each.first);
     terms = elimination.resolved(terms);

@@ -31,7 +31,8 @@ struct SortedEquations {
   std::vector<Expr> algebraic;  ///< z: symbols of `Kind::Unknown` and `Kind::UnknownRate`.
   std::vector<Expr> residuals;  ///< g
   std::vector<Expr> invariants;
-  std::vector<Expr> values;  ///< Of every variable, in x, z and t.
+  bool has_impulses = false;  ///< Whether a store may be made to jump, by a source or an impact.
+  std::vector<Expr> values;   ///< Of every variable, in x, z and t.
 
   /// `e`, which has no rates, in x, z and t.
   [[nodiscard]] Expr resolved(Expr e) const;

@@ -7,7 +7,6 @@
 #include <optional>
 
 #include "convert/code/elimination.hpp"
-#include "convert/code/formula_text.hpp"
 #include "expr/rewrite.hpp"
 
 namespace galvo::conversion::code {
@@ -15,7 +14,7 @@ namespace {
 
 /// A sum with more terms than this is left as it is.
 constexpr std::size_t most_terms = 300;
-constexpr std::size_t most_counted = 20'000;  // operations, in comparing two forms
+
 constexpr double cancelled = 1e-14;
 
 using Powers = std::map<std::uint32_t, int>;  // of factors, by their ids
@@ -41,8 +40,7 @@ class Tidier {
     if (!is_polynomial(e)) return best;
     if (const auto& sum = terms(e)) {
       const Expr collected = written(*sum);
-      if (written_size(collected, most_counted) < written_size(best, most_counted))
-        best = collected;
+      if (size_of(collected) < size_of(best)) best = collected;
     }
     return shortest_[e.id()] = best;
   }
@@ -52,6 +50,14 @@ class Tidier {
     const Op op = e.op();
     return op == Op::Neg || (op >= Op::Add && op <= Op::Mul) || (op == Op::Pow && e[1].is(2)) ||
            (op == Op::Div && e[1].is_constant());
+  }
+
+  /// How many operations it has when it is written out.
+  double size_of(Expr e) {
+    if (!e || e.op() <= Op::Symbol) return 0;
+    if (const auto known = sizes_.find(e.id()); known != sizes_.end()) return known->second;
+    const double size = 1 + size_of(e[0]) + size_of(e[1]) + size_of(e[2]);
+    return sizes_[e.id()] = size;
   }
 
   /// Adds a product, in which each cos^2 becomes 1 - sin^2.
@@ -130,6 +136,7 @@ class Tidier {
 
   Pool& pool_;
   std::map<std::uint32_t, Expr> shortest_;
+  std::map<std::uint32_t, double> sizes_;
   std::map<std::uint32_t, std::optional<Terms>> terms_;
 };
 
