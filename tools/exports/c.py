@@ -51,7 +51,8 @@ def error_of(program: Path, steps: int, values: list[float], wanted: Array) -> f
     if done.returncode != 0:
         raise RuntimeError("a step failed")
     found = np.loadtxt(done.stdout.splitlines(), ndmin=2)
-    return float(np.nanmax(np.abs(found - wanted[:, 1:]) / sizes_of(wanted[:, 1:])))
+    errors = np.abs(found - wanted[:, 1:]) / sizes_of(wanted[:, 1:])
+    return float(errors[np.isfinite(wanted[:, 1:])].max())
 
 
 def check(galvo: Path, model: Path, folder: Path) -> str:

@@ -28,18 +28,24 @@ LIBRARY = "".join(
 )
 RUN = """
 loadFile("{0}.mo");
-buildModel({0}, outputFormat = "csv");
+buildModel({0}, numberOfIntervals = {1}, outputFormat = "csv");
 writeFile("{0}.said", getErrorString());
 system("./{0} -alarm=60 >>{0}.said 2>&1");
 deleteClass({0});
 """
 
 
+def intervals_of(file: Path) -> int:
+    """OpenModelica would round this down, and its rows would then miss galvo's."""
+    stop, interval = re.findall(r"StopTime\s+=\s+(\S+),\s+Interval\s+=\s+(\S+),", file.read_text())[0]
+    return round(float(stop) / float(interval))
+
+
 def error_of(file: Path, wanted: Array) -> float:
     """At an event OpenModelica writes several rows, and the nearest of them counts."""
     said = file.with_suffix(".said")
     result = file.with_name(f"{file.stem}_res.csv")
-    if not said.exists() or "finished successfully" not in said.read_text():
+    if not said.exists() or "simulation finished successfully" not in said.read_text():
         raise RuntimeError(said.read_text() if said.exists() else "OpenModelica wrote nothing")
     with result.open() as lines:
         titles = next(csv.reader(lines))
@@ -53,7 +59,7 @@ def error_of(file: Path, wanted: Array) -> float:
         # It leaves out a row that is very close to an event.
         between = [np.interp(row[0], table[:, 0], column) for column in found.T]
         near = np.vstack([found[first:end], between])
-        worst = max(worst, float((np.abs(near - row[1:]).min(axis=0) / sizes).max()))
+        worst = float(np.maximum(worst, (np.abs(near - row[1:]).min(axis=0) / sizes).max()))
     return worst
 
 
@@ -69,7 +75,7 @@ def main(galvo: Path, models: list[Path]) -> int:
             try:
                 convert(galvo, model, folder / f"Exported{k}.mo", *options)
                 files[model] = folder / f"Exported{k}.mo"
-                script += RUN.format(files[model].stem)
+                script += RUN.format(files[model].stem, intervals_of(files[model]))
             except (Refused, RuntimeError) as fault:
                 failures += 1
                 print(f"modelica  {model.name:32} FAILED: {fault}", flush=True)

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -35,10 +36,12 @@ def convert(galvo: Path, model: Path, file: Path, *options: str) -> str:
 
 def own_run(galvo: Path, model: Path, *options: str) -> Array:
     """The time, and then a column for each probe."""
-    done = call([galvo, "simulate", model, "--rtol", "1e-9", *options])
-    if done.returncode != 0:
-        raise RuntimeError(done.stderr)
-    return np.loadtxt(done.stdout.splitlines(), delimiter=",", skiprows=1, ndmin=2)
+    with tempfile.TemporaryDirectory() as folder:
+        rows = Path(folder) / "own.csv"
+        done = call([galvo, "simulate", model, "--rtol", "1e-9", "-o", rows, *options])
+        if done.returncode != 0:
+            raise RuntimeError(done.stderr)
+        return np.loadtxt(rows, delimiter=",", skiprows=1, ndmin=2)
 
 
 def sizes_of(probes: Array) -> Array:

@@ -59,6 +59,12 @@ class ClassWriter {
                                   number_text(interval(*style_.stop), Language::Modelica),
                                   experiment_tolerance));
     }
+    // OpenModelica's tearing of the equations for a constraint's force divides by what may pass
+    // through zero.
+    if (std::ranges::any_of(flat_.network.signatures, [](const Signature& each) {
+          return each.type->is(Behaviour::Constraint) || each.type->joint == JointKind::Rod;
+        }))
+      notes.emplace_back("__OpenModelica_commandLineOptions = \"--maxSizeLinearTearing=0\"");
     if (style_.standard_library) notes.emplace_back("uses(Modelica(version = \"4.0.0\"))");
     const std::string annotation =
         notes.empty() ? "" : statements({fmt::format("annotation({})", fmt::join(notes, ", "))}, 2);
@@ -74,12 +80,14 @@ class ClassWriter {
   /// only at each interval, so a delay must last several.
   [[nodiscard]] double interval(double stop) const {
     constexpr double intervals_in_delay = 20;
+    constexpr double least_parts = 10;  // of a row, which makes its straight lines 100 times closer
     const double row = stop / static_cast<double>(flat_.network.transient.points - 1);
     double parts = 1;
     for (const FlatVariable& each : flat_.variables) {
       if (each.is == FlatVariable::Is::Delayed)
         parts = std::max(
-            parts, std::ceil(intervals_in_delay * row / flat_.folded(each.time).value() - 1e-6));
+            {parts, least_parts,
+             std::ceil(intervals_in_delay * row / flat_.folded(each.time).value() - 1e-6)});
     }
     return row / parts;
   }

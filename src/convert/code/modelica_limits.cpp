@@ -1,5 +1,5 @@
 // A Modelica tool sorts the equations once, for all modes. So friction and contacts are imposed on
-// accelerations, where sticking keeps the same states, and a valve or a rail on a parameter that
+// accelerations, where sticking keeps the same states, and a valve on a parameter that
 // runs along its curve.
 #include "convert/code/modelica_limits.hpp"
 
@@ -94,18 +94,42 @@ class LimitWriter {
     note(limit, fmt::format("leaks {:g} of its flow", valve_leak));
   }
 
+  /// An amplifier that leaves one rail tries the other first, so that a trigger can leap.
   void add_rails(const FlatLimit& limit) {
     const LimitLaw& law = limit.law;
     const std::string gain = scale("gain", amplifier_gain, "between its limits");
-    const std::string s =
-        variable("Real", "s", "", "the place on its curve: the output, between its limits");
-    std::string output;
-    if (law.upper) output += fmt::format("if {0} > {1} then {1} else", s, text(law.upper));
-    if (law.lower) output += fmt::format("if {0} < {1} then {1} else", s, text(law.lower));
-    scope().equations.push_back(fmt::format("{} = {} {}", text(law.bounded), output, s));
-    scope().equations.push_back(fmt::format("{} = {} / {} + ({} - {})", text(law.push),
-                                            text(law.bounded), gain, s, text(law.bounded)));
+    const std::string side =
+        variable("Integer", "side", "(start = 0, fixed = true)",
+                 "the limit that it is at, or 0; twice that while it tries one");
+    const std::string excess =
+        variable("Real", "excess", "", "the input that its output does not answer");
+    const std::string output = text(law.bounded);
+    std::string held;
+    std::string reached;
+    if (law.upper) {
+      held += fmt::format("if pre({}) > 0 then {} - {} else", side, output, term(law.upper));
+      reached += fmt::format("if {} > {} then 1 else", output, text(law.upper));
+    }
+    if (law.lower) {
+      held += fmt::format("if pre({}) < 0 then {} - {} else", side, output, term(law.lower));
+      reached += fmt::format("if {} < {} then -1 else", output, text(law.lower));
+    }
+    const std::string left =
+        law.lower && law.upper
+            ? fmt::format("(if abs(pre({0})) == 1 then -2 * pre({0}) else 0)", side)
+            : "0";
+    scope().equations.push_back(
+        fmt::format("{} = {} - {} / {}", excess, text(law.push), output, gain));
+    scope().equations.push_back(fmt::format("0 = {} {}", held, excess));
+    scope().equations.push_back(
+        fmt::format("{0} = if pre({0}) == 0 then ({1} 0) elseif {2} then {3} else sign(pre({0}))",
+                    side, reached, pulls(side, excess), left));
     note(limit, fmt::format("has a gain of {:g}", amplifier_gain));
+  }
+
+  /// The condition that a push has the wrong sign for its side.
+  static std::string pulls(const std::string& side, const std::string& push) {
+    return fmt::format("pre({0}) > 0 and {1} < 0 or pre({0}) < 0 and {1} > 0", side, push);
   }
 
   /// The speed in terms of the states. It must be a state or a sum of some, to have a rate.
@@ -205,9 +229,11 @@ class LimitWriter {
 
   void add_contact(const FlatLimit& limit) {
     const LimitLaw& law = limit.law;
+    const bool is_elastic = !law.restitution.is(0);
     const std::string least =
-        scale("least", last_bounce * flat_.variables[limit.speed.index()].size,
-              "the speed of the least rebound");
+        !is_elastic ? ""
+                    : scale("least", last_bounce * flat_.variables[limit.speed.index()].size,
+                            "the speed of the least rebound");
     const std::string side = variable("Integer", "side", "(start = 0, fixed = true)",
                                       "the limit that it rests on, or 0");
     const std::string struck = variable("Boolean", "struck", "(start = false, fixed = true)",
@@ -227,12 +253,15 @@ class LimitWriter {
     equations.push_back(
         fmt::format("0 = if pre({}) == 0 then {} else der({})", side, text(law.push), v));
     equations.push_back(fmt::format("{} = pre({}) == 0 and ({})", struck, side, passing));
-    equations.push_back(fmt::format("{} = -(if {} then 1 + {} else 1) * {}", change, bounces,
-                                    term(law.restitution), v));
+    const std::string share =
+        is_elastic ? fmt::format("(if {} then 1 + {} else 1) * ", bounces, term(law.restitution))
+                   : "";
+    const std::string stays = is_elastic ? fmt::format("if {} then 0 else", bounces) : "";
+    equations.push_back(fmt::format("{} = -{}{}", change, share, v));
     equations.push_back(
-        fmt::format("when {0} then\n  {1} = if {2} then 0 elseif {3} > 0 then 1 else -1;\n"
-                    "elsewhen pre({1}) * {4} < 0 then\n  {1} = 0;\nend when",
-                    struck, side, bounces, v, term(law.push)));
+        fmt::format("when {0} then\n  {1} = {2}if {3} > 0 then 1 else -1;\n"
+                    "elsewhen {4} then\n  {1} = 0;\nend when",
+                    struck, side, stays, v, pulls(side, text(law.push))));
     add_impact(limit, struck, change);
   }
 
