@@ -19,6 +19,8 @@ from .runs import Array, Refused, call, convert, own_run, sizes_of
 MOST_ERROR = 1e-3
 #: Rows this close, as a share of the run, are at one time.
 SAME_TIME = 1e-9
+#: The share of the rows that it must write. It leaves out one that closely follows an event.
+LEAST_ROWS = 0.4
 
 #: Compiling the C that it makes is most of the work, and optimising that would double it.
 PREAMBLE = 'setCFlags(getCFlags() + " -O0");\n'
@@ -37,7 +39,9 @@ deleteClass({0});
 
 def intervals_of(file: Path) -> int:
     """OpenModelica would round this down, and its rows would then miss galvo's."""
-    stop, interval = re.findall(r"StopTime\s+=\s+(\S+),\s+Interval\s+=\s+(\S+),", file.read_text())[0]
+    stop, interval = re.findall(r"StopTime\s+=\s+(\S+),\s+Interval\s+=\s+(\S+),", file.read_text())[
+        0
+    ]
     return round(float(stop) / float(interval))
 
 
@@ -53,14 +57,14 @@ def error_of(file: Path, wanted: Array) -> float:
     probes = re.findall(r"^  output Real ('[^']*'|\w+)", file.read_text(), re.MULTILINE)
     found = table[:, [titles.index(name) for name in probes]]
     sizes, slack = sizes_of(wanted[:, 1:]), SAME_TIME * wanted[-1, 0]
-    worst = 0.0
+    errors = []
     for row in wanted:
         first, end = np.searchsorted(table[:, 0], [row[0] - slack, row[0] + slack])
-        # It leaves out a row that is very close to an event.
-        between = [np.interp(row[0], table[:, 0], column) for column in found.T]
-        near = np.vstack([found[first:end], between])
-        worst = float(np.maximum(worst, (np.abs(near - row[1:]).min(axis=0) / sizes).max()))
-    return worst
+        if first < end:
+            errors.append(np.abs(found[first:end] - row[1:]).min(axis=0) / sizes)
+    if len(errors) < LEAST_ROWS * len(wanted):
+        raise RuntimeError(f"it has only {len(errors)} of the {len(wanted)} rows")
+    return float(np.max(errors))
 
 
 def main(galvo: Path, models: list[Path]) -> int:

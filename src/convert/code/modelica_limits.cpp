@@ -16,7 +16,8 @@ namespace galvo::conversion::code {
 namespace {
 
 constexpr double amplifier_gain = 1e8;  // between its rails
-constexpr double creep_share = 1e-6;    // of its highest speed, below which friction may stick
+constexpr double slack_share = 1e-8;    // of the largest push
+constexpr double creep_share = 1e-6;    // of its highest speed, below which it counts as at rest
 
 class LimitWriter {
  public:
@@ -39,6 +40,9 @@ class LimitWriter {
   }
 
  private:
+  [[nodiscard]] double size_of(Expr variable) const {
+    return flat_.variables[variable.index()].size;
+  }
   [[nodiscard]] Scope& scope() { return scopes_[own_]; }
   [[nodiscard]] std::string text(Expr e) { return formulas_.number(e, own_); }
   [[nodiscard]] std::string term(Expr e) {
@@ -123,13 +127,17 @@ class LimitWriter {
     scope().equations.push_back(fmt::format("0 = {} {}", held, excess));
     scope().equations.push_back(
         fmt::format("{0} = if pre({0}) == 0 then ({1} 0) elseif {2} then {3} else sign(pre({0}))",
-                    side, reached, pulls(side, excess), left));
+                    side, reached, pulls(side, excess, size_of(law.bounded)), left));
     note(limit, fmt::format("has a gain of {:g}", amplifier_gain));
   }
 
-  /// The condition that a push has the wrong sign for its side.
-  static std::string pulls(const std::string& side, const std::string& push) {
-    return fmt::format("pre({0}) > 0 and {1} < 0 or pre({0}) < 0 and {1} > 0", side, push);
+  /// The condition that a push of this size has the wrong sign for its side. Between the limits it
+  /// is just zero, where a tool's comparison with zero would keep its last result.
+  std::string pulls(const std::string& side, const std::string& push, double size) {
+    const std::string slack =
+        scale("slack", slack_share * size, "the least pull that frees it from a limit");
+    return fmt::format("pre({0}) > 0 and {1} < -{2} or pre({0}) < 0 and {1} > {2}", side, push,
+                       slack);
   }
 
   /// The speed in terms of the states. It must be a state or a sum of some, to have a rate.
@@ -148,8 +156,8 @@ class LimitWriter {
   void add_friction(const FlatLimit& limit) {
     const LimitLaw& law = limit.law;
     static_cast<void>(speed_in_states(limit, law.push));
-    const std::string creep = scale("creep", creep_share * flat_.variables[law.push.index()].size,
-                                    "a speed below which it may stick");
+    const std::string creep =
+        scale("creep", creep_share * size_of(law.push), "a speed below which it may stick");
     const std::string side = variable("Integer", "side", "(start = 0, fixed = true)",
                                       "the way that it slips, or 0 while it sticks");
     const std::string rate = variable("Real", "acceleration", "", "the rate of its speed");
@@ -230,10 +238,9 @@ class LimitWriter {
   void add_contact(const FlatLimit& limit) {
     const LimitLaw& law = limit.law;
     const bool is_elastic = !law.restitution.is(0);
-    const std::string least =
-        !is_elastic ? ""
-                    : scale("least", last_bounce * flat_.variables[limit.speed.index()].size,
-                            "the speed of the least rebound");
+    const std::string least = !is_elastic ? ""
+                                          : scale("least", last_bounce * size_of(limit.speed),
+                                                  "the speed of the least rebound");
     const std::string side = variable("Integer", "side", "(start = 0, fixed = true)",
                                       "the limit that it rests on, or 0");
     const std::string struck = variable("Boolean", "struck", "(start = false, fixed = true)",
@@ -243,12 +250,14 @@ class LimitWriter {
     const std::string v = text(limit.speed);
     const std::string bounces =
         fmt::format("noEvent({} * abs({}) > {})", term(law.restitution), v, least);
+    const std::string creep =
+        scale("creep", creep_share * size_of(limit.speed), "the least speed of an impact");
     std::string passing;
     if (law.upper)
-      passing = fmt::format("{} >= {} and {} > 0", text(law.bounded), text(law.upper), v);
+      passing = fmt::format("{} >= {} and {} > {}", text(law.bounded), text(law.upper), v, creep);
     if (law.lower)
-      passing += fmt::format("{}{} <= {} and {} < 0", law.upper ? " or " : "", text(law.bounded),
-                             text(law.lower), v);
+      passing += fmt::format("{}{} <= {} and {} < -{}", law.upper ? " or " : "", text(law.bounded),
+                             text(law.lower), v, creep);
     auto& equations = scope().equations;
     equations.push_back(
         fmt::format("0 = if pre({}) == 0 then {} else der({})", side, text(law.push), v));
@@ -261,7 +270,7 @@ class LimitWriter {
     equations.push_back(
         fmt::format("when {0} then\n  {1} = {2}if {3} > 0 then 1 else -1;\n"
                     "elsewhen {4} then\n  {1} = 0;\nend when",
-                    struck, side, stays, v, pulls(side, text(law.push))));
+                    struck, side, stays, v, pulls(side, text(law.push), size_of(law.push))));
     add_impact(limit, struck, change);
   }
 

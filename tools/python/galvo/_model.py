@@ -515,7 +515,16 @@ class Model:
     def convert(
         self,
         to: Literal[
-            "electrical", "mechanical", "fluid", "dual", "bondgraph", "netlist", "spice", "subckt", "c", "modelica"
+            "electrical",
+            "mechanical",
+            "fluid",
+            "dual",
+            "bondgraph",
+            "netlist",
+            "spice",
+            "subckt",
+            "c",
+            "modelica",
         ],
         *,
         analogy: Literal["impedance", "mobility"] = "impedance",
