@@ -119,11 +119,12 @@ TEST_F(CExport, ASampledLoopIsSteppedAtItsOwnPeriod) {
 
 TEST_F(CExport, ASmoothTableKeepsItsCubic) {
   const auto file = folder.write("cubic.csv", "0,0\n1,-1\n2,2\n3,15\n4,44\n");  // x^3 - x^2 - x
-  const Conversion code = as_c(fmt::format(R"x(<table name="f" file="{}" interpolation="smooth"/>
-      <voltage-source name="V" nodes="a 0" value="f(t)"/> <resistor name="R" nodes="a 0" value="1"/>
+  const Conversion code =
+      as_c(fmt::format(R"x(<table name="cubic" file="{}" interpolation="smooth"/>
+      <voltage-source name="V" nodes="a 0" value="cubic(t)"/> <resistor name="R" nodes="a 0" value="1"/>
       <probe name="y" value="v(a)"/> <transient stop="4"/>)x",
-                                           file.string()),
-                               {.step = 0.3});
+                       file.string()),
+           {.step = 0.3});
   EXPECT_LT(worst(run_c(code, 13), 0.3, [](double t) { return t * t * t - t * t - t; }), 1e-11);
 }
 

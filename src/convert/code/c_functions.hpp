@@ -15,7 +15,7 @@ class CFunctions {
              const std::string& prefix);
 
   /// A function that reads each symbol into a constant of its name, and then assigns the targets.
-  [[nodiscard]] std::string function(std::string_view name, std::string_view comment,
+  [[nodiscard]] std::string function(std::string_view title, std::string_view comment,
                                      const Statements& statements);
   /// The statements that work out the `constants`.
   [[nodiscard]] std::string constant_values();

@@ -23,7 +23,8 @@ class ModeBuilder {
   }
   /// Such an `e` that has no unknowns, just after t = 0.
   [[nodiscard]] Expr at_start(Expr e);
-  [[nodiscard]] Program::Entry entry(std::uint32_t variable) const;
+  /// Of variable k.
+  [[nodiscard]] Program::Entry entry(std::uint32_t k) const;
   /// Adds the limits, latches and samplers whose variables are needed.
   void add_discrete(const std::function<bool(std::uint32_t)>& is_needed);
 
@@ -34,8 +35,8 @@ class ModeBuilder {
   std::size_t add_mode(Program::Entry entry);
   void add_guard(Expr value);
   void add_limit(const FlatLimit& limit);
-  void add_latch(std::uint32_t variable);
-  void add_sampler(std::uint32_t variable);
+  void add_latch(std::uint32_t k);
+  void add_sampler(std::uint32_t k);
 
   FlatModel& flat_;
   const SortedEquations& sorted_;

@@ -64,6 +64,7 @@ class ProgramBuilder {
     std::map<std::uint32_t, Expr> rates;
     for (const auto& state : sorted_.states) rates[state.variable] = state.rate;
     std::vector<Expr> open;
+    open.reserve(flat_.probes.size());
     for (const std::uint32_t k : flat_.probes) open.push_back(sorted_.values[k]);
     const auto need = [&](Expr e) { open.push_back(e ? sorted_.resolved(e) : e); };
     while (!open.empty()) {

@@ -17,7 +17,7 @@ struct Formulae {
   std::vector<std::size_t> places;
   std::vector<const double*> sources;
   Tape tape;
-  std::optional<TapeRun> run;
+  std::unique_ptr<TapeRun> run;
 
   void write(double* array) {
     for (std::size_t k = 0; k < sources.size(); ++k) *run->input(k) = *sources[k];
@@ -80,7 +80,7 @@ struct ProgramRun::Model {
     std::erase_if(symbols, [](Expr node) { return node.op() != Op::Symbol; });
     for (const Expr symbol : symbols) function.sources.push_back(places.at(symbol.id()));
     function.tape = Tape(symbols, values, flat.network.curves);
-    function.run.emplace(function.tape);
+    function.run = std::make_unique<TapeRun>(function.tape);
   }
 
   double* array(int size) {

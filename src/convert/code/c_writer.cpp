@@ -6,33 +6,12 @@
 #include <cmath>
 #include <sstream>
 
-#include "base/embedded.hpp"
 #include "convert/code/c_functions.hpp"
+#include "convert/code/c_scheme.hpp"
 #include "convert/code/own_run.hpp"
 
 namespace galvo::conversion::code {
 namespace {
-
-void replace_all(std::string& text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
-    text.replace(at, from.size(), to);
-}
-
-std::string scheme_text() {
-  return std::string(std::ranges::find(embedded_files(), "scheme.inc", &EmbeddedFile::name)->text);
-}
-
-/// The name of the struct. No function of the file or of <math.h> may have it.
-std::string type_name(const std::string& wanted) {
-  const std::string name = Identifiers(Language::C).claim(wanted);
-  const std::string calls = scheme_text() +
-                            " set_start( choose_modes( remember( sample( erf( gamma( hypot( cbrt( "
-                            "trunc( remainder( nan( y0( y1( yn( j0( j1( jn(";
-  const bool is_taken = calls.find(" " + name + "(") != std::string::npos ||
-                        calls.find("*" + name + "(") != std::string::npos ||
-                        calls.find(" " + name + "_step(") != std::string::npos;
-  return is_taken ? name + "_model" : name;
-}
 
 std::string in_capitals(std::string name) {
   for (char& c : name) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
@@ -83,7 +62,7 @@ class CWriter {
     return heading(remarks) + declarations() +
            fmt::format("\n#ifndef {}_DECLARATIONS_ONLY\n\n#include <math.h>\n\n", prefix_) +
            defaults() + sizes() + "/* The model */\n\n" + functions_.helpers() + equations +
-           "/* The scheme */\n\n" + scheme() + entry_points() + "\n#endif\n";
+           "/* The scheme */\n\n" + scheme_for(program_, type_) + entry_points() + "\n#endif\n";
   }
 
  private:
@@ -177,6 +156,7 @@ class CWriter {
                            outputs_[k] == probe.name ? "" : probe.meaning);
     }
     std::vector<Program::Entry> delays;
+    delays.reserve(program_.delays.size());
     for (const auto& each : program_.delays) delays.push_back(each.entry);
     const std::string constants = parameter_fields(functions_.constants);
     std::string fields = annotated("double t;", "s", "");
@@ -272,6 +252,7 @@ class CWriter {
       usual.push_back(program_.unknowns[k].size);
     if (has_.newton) table("The usual size of each unknown of the Jacobian.", "SIZES", usual);
     std::vector<double> lags;
+    lags.reserve(program_.delays.size());
     for (const auto& each : program_.delays) lags.push_back(each.steps);
     if (has_.delays) table("The length of each delay, in steps.", "LAGS", lags);
     return has_.exact ? text + "typedef double Row[STATES];\n\n" : text;
@@ -328,64 +309,6 @@ class CWriter {
       starts.emplace_back(fmt::format("self->history[{}][0]", functions_.index(each.entry.symbol)),
                           each.entry.start);
     return text + functions_.function("set_start", "The initial values that are not zero.", starts);
-  }
-
-  /// The sections of scheme.inc that this program needs.
-  [[nodiscard]] std::string scheme() const {
-    const std::map<std::string, bool> holds = {
-        {"exact", has_.exact},
-        {"waveforms", has_.waveforms},
-        {"no_waveforms", has_.no_waveforms},
-        {"implicit", has_.implicit},
-        {"newton", has_.newton},
-        {"junctions", has_.junctions},
-        {"delays", has_.delays},
-        {"modes", has_.modes},
-        {"memory", has_.memory},
-        {"samplers", has_.samplers},
-        {"no_samplers", has_.no_samplers},
-        {"settling", has_.settling},
-        {"settling_inputs", has_.settling_inputs},
-        {"events", has_.events},
-        {"whole_steps", has_.whole_steps},
-        {"ticks_at_ends", has_.ticks_at_ends},
-        {"modes_at_ends", has_.modes_at_ends},
-        // These are only sections.
-        {"copy", !program_.unknowns.empty() || has_.modes},
-        {"time", true},
-        {"run", true},
-        {"jacobian", has_.exact || has_.newton},
-        {"parabola", has_.exact && has_.waveforms},
-        {"exact_step", has_.exact},
-        {"explicit_step", program_.scheme == Scheme::Explicit},
-        {"implicit_rows", has_.implicit},
-        {"implicit_step", has_.implicit},
-        {"instants", has_.implicit},
-        {"smooth_settling", has_.implicit && !has_.modes}};
-    constexpr std::string_view section = "/* == ";
-    constexpr std::string_view condition = "if (self->has.";
-    std::string text;
-    bool wanted = false;
-    std::istringstream lines(scheme_text());
-    for (std::string line; std::getline(lines, line);) {
-      if (line.starts_with(section)) {
-        wanted =
-            holds.at(line.substr(section.size(), line.find(' ', section.size()) - section.size()));
-        continue;
-      }
-      const std::size_t at = line.find(condition);
-      if (wanted && at != std::string::npos) {
-        const std::size_t end = line.find(')', at);
-        if (!holds.at(line.substr(at + condition.size(), end - at - condition.size()))) continue;
-        line.erase(at, end + 2 - at);
-      }
-      if (const std::size_t by = line.find("_by_"); by != std::string::npos)
-        line.erase(by, line.find('(', by) - by);
-      if (wanted) text += line + '\n';
-    }
-    if (!has_.modes && !has_.implicit) replace_all(text, "settle(self)", "solve(self)");
-    replace_all(text, "Model *", type_ + " *");
-    return text + '\n';
   }
 
   [[nodiscard]] std::string entry_points() {

@@ -41,7 +41,7 @@ class Elimination {
  private:
   [[nodiscard]] Expr factor_of(Expr e, Expr symbol);
   [[nodiscard]] bool is_safe_divisor(Expr factor);
-  void analyse(std::size_t row);
+  void analyse(std::size_t index);
 
   FlatModel& flat_;
   std::set<std::uint32_t> unknowns_;  // the ids of those symbols

@@ -128,6 +128,7 @@ Conversion to_c(const Model& model, const CodeOptions& options, const ProgressCa
 
   const Program& program = trial.program;
   std::vector<std::uint32_t> states;
+  states.reserve(program.states);
   for (std::size_t k = 0; k < program.states; ++k)
     states.push_back(program.unknowns[k].symbol.index());
   for (const Program::Delay& each : program.delays) flat->fix(each.time);

@@ -12,6 +12,7 @@ bool is_constant_formula(Expr e) {
 
 std::vector<Expr> laws_of(const ElementEquations& form) {
   std::vector<Expr> laws;
+  laws.reserve(form.coordinates.size());
   for (const auto& coordinate : form.coordinates) laws.push_back(coordinate.equation);
   return laws;
 }

@@ -195,6 +195,7 @@ Expr FlatFormulas::delay(Expr e) {
 }
 
 Expr FlatFormulas::latch(Expr e) {
+  doubt_steady_start("a latch");
   const auto level = [&](Expr written) {
     const Expr value = lower_(written);
     return value.has(calculus) ? helper("level", value) : value;

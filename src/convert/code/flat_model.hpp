@@ -121,10 +121,10 @@ struct FlatModel {
   void fix(Expr e);
   /// All the expressions that a run evaluates. Some may be empty.
   [[nodiscard]] std::vector<Expr> expressions() const;
-  /// A name that says whose it is: "i_L", "v_shaft".
-  [[nodiscard]] std::string full_name(std::uint32_t variable) const;
+  /// A name for variable k that says whose it is: "i_L", "v_shaft".
+  [[nodiscard]] std::string full_name(std::uint32_t k) const;
   /// For messages and comments: "the current of inductor 'L'".
-  [[nodiscard]] std::string describe(std::uint32_t variable) const;
+  [[nodiscard]] std::string describe(std::uint32_t k) const;
   /// A message that points at a part, or at nothing if that is `absent`.
   [[nodiscard]] Diagnostic about(PartId part, Severity severity, std::string message,
                                  std::string help) const;

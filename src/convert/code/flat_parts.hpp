@@ -27,8 +27,8 @@ class FlatParts {
 
   // These are in flat_attributes.cpp.
   void read_attributes(PartId part);
-  [[nodiscard]] Expr constant_attribute(PartId part, const AttributeSpec& spec, Expr formula);
-  [[nodiscard]] Expr varying_attribute(PartId part, const AttributeSpec& spec, Expr formula);
+  [[nodiscard]] Expr constant_attribute(PartId part, const AttributeSpec& spec, Expr value);
+  [[nodiscard]] Expr varying_attribute(PartId part, const AttributeSpec& spec, Expr value);
   [[nodiscard]] std::string unit_of(PartId part, const AttributeSpec& spec) const;
   [[nodiscard]] ElementEquations derived(PartId part, std::size_t flipped);
   void derive_element(PartId part);
@@ -36,7 +36,7 @@ class FlatParts {
   void add_ports(PartId part);
   void add_equations(PartId part);
   void add_port_law(PartId part, std::uint32_t port);
-  void add_limit(PartId part);
+  void add_limit(PartId part, const LimitLaw& stated);
   void add_starts(PartId part);
   void add_connections();
   void equate(PartId part, Expr left, Expr right);
@@ -53,6 +53,7 @@ class FlatParts {
   [[nodiscard]] Expr node_start(NodeId node, Variable which);
   /// The part's variable of that name, which is added the first time. `value` may be empty.
   [[nodiscard]] Expr own(PartId part, FlatVariable variable, const std::function<Expr()>& value);
+  // These are in flat_signals.cpp.
   [[nodiscard]] Expr signal(Signal read);
   [[nodiscard]] Expr energy(PartId part, Expr ElementEquations::* term);
   [[nodiscard]] Expr total(Signal read);

@@ -161,6 +161,7 @@ class ClassWriter {
   std::string body(std::size_t k, std::size_t indent) {
     Scope& scope = scopes_[k];
     std::vector<std::string> components;
+    components.reserve(scope.connectors.size() + scope.children.size());
     for (const auto& [domain, name] : scope.connectors)
       components.push_back(connector_type(domain) + " " + name);
     for (const std::size_t child : scope.children) {

@@ -18,14 +18,15 @@ class ModelicaFormulas {
   [[nodiscard]] std::string declaration(Expr symbol, std::string_view prefix,
                                         const std::string& name,
                                         std::vector<std::string> attributes = {}) const;
-  [[nodiscard]] std::string name(Expr symbol, std::size_t scope);
+  /// What scope k calls a variable or a parameter.
+  [[nodiscard]] std::string name(Expr symbol, std::size_t k);
 
   bool has_junctions = false;
 
  private:
   [[nodiscard]] bool is_boolean(Expr e) const;
   [[nodiscard]] FormulaText writer(std::size_t scope);
-  [[nodiscard]] Expr prepared(Expr e, std::size_t scope);
+  [[nodiscard]] Expr prepared(Expr written, std::size_t k);
 
   FlatModel& flat_;
   Scopes& scopes_;

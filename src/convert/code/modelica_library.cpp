@@ -134,8 +134,7 @@ std::string modelica_unit(std::string_view unit) {
   // galvo's units have a power after a '^', and may be divided more than once.
   std::array<std::string, 2> sides;
   std::size_t side = 0;
-  for (std::size_t k = 0; k < unit.size(); ++k) {
-    const char c = unit[k];
+  for (const char c : unit) {
     const bool joins = c == '*' || c == '/';
     if (c == '/') side = 1;
     if (joins && !sides.at(side).empty()) sides.at(side) += '.';

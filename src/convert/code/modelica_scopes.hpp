@@ -64,11 +64,11 @@ class Scopes {
   std::vector<std::array<std::string, 2>> port_ends;
 
  private:
-  std::size_t add(std::size_t parent, std::string_view name, std::string stem);
-  [[nodiscard]] std::size_t holder(std::string_view name) const;
+  std::size_t add(std::size_t parent, std::string_view full, std::string stem);
+  [[nodiscard]] std::size_t holder(std::string_view full) const;
   [[nodiscard]] std::size_t common(std::size_t a, std::size_t b) const;
   void name_ends(const FlatPort& port, std::array<std::string, 2>& names);
-  void join(std::size_t scope, NodeId node, Domain domain, const std::string& end);
+  void join(std::size_t k, NodeId node, Domain domain, const std::string& end);
   [[nodiscard]] std::string node_name(const FlatVariable& variable, std::size_t scope) const;
 
   FlatModel& flat_;

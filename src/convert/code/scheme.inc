@@ -1,4 +1,4 @@
-/* The fixed-step schemes of the C export. This text is C99 and C++ at once. c_writer.cpp copies the
+/* The fixed-step schemes of the C export. This text is C99 and C++ at once. c_scheme.cpp copies the
  * sections that a model needs into its file, and c_runner.cpp compiles them all, so that the error
  * which is measured is that of the very code that is written.
  *

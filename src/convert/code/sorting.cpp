@@ -197,6 +197,7 @@ class Sorter {
           return static_cast<bool>(each.speed);
         });
     std::vector<Expr> terms;
+    terms.reserve(jumps_.size());
     for (const auto& each : jumps_) terms.push_back(each.first);
     terms = elimination.resolved(terms);
     std::vector<Expr> rates;
@@ -266,6 +267,7 @@ SortedEquations sort_equations(FlatModel& flat, double stop) { return Sorter(fla
 std::vector<std::uint32_t> free_states(FlatModel& flat, const SortedEquations& sorted) {
   constexpr double preference = 1e3;
   std::vector<std::uint32_t> free;
+  free.reserve(sorted.states.size());
   for (const auto& state : sorted.states) free.push_back(state.variable);
   Point start(flat.network.curves, [&](Expr symbol) {
     if (symbol.is(Kind::Parameter)) return flat.parameters[symbol.index()].value;

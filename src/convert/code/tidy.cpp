@@ -67,7 +67,8 @@ class Tidier {
     });
     if (squared == powers.end()) return add_term(sum, powers, factor);
     const Expr sine = apply(Op::Sin, pool_[squared->first][0]);
-    if ((squared->second -= 2) == 0) powers.erase(squared);
+    squared->second -= 2;
+    if (squared->second == 0) powers.erase(squared);
     add_product(sum, powers, factor);
     powers[sine.id()] += 2;
     add_product(sum, powers, -factor);
@@ -127,7 +128,8 @@ class Tidier {
     Terms without;
     for (const auto& [all, factor] : sum) {
       Powers powers = all;
-      if (powers.contains(id) && (powers[id] -= power) == 0) powers.erase(id);
+      if (powers.contains(id)) powers[id] -= power;
+      std::erase_if(powers, [](const auto& each) { return each.second == 0; });
       (all.contains(id) ? with : without)[powers] = factor;
     }
     const Expr first = written(with) * pow(pool_[id], power);
