@@ -74,6 +74,22 @@ std::string describe_scheme(const Program& program) {
                      : "shorten the step, or leave it out and galvo chooses one");
 }
 
+/// A delay's history has a fixed length. The exact scheme places no events, so its ticks and the
+/// jumps of its waveforms must stay where they were measured.
+void fix_timing(FlatModel& flat, const Program& program) {
+  for (const Program::Delay& each : program.delays) flat.fix(each.time);
+  if (program.scheme != Scheme::Exact) return;
+  for (const FlatVariable& each : flat.variables) {
+    if (each.is == FlatVariable::Is::Sampled) flat.fix(each.time + each.offset);
+  }
+  for (const auto& equation : program.equations) {
+    for (const Expr node : nodes_of({equation.second})) {
+      if (node.op() >= Op::Step && node.op() <= Op::Round && node.has(uses(Kind::Time)))
+        flat.fix(node[0]);
+    }
+  }
+}
+
 /// Names the parameters that a reader would look for, and that cannot be changed.
 std::string list_fixed(const FlatModel& flat) {
   std::vector<std::string> names;
@@ -83,7 +99,7 @@ std::string list_fixed(const FlatModel& flat) {
       names.push_back(quote(each.name));
   }
   if (names.empty()) return {};
-  return fmt::format("Fixed, since the structure or the start depends on {}: {}.",
+  return fmt::format("Fixed, since the structure, the timing or the start depends on {}: {}.",
                      names.size() == 1 ? "it" : "them", join_words(names));
 }
 
@@ -131,12 +147,7 @@ Conversion to_c(const Model& model, const CodeOptions& options, const ProgressCa
   states.reserve(program.states);
   for (std::size_t k = 0; k < program.states; ++k)
     states.push_back(program.unknowns[k].symbol.index());
-  for (const Program::Delay& each : program.delays) flat->fix(each.time);
-  for (const FlatVariable& each : flat->variables) {
-    // Such ticks must stay on the ends of steps.
-    if (each.is == FlatVariable::Is::Sampled && program.has().ticks_at_ends)
-      flat->fix(each.time + each.offset);
-  }
+  fix_timing(*flat, program);
   fix_ineffective_parameters(*flat, reading, states, *stop);
 
   Conversion done{.deviation = rounded_up(trial.error), .step = program.step};
