@@ -40,8 +40,7 @@ void StepSearch::hold_inputs(Reference& rows, double step) const {
   std::vector<double> held;
   rows.beside.clear();
   for (std::size_t row = 0; row < rows.probes.size(); ++row) {
-    // Just past the end of the step, so that a tick there comes before the next input.
-    if (row > 0) run.advance_to((static_cast<double>(row) + tiny_share) * step);
+    if (row > 0) run.advance_to(static_cast<double>(row) * step);
     for (std::size_t k = 0; k < network.probes.size(); ++k)
       rows.probes[row][k] = run.probe(network.probes[k].column.name);
     for (std::size_t k = 0; k < flat_.inputs.size(); ++k) {
