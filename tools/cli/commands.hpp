@@ -60,6 +60,7 @@ struct Arguments {
   std::vector<std::string> pins;
   std::vector<std::string> inputs;
   std::optional<std::string> fmi;
+  bool standard_library = false;
 
   std::string point;
   std::vector<std::string> target;
