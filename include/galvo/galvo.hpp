@@ -30,6 +30,7 @@
 #include "galvo/sensitivity.hpp"
 #include "galvo/simulate.hpp"
 #include "galvo/simulator.hpp"
+#include "galvo/sketch.hpp"
 #include "galvo/state_equations.hpp"
 #include "galvo/state_space.hpp"
 #include "galvo/statistics.hpp"
@@ -37,3 +38,5 @@
 #include "galvo/sweep.hpp"
 #include "galvo/table.hpp"
 #include "galvo/version.hpp"
+#include "galvo/views.hpp"
+#include "galvo/workspace.hpp"

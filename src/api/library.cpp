@@ -10,6 +10,7 @@
 #include "model/schema.hpp"
 #include "netlist/bondgraph/element_rules.hpp"
 #include "netlist/library.hpp"
+#include "netlist/xml/top_elements.hpp"
 #include "physics/attribute_unit.hpp"
 
 namespace galvo {
@@ -102,6 +103,11 @@ std::string declared(const Keys& keys) {
   return text;
 }
 
+std::string declared_place() {
+  return declared(std::array{ElementRule::Key{
+      place_key, "where it is drawn: X and Y in squares, a turn in degrees, and 'flip'"}});
+}
+
 /// A bond graph's own tags are local, since its subcircuits hold other things than a netlist's.
 std::string bond_graph_schema() {
   std::string members;
@@ -116,7 +122,8 @@ std::string bond_graph_schema() {
   for (const bonds::ElementRule& rule : bonds::element_rules()) {
     add_member(std::string(rule.tag), rule.tag);
     if (rule.is_modulable()) add_member(fmt::format("M{}", rule.tag), rule.tag);
-    add_type(rule.tag, "      " + annotation(rule.summary) + "\n" + declared(rule.keys));
+    add_type(rule.tag, "      " + annotation(rule.summary) + "\n" + declared(rule.keys) +
+                           (rule.tag == "bond" ? "" : declared_place()));
   }
   for (const std::string_view tag : {"netlist", "subcircuit", "repeat"}) {
     if (tag != "netlist") add_member(std::string(tag), tag);
@@ -200,6 +207,8 @@ std::string netlist_schema() {
     if (rule.holds_elements)
       elements += "      <xs:group ref=\"content\" minOccurs=\"0\" maxOccurs=\"unbounded\"/>\n";
     elements += declared(rule.keys);
+    if (tag == "instance" || (type != nullptr && type->wiring <= Wiring::Linking))
+      elements += declared_place();
     if (rule.takes_any_key) elements += "      <xs:anyAttribute processContents=\"skip\"/>\n";
     elements += "    </xs:complexType>\n  </xs:element>\n";
   }

@@ -7,6 +7,7 @@
 #include "graphics/plot/figure.hpp"
 #include "graphics/plot/loops.hpp"
 #include "graphics/schematic/bond_diagram.hpp"
+#include "graphics/sketch/graph_sketch.hpp"
 #include "studies/variation.hpp"
 
 namespace galvo {
@@ -116,14 +117,18 @@ std::string draw(const Model& model, const DrawOptions& options) {
                      "leave that option out");
   if (options.diagram == Diagram::Schematic) {
     if (options.format == ImageFormat::Dot) return schematic_dot(model.network());
-    const Picture picture = schematic(model.network(), {options.open, options.symbols}).picture;
+    const Look look{options.open, options.symbols};
+    const auto placed = sketching::placed_schematic(model.network(), look);
+    const Picture picture = placed ? *placed : schematic(model.network(), look).picture;
     return options.format == ImageFormat::Tikz ? write_circuitikz(picture)
                                                : write(picture, options.format, model.title());
   }
   bonds::GraphSource source = graph_source(model);
-  if (options.diagram == Diagram::BondGraph)
-    return write(BondDiagram(source.flat(), source.report(), options), options.format,
-                 model.title());
+  if (options.diagram == Diagram::BondGraph) {
+    BondDiagram diagram(source.flat(), source.report(), options);
+    if (model.network().graph) sketching::honour_places(diagram, model.network().sources);
+    return write(diagram, options.format, model.title());
+  }
   check_drawable(model.network());
   const Picture blocks = block_picture(signal_blocks(source.flat().netlist, source.report()));
   return options.format == ImageFormat::Tikz ? write_tikz(blocks)
@@ -137,7 +142,7 @@ std::optional<std::string> draw_conflict(const std::filesystem::path& file,
     Sources sources;
     sources.add(file.string(), read_text_file(file), file);
     bonds::GraphSource source(sources, loading);
-    diagram.emplace(source.flat(), source.report(), options);
+    sketching::honour_places(diagram.emplace(source.flat(), source.report(), options), sources);
   } catch (const std::runtime_error&) {
     return std::nullopt;  // `load` says what is wrong with it
   }

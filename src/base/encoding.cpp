@@ -14,6 +14,7 @@
 #include <system_error>
 
 #include "base/limits.hpp"
+#include "base/workspace.hpp"
 
 namespace galvo {
 namespace {
@@ -89,6 +90,8 @@ std::string decode_text(std::string_view bytes) {
 }
 
 std::string read_text_file(const std::filesystem::path& file) {
+  if (!is_within_confines(file)) throw std::runtime_error(std::string(outside_confines));
+  if (const auto unsaved = unsaved_text(file)) return decode_text(*unsaved);
   const auto failure = [] { return std::runtime_error(std::generic_category().message(errno)); };
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(file.c_str(), "rb"),
                                                                std::fclose);

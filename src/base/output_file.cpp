@@ -111,6 +111,10 @@ void OutputFile::write(std::string_view text) {
   if (!write_all(file_, std::as_bytes(std::span(text)))) fail();
 }
 
+void OutputFile::flush_to_disk() {
+  if (!temporary_.empty() && fsync(file_) != 0) fail();
+}
+
 void OutputFile::commit() {
   if (close(std::exchange(file_, -1)) != 0) fail();
   if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();

@@ -19,6 +19,8 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::string_view text);
+  /// Waits until what has been written is on the disk.
+  void flush_to_disk();
   void commit();
 
  private:

@@ -6,6 +6,7 @@
 
 #include "base/encoding.hpp"
 #include "base/report.hpp"
+#include "base/workspace.hpp"
 
 namespace galvo {
 
@@ -14,7 +15,12 @@ namespace fs = std::filesystem;
 fs::path resolve_path(Excerpt path, const Sources& sources) {
   std::string written(path.text);
   std::ranges::replace(written, '\\', '/');
-  return sources.folder(path.start) / written;
+  fs::path file = sources.folder(path.start) / written;
+  if (!is_within_confines(file)) {
+    throw ParseError{path.span(), fmt::format("cannot read '{}': {}", written, outside_confines),
+                     "copy it into that folder, or start galvo in one that holds both files"};
+  }
+  return file;
 }
 
 fs::path identity(const fs::path& path) {

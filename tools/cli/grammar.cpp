@@ -1,5 +1,6 @@
 #include "grammar.hpp"
 
+#include "serve.hpp"
 #include "synopsis.hpp"
 
 namespace galvo::cli {
@@ -64,6 +65,7 @@ Exit status: 0 done; 1 the solver failed; 2 bad usage, input or model; 3 written
     add_convert();
     add_activity();
     add_pictures();
+    add_serve();
     add_aids();
     for (const char* name :
          {"simulate", "steady", "ac", "noise", "modes", "statespace", "margins", "sweep",
@@ -610,6 +612,28 @@ The formats are .svg, .png and .pdf; .dot, but not for blocks; and .tex, which i
                         run_report, "  galvo report netlists/darsonval-voltage.xml -o meter.html");
     text(sub, "--stop", arguments_.stop, "TIME", "When the run ends, such as 3ms");
     add_input(sub, "The source of the frequency response, if there are several");
+  }
+
+  void add_serve() {
+    const auto options = std::make_shared<workbench::ServeOptions>();
+    CLI::App& sub = add_bare(
+        "serve", "A workbench in the browser: draw a model, and see its results as you go",
+        [options](const Arguments&) { return run_serve(*options); },
+        "  galvo serve\n  galvo serve netlists/loudspeaker.xml");
+    sub.remove_option(sub.get_option("--output"));
+    sub.add_option("FILE", options->file, "The model to open, under this folder")->type_name("");
+    const auto number = [&](const char* flag, auto& value, const char* type, int least, int most,
+                            const char* summary) {
+      sub.add_option(flag, value, summary)
+          ->type_name(type)
+          ->check(CLI::Range(least, most).description(""));
+    };
+    number("--port", options->port, "N", 0, 65'535, "Listen on this port; 0 picks a free one");
+    sub.add_flag("--no-browser", options->no_browser, "Only print the address");
+    number("--time-limit", options->time_limit, "SECONDS", 1, 1'000'000,
+           "End a run that takes longer; 300 by default");
+    number("--memory-limit", options->memory_limit, "MB", 100, 100'000'000,
+           "End a run that needs more; 4000 by default");
   }
 
   void add_aids() {

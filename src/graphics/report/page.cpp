@@ -151,7 +151,8 @@ std::string Page::finish() const {
 {8}
 </script>
 <script>
-{9}</script>
+{9}showReport();
+</script>
 </body>
 </html>
 )",

@@ -24,6 +24,8 @@ class Page {
   /// Pictures with tracks, which have a frame at each of these times.
   void animation(const std::vector<picture::Picture>& scenes, const std::vector<double>& times);
 
+  /// What has been added, with no page round it.
+  [[nodiscard]] const std::string& body() const { return body_; }
   [[nodiscard]] std::string finish() const;
 
  private:

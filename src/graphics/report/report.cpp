@@ -9,7 +9,7 @@
 #include "galvo/check.hpp"
 #include "galvo/convert.hpp"
 #include "galvo/equations.hpp"
-#include "galvo/picture.hpp"
+#include "galvo/views.hpp"
 #include "graphics/report/page.hpp"
 #include "graphics/report/survey.hpp"
 #include "model/bondgraph/graph_names.hpp"
@@ -44,6 +44,11 @@ class Reporter {
     page_.section("Bond graph", [&] { page_.html(draw(model_, {Diagram::BondGraph})); });
     result_.html = page_.finish();
     return std::move(result_);
+  }
+
+  std::string motion_alone() {
+    add_motion();
+    return page_.body();
   }
 
  private:
@@ -205,6 +210,10 @@ class Reporter {
 };
 
 }  // namespace
+
+std::string animation(const Model& model, const ReportOptions& options) {
+  return Reporter(model, options).motion_alone();
+}
 
 ReportResult report(const Model& model, const ReportOptions& options) {
   static_cast<void>(check(model));

@@ -1,4 +1,4 @@
-// The plots and the animation of a report. All its data is in the page's attributes.
+// The plots and the animation of a report, and of the workbench. All their data is in attributes.
 "use strict";
 
 const numbers = (text) => text.split(" ").map((word) => (Number.isFinite(+word) ? +word : null));
@@ -11,7 +11,7 @@ function brief(value, digits) {
 }
 
 // Each plot of time, with the line that shows the animation's instant.
-const clocks = [];
+const clocks = new Set();
 let instant = null;
 let seek = () => {};
 
@@ -43,6 +43,15 @@ function logarithmicTicks(plot, index, min, max) {
   return ticks.filter((tick) => tick >= min && tick <= max);
 }
 
+// How a report's plots look. `size` is that of one panel of a chart.
+const onPaper = {
+  size: (chart, last) => ({ width: chart.clientWidth, height: last ? 260 : 230 }),
+  colour: (own) => own,
+  axis: { labelFont: "14px sans-serif", grid: { width: 1, stroke: "#e8e8e8" } },
+  x: { size: 34 },
+  y: { size: 70 },
+};
+
 function axis(label, logarithmic) {
   const named = (value) => !logarithmic || /^1e/.test(value?.toExponential(2).replace(".00", ""));
   const values = (plot, ticks) => {
@@ -50,10 +59,15 @@ function axis(label, logarithmic) {
     return ticks.map((value) => (sparse && !named(value) ? "" : brief(value, 10)));
   };
   const ticks = logarithmic ? { splits: logarithmicTicks } : {};
-  return { label, values, ...ticks, labelFont: "14px sans-serif", grid: { width: 1, stroke: "#e8e8e8" } };
+  return { label, values, ...ticks };
 }
 
-function addPlot(chart, panel, x, plots) {
+function curvesIn(panel) {
+  const shown = (number) => (panel.dataset.yLog === "true" && !(number > 0) ? null : number);
+  return [...panel.querySelectorAll("data")].map((curve) => numbers(curve.value).map(shown));
+}
+
+function addPlot(chart, panel, x, plots, look) {
   const curves = [...panel.querySelectorAll("data")];
   const logX = chart.dataset.xLog === "true";
   const logY = panel.dataset.yLog === "true";
@@ -69,35 +83,61 @@ function addPlot(chart, panel, x, plots) {
     chart.dataset.range = `${min} ${max}`;
   };
   const options = {
-    width: chart.clientWidth,
-    height: last ? 260 : 230,
+    ...look.size(chart, last),
     scales: {
       x: { time: false, distr: logX ? 3 : 1, range: (plot, min, max) => [min, max] },
       y: logY ? { distr: 3, range: wholeDecades } : {},
     },
     axes: [
-      { ...axis(last ? chart.dataset.x : undefined, logX), size: 34 },
-      { ...axis(panel.dataset.y, logY), size: 70 },
+      { ...axis(last ? chart.dataset.x : undefined, logX), ...look.axis, ...look.x },
+      { ...axis(panel.dataset.y, logY), ...look.axis, ...look.y },
     ],
     series: [
       { label: chart.dataset.x, value },
-      ...curves.map(({ dataset }) => ({ label: dataset.name, stroke: dataset.colour, width: 1.6, value })),
+      ...curves.map(({ dataset }) => ({ label: dataset.name, stroke: look.colour(dataset.colour), width: 1.6, value })),
     ],
     hooks: { setScale: [follow], draw: [showInstant] },
   };
-  const shown = (number) => (logY && !(number > 0) ? null : number);
-  const data = [x, ...curves.map((curve) => numbers(curve.value).map(shown))];
-  const plot = new uPlot(options, data, panel);
+  const plot = new uPlot(options, [x, ...curvesIn(panel)], panel);
   plots.push(plot);
-  addEventListener("resize", () => plot.setSize({ width: chart.clientWidth, height: options.height }));
 
   const unit = +chart.dataset.clock;
   if (unit === 0) return;
   const line = plot.over.appendChild(document.createElement("div"));
   line.className = "now";
   line.hidden = true;
-  clocks.push({ plot, line, unit });
+  const clock = { plot, line, unit };
+  clocks.add(clock);
+  plot.hooks.destroy = [() => clocks.delete(clock)];
   plot.over.addEventListener("click", () => seek(unit * plot.posToVal(plot.cursor.left, "x")));
+}
+
+// All of a chart but its numbers.
+function outlineOf(chart) {
+  const inside = [...chart.querySelectorAll(".panel, data")].map(({ dataset }) => ({ ...dataset }));
+  return JSON.stringify([chart.dataset.x, chart.dataset.xLog, inside]);
+}
+
+// Draws a chart. `update` takes the numbers of another with the same curves and axes, and keeps the zoom.
+function showChart(chart, look) {
+  let x = numbers(chart.dataset.values);
+  const plots = [];
+  for (const panel of chart.querySelectorAll(".panel")) addPlot(chart, panel, x, plots, look);
+  const update = (other) => {
+    if (outlineOf(other) !== outlineOf(chart)) return false;
+    const { min, max } = plots[0].scales.x;
+    const end = x.at(-1);
+    const zoomed = min !== null && (min > x[0] || max < end);
+    x = numbers(other.dataset.values);
+    other.querySelectorAll(".panel").forEach((panel, k) => plots[k].setData([x, ...curvesIn(panel)]));
+    if (zoomed && x.at(-1) === end) for (const plot of plots) plot.setScale("x", { min, max });
+    return true;
+  };
+  return {
+    update,
+    resize: () => plots.forEach((plot) => plot.setSize(look.size(chart, plot === plots.at(-1)))),
+    close: () => plots.forEach((plot) => plot.destroy()),
+  };
 }
 
 // The map that takes one pair of points to another, and stretches only along them.
@@ -156,8 +196,9 @@ function prepareScene(figure) {
   };
 }
 
-function animate(stage) {
-  const [play, scrubber, time] = ["play", "scrubber", "time"].map((id) => document.getElementById(id));
+// Gives a function that ends the animation, and says how it stood, for the next to `resume` from.
+function animate(stage, resume = { frame: 0, playing: false }) {
+  const [play, scrubber, time] = ["play", "scrubber", "time"].map((id) => stage.querySelector(`#${id}`));
   const scenes = [...stage.querySelectorAll("figure")].map(prepareScene);
   const [start, stop] = numbers(stage.dataset.span);
   const last = +scrubber.max;
@@ -194,21 +235,30 @@ function animate(stage) {
     pause();
     show(Math.round(((moment - start) / (stop - start)) * last));
   };
-  show(0);
+  show(resume.frame);
+  if (resume.playing) play.click();
+  return () => {
+    const stood = { frame: +scrubber.value, playing: timer !== null };
+    pause();
+    seek = () => {};
+    instant = null;
+    showInstant();
+    return stood;
+  };
 }
 
 // A picture shrinks to fit the page only while its text stays readable. Past that it scrolls, and
 // takes a row of its own.
 const leastScale = 0.8;
-for (const picture of document.querySelectorAll("section svg")) {
-  const least = `${leastScale * picture.getAttribute("width")}px`;
-  picture.style.minWidth = least;
-  picture.closest("figure")?.style.setProperty("flex-basis", least);
-}
 
-for (const chart of document.querySelectorAll(".chart")) {
-  const x = numbers(chart.dataset.values);
-  const plots = [];
-  for (const panel of chart.querySelectorAll(".panel")) addPlot(chart, panel, x, plots);
+function showReport() {
+  for (const picture of document.querySelectorAll("section svg")) {
+    const least = `${leastScale * picture.getAttribute("width")}px`;
+    picture.style.minWidth = least;
+    picture.closest("figure")?.style.setProperty("flex-basis", least);
+  }
+  for (const chart of document.querySelectorAll(".chart")) {
+    addEventListener("resize", showChart(chart, onPaper).resize);
+  }
+  for (const stage of document.querySelectorAll("#animation")) animate(stage);
 }
-document.querySelectorAll("#animation").forEach(animate);

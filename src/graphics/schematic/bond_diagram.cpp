@@ -83,7 +83,8 @@ BondDiagram::BondDiagram(const bonds::FlatGraph& flat, Report& report, const Dra
     shown.push_back(inside ? instances.emplace(around->first, labels.size()).first->second
                            : labels.size());
     if (shown.back() < labels.size()) continue;
-    graph.vertices.push_back({inside ? bonds::Kind::One : vertex.kind});
+    graph.vertices.push_back(
+        {inside ? bonds::Kind::One : vertex.kind, inside ? around->first : vertex.name});
     is_instance.push_back(inside);
     names.push_back(picture::shortened(inside ? around->first : vertex.name, 20));
     labels.push_back(

@@ -61,6 +61,9 @@ struct BondDiagram {
   std::vector<Look> looks;                                ///< Of the bonds.
   std::set<std::pair<std::size_t, std::size_t>> signals;  ///< From one vertex to another.
   std::vector<Point> cells;
+  /// Whether the file has placed the vertices. The cells are then this far apart, in pixels.
+  bool is_placed = false;
+  static constexpr Point placed_pitch{80, 80};
 };
 
 /// The longest chain from the first source runs from left to right, and the rest gather round it.

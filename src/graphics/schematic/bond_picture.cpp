@@ -17,6 +17,7 @@ constexpr double letters = 15;
 
 /// The distance between the grid's columns and rows.
 Point pitch(const BondDiagram& diagram) {
+  if (diagram.is_placed) return BondDiagram::placed_pitch;
   double widest = 0;
   for (std::size_t k = 0; k < diagram.cells.size(); ++k)
     widest = std::max(widest,
@@ -171,9 +172,11 @@ Picture bond_picture(const BondDiagram& diagram) {
                      letters,
                      stands_out ? colours::vermilion : colours::ink};
     boxes.push_back(words.bounds().grown(diagram.is_instance[k] ? 8 : 0));
+    picture.meaning = {.part = graph.vertices[k].name};
     if (diagram.is_instance[k]) picture.rectangle(boxes.back(), {.fill = colours::tint});
     picture.text(words);
   }
+  picture.meaning = {};
   for (std::size_t k = 0; k < graph.bonds.size(); ++k) draw_bond(diagram, k, boxes, picture);
   draw_signals(diagram, boxes, picture);
   const char* const legend =

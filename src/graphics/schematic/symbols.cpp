@@ -340,6 +340,20 @@ void add_symbol(Picture& picture, const Network& network, const Lead& lead, Poin
   picture.meaning.standard = {};
 }
 
+void add_plain_symbol(Picture& picture, const ComponentType& type, Domain domain, Point centre,
+                      Point along, bool mirrored) {
+  if (!type.is_source() && type.glyph != Glyph::Stop) {
+    // Only the symbols of sources and stops look into the network.
+    Lead lead{.type = &type, .domain = domain};
+    if (centre.x != 0) lead.coupling = 0;
+    return add_symbol(picture, Network(), lead, centre, along, mirrored);
+  }
+  Stencil stencil(picture, centre, along);
+  if (!type.is_source()) return stencil.stop(type.is(Behaviour::CompliantStop));
+  if (type.wiring == Wiring::Driving) return stencil.through_source(false);
+  has_position(domain) ? stencil.motion_source() : stencil.across_source(false);
+}
+
 void add_earth(Picture& picture, Point at) {
   picture.meaning.standard = {"ground", at, at};
   picture.line({at, at + Point{0, 10}});

@@ -13,6 +13,7 @@
 #include "netlist/library.hpp"
 #include "netlist/named_file.hpp"
 #include "netlist/spice/reader.hpp"
+#include "netlist/xml/top_elements.hpp"
 
 namespace galvo {
 namespace {
@@ -170,6 +171,7 @@ class Reader {
     const std::string name = canonical_tag(tag.text);
     const auto id = netlist_.open(name, tag.start);
     for (const auto each : node.attributes()) {
+      if (equal_ignoring_case(each.name(), place_key)) continue;
       const Excerpt value = document.excerpt(each.value());
       netlist_.add_attribute(document.excerpt(each.name()), value.sub(trim(value.text)));
     }

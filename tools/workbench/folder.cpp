@@ -1,0 +1,159 @@
+#include "folder.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <fstream>
+#include <set>
+
+#include "galvo/workspace.hpp"
+#include "limits.hpp"
+
+namespace galvo::workbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* own_name = ".galvo";
+
+std::string digest(const std::string& text) {
+  return fmt::format("{:016x}", std::hash<std::string>()(text));
+}
+
+InputError too_long(const std::string& name) {
+  return InputError(fmt::format("'{}' is past the workbench's limit of {} MB", name,
+                                limits::text_bytes / 1'000'000),
+                    "use galvo's other commands on it");
+}
+
+/// Null if there is no such file.
+Json text_on_disk(const std::string& name) {
+  const fs::path file = reachable(name);
+  if (!fs::exists(file)) return nullptr;
+  if (fs::file_size(file) > limits::text_bytes) throw too_long(name);
+  return read_text(file);
+}
+
+Json version_of(const Json& text) { return text.is_null() ? text : Json(digest(text)); }
+
+fs::path draft_file(const std::string& name) {
+  return reachable(fmt::format("{}/{}.draft", own_name, digest(name)));
+}
+
+/// Null if there is none, or it is damaged.
+Json draft_in(const fs::path& file) {
+  const Json draft = Json::parse(std::ifstream(file), nullptr, false);
+  return draft.is_object() && draft.contains("name") ? draft : Json();
+}
+
+/// A file whose lines end as on Windows is saved so again.
+std::string with_line_ends_of(const fs::path& file, const std::string& text) {
+  std::ifstream earlier(file, std::ios::binary);
+  std::string line;
+  if (!std::getline(earlier, line) || line.find('\r') == std::string::npos) return text;
+  std::string ended;
+  for (const char c : text) ended.append(c == '\n' ? "\r" : "") += c;
+  return ended;
+}
+
+bool may_be_model(const fs::path& file) {
+  static const std::set<std::string> extensions = {".xml", ".cir", ".sp", ".spice", ".net", ".ckt"};
+  std::string extension = file.extension();
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  return extensions.contains(extension) && is_within_confines(file);
+}
+
+std::set<std::string> models_on_disk() {
+  std::set<std::string> names;
+  std::size_t seen = 0;
+  std::error_code unreadable;
+  for (fs::recursive_directory_iterator
+           each(".", fs::directory_options::skip_permission_denied, unreadable),
+       end;
+       each != end && names.size() < limits::listed_files && ++seen < limits::searched_files;
+       each.increment(unreadable)) {
+    const bool hidden = each->path().filename().string().starts_with('.');
+    if (hidden || each.depth() + 1 >= limits::listed_depth) each.disable_recursion_pending();
+    if (!hidden && may_be_model(each->path()) && each->is_regular_file(unreadable))
+      names.insert(each->path().lexically_normal());
+  }
+  return names;
+}
+
+}  // namespace
+
+fs::path reachable(const std::string& name) {
+  if (name.empty() || name.find('\0') != std::string::npos) throw InputError("a file needs a name");
+  if (!is_within_confines(name)) {
+    throw InputError(
+        fmt::format("'{}' is outside the folder that the workbench was started in", name),
+        "start 'galvo serve' in a folder that holds it");
+  }
+  if (std::error_code unknown; fs::exists(name, unknown) && !fs::is_regular_file(name, unknown))
+    throw InputError(fmt::format("'{}' is not an ordinary file", name));
+  return name;
+}
+
+fs::path own_folder() {
+  if (!is_within_confines(own_name) || (mkdir(own_name, S_IRWXU) != 0 && errno != EEXIST)) {
+    throw OutputError(
+        fmt::format("cannot make the folder '{}', for drafts and downloads", own_name),
+        "start 'galvo serve' in a folder that you may write to");
+  }
+  return own_name;
+}
+
+Json list_files(const Json& /*request*/) {
+  std::set<std::string> drafts;
+  if (std::error_code none; is_within_confines(own_name)) {
+    for (const auto& entry : fs::directory_iterator(own_name, none)) {
+      if (entry.path().extension() != ".draft" || !fs::is_regular_file(entry.symlink_status()))
+        continue;
+      if (const Json draft = draft_in(entry); !draft.is_null())
+        drafts.insert(draft.at("name").get<std::string>());
+    }
+  }
+  return {{"files", models_on_disk()}, {"drafts", drafts}};
+}
+
+Json open_file(const Json& request) {
+  const Json text = text_on_disk(request.at("name"));
+  return {{"text", text},
+          {"version", version_of(text)},
+          {"draft", draft_in(draft_file(request.at("name")))}};
+}
+
+Json look_at_file(const Json& request) {
+  std::string times;
+  for (const std::string other : request.at("others")) {
+    std::error_code missing;
+    if (is_within_confines(other))
+      times += fmt::format("{} ", fs::last_write_time(other, missing).time_since_epoch().count());
+  }
+  return {{"version", version_of(text_on_disk(request.at("name")))}, {"others", digest(times)}};
+}
+
+Json save_file(const Json& request) {
+  const std::string name = request.at("name");
+  const std::string text = request.at("text");
+  if (text.size() > limits::text_bytes) throw too_long(name);
+  if (const Json now = version_of(text_on_disk(name)); !now.is_null() && now != request.at("base"))
+    return {{"saved", false}, {"version", now}};
+  save_text(with_line_ends_of(name, text), reachable(name));
+  return {{"saved", true}, {"version", version_of(text_on_disk(name))}};
+}
+
+Json keep_draft(const Json& request) {
+  const fs::path file = draft_file(request.at("name"));
+  if (request.at("text").is_null()) {
+    fs::remove(file);
+  } else {
+    static_cast<void>(own_folder());
+    save_text(as_line(request), file);
+  }
+  return Json::object();
+}
+
+}  // namespace galvo::workbench

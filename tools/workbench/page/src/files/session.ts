@@ -1,0 +1,214 @@
+// The open file: opening, saving, the draft of what is not saved, and changes on the disk.
+//
+// A draft is kept in two places. The browser's is written at once, and outlives a reload or a
+// server that is down. The server's outlives the browser, and a change of port.
+
+import { batch, computed, effect, signal } from "@preact/signals";
+import { call, connected, reasonOf } from "../api";
+import { choose, fitting } from "../canvas/tools";
+import { select } from "../model/actions";
+import { contents, forgetModel, otherFiles } from "../model/live";
+import { fileName, library, notice, recall, remember, text } from "../state";
+import { editor, startEditing } from "../text/editor";
+import { forgetSliders } from "../views/Sliders";
+import { keepSettings, recallSettings } from "../views/view";
+
+/** A version is null if there is no such file. */
+type Version = string | null;
+
+interface Draft {
+  name: string;
+  text: string;
+  /** The version that was edited. */
+  base: Version;
+  time: number;
+}
+
+interface Opened {
+  text: string | null;
+  version: Version;
+  draft: Draft | null;
+}
+
+/** What the text was when it was last opened or saved, if that is known, and the version of the file then. */
+const clean = signal<{ text: string | null; version: Version }>({ text: null, version: null });
+export const isEdited = computed(() => text.value !== clean.value.text);
+export const isOnDisk = computed(() => clean.value.version !== null);
+
+/** Set while the file on the disk has changed under unsaved edits. */
+export const conflict = signal<{ version: Version } | null>(null);
+/** Why the server could not keep the last draft. */
+export const draftFault = signal<string | null>(null);
+/** Whether the server has the draft of the text as it now is, or needs none. */
+export const draftKept = signal(true);
+/** It counts the files that have been opened. */
+export const openings = signal(0);
+
+const pathOf = (name: string) => `${library.folder}/${name}`;
+const draftKey = (name: string) => `draft ${pathOf(name)}`;
+
+/** Work on files is done in turn, so that no draft overtakes a save. */
+let lastTurn: Promise<unknown> = Promise.resolve();
+function inTurn(work: () => Promise<unknown>) {
+  return (lastTurn = lastTurn.then(work).catch((fault) => (notice.value = { text: reasonOf(fault), failed: true })));
+}
+
+/** The file whose draft this page has made or taken up. Another page's is not dropped by opening or leaving the file. */
+let drafted: string | null = null;
+let unsent: Draft | { name: string; text: null } | null = null;
+
+async function sendDraft() {
+  const draft = unsent;
+  if (!draft) return;
+  try {
+    await call("draft", draft);
+    if (unsent === draft) [unsent, draftKept.value] = [null, true];
+    draftFault.value = null;
+  } catch (fault) {
+    draftFault.value = reasonOf(fault);
+  }
+}
+
+function keepDrafts() {
+  const name = fileName.value;
+  if (name === null) return;
+  const draft = isEdited.value ? { name, text: text.value, base: clean.value.version, time: Date.now() } : null;
+  if (!draft && drafted !== name) return;
+  drafted = draft && name;
+  remember(draftKey(name), draft);
+  unsent = draft ?? { name, text: null };
+  draftKept.value = false;
+  const timer = setTimeout(() => void inTurn(sendDraft), draft ? 400 : 0);
+  return () => clearTimeout(timer);
+}
+
+function show(name: string | null, shown: string, base: typeof clean.value) {
+  batch(() => {
+    forgetModel();
+    forgetSliders();
+    choose("select");
+    select([]);
+    [fileName.value, clean.value, conflict.value, fitting.value] = [name, base, null, true];
+    if (name !== null) recallSettings(pathOf(name));
+    startEditing(shown);
+    ++openings.value;
+  });
+}
+
+/** Where the page is goes in its address, so that a reload comes back to it, and Back works. */
+function setAddress(name: string | null, replace = false) {
+  const hash = name === null ? "#" : `#${encodeURIComponent(name)}`;
+  if (location.hash !== hash && (name !== null || location.hash)) history[replace ? "replaceState" : "pushState"](null, "", hash);
+}
+
+export const blankText = (root: string) => `<${root} version="1">\n</${root}>\n`;
+
+/** A file that is not on the disk, and has no draft, starts as `first`. */
+async function load(name: string, first?: string) {
+  await sendDraft();
+  const { text: saved, version, draft: theirs } = await call<Opened>("open", { name });
+  const [draft] = [theirs, recall<Draft>(draftKey(name))].filter((each) => each !== null).sort((a, b) => b.time - a.time);
+  const fresh = first ?? library.examples.find((each) => `${each.name}.xml` === name)?.text ?? blankText("netlist");
+  drafted = draft ? name : null;
+  if (!draft || draft.text === saved) return show(name, saved ?? fresh, { text: saved ?? fresh, version });
+  show(name, draft.text, { text: draft.base === version ? saved : null, version: draft.base });
+  notice.value = { text: "Your unsaved edits are back." };
+  if (draft.base !== version && version !== null) conflict.value = { version };
+}
+
+export const openFile = (name: string) => inTurn(async () => (await load(name), setAddress(name)));
+
+export const listFiles = () => call<{ files: string[]; drafts: string[] }>("list");
+
+/** Under a name that no file or draft has yet. What exists nowhere else counts as `edited` from the start. */
+export function openNew(wanted: string, first: string, edited = false) {
+  return inTurn(async () => {
+    const taken = async (name: string) => {
+      const { version, draft } = await call<Opened>("open", { name });
+      return version !== null || draft !== null || recall(draftKey(name)) !== null || name === fileName.peek();
+    };
+    let name = wanted;
+    for (let count = 2; await taken(name); ++count) name = wanted.replace(/(\.[^./]*)?$/, `-${count}$1`);
+    await load(name, first);
+    if (edited) clean.value = { text: null, version: null };
+    setAddress(name);
+  });
+}
+
+export const showGallery = () => inTurn(async () => (await sendDraft(), show(null, "", { text: "", version: null }), setAddress(null)));
+
+/** Under another name, an existing file is replaced only if it is the version `over`. Gives the version that stood in the way. */
+export async function saveAs(name: string, over: Version) {
+  let obstacle: Version = null;
+  await inTurn(async () => {
+    const [saving, old] = [text.peek(), fileName.peek()!];
+    const { saved, version } = await call<{ saved: boolean; version: Version }>("save", { name, text: saving, base: name === old ? clean.peek().version : over });
+    if (!saved) return name === old ? (conflict.value = { version }) : (obstacle = version);
+    if (name !== old) {
+      [unsent, drafted] = [null, name];
+      remember(draftKey(old), null);
+      await call("draft", { name: old, text: null });
+    }
+    batch(() => ([fileName.value, clean.value, conflict.value] = [name, { text: saving, version }, null]));
+    notice.value = { text: `Saved ${name}.` };
+    setAddress(name, true);
+  });
+  return obstacle as Version;
+}
+
+/** It is an edit like any other, so it can be undone. */
+async function reload() {
+  const before = text.peek();
+  const { text: saved, version } = await call<Opened>("open", { name: fileName.peek() });
+  if (saved === null || text.peek() !== before) return;
+  batch(() => {
+    editor.dispatch({ changes: { from: 0, to: before.length, insert: saved }, userEvent: "reload" });
+    [clean.value, conflict.value] = [{ text: saved, version }, null];
+  });
+}
+
+export const takeTheirs = () => inTurn(reload);
+
+export function keepMine() {
+  batch(() => ([clean.value, conflict.value] = [{ text: null, version: conflict.value!.version }, null]));
+}
+
+export const discardDraft = (name: string) => inTurn(async () => (remember(draftKey(name), null), call("draft", { name, text: null })));
+
+/** The mark of the files that the model reads, and which those were. */
+let othersSeen = { files: "", mark: "" };
+
+async function lookAtDisk() {
+  const name = fileName.peek();
+  if (name === null) return void (connected.peek() || (await listFiles().catch(() => null)));
+  const others = contents.peek()?.files.slice(1) ?? [];
+  const found = await call<{ version: Version; others: string }>("look", { name, others }).catch(() => null);
+  if (!found) return;
+  if (draftFault.peek()) await sendDraft();
+  if (othersSeen.files === others.join() && othersSeen.mark !== found.others) otherFiles.value = found.others;
+  othersSeen = { files: others.join(), mark: found.others };
+  if (found.version === clean.peek().version) return void (conflict.value = null);
+  if (found.version === null) {
+    clean.value = { text: null, version: null };
+    notice.value = { text: `${name} is no longer on the disk. Save puts it back.` };
+  } else if (isEdited.peek()) {
+    conflict.value = found;
+  } else {
+    await reload();
+    notice.value = { text: `${name} changed on the disk, and has been read again.` };
+  }
+}
+
+const openAddress = () => (location.hash.length > 1 ? openFile(decodeURIComponent(location.hash.slice(1))) : showGallery());
+
+export async function startSession() {
+  effect(keepDrafts);
+  effect(() => void (fileName.value !== null && keepSettings(pathOf(fileName.value))));
+  effect(() => void (document.title = fileName.value === null ? "galvo" : `${isEdited.value ? "• " : ""}${fileName.value} – galvo`));
+  addEventListener("popstate", () => void openAddress());
+  addEventListener("beforeunload", (event) => draftFault.value && isEdited.value && event.preventDefault());
+  if (library.file && !location.href.includes("#")) setAddress(library.file, true);
+  await openAddress();
+  const watch = () => setTimeout(() => void inTurn(lookAtDisk).then(watch), 700);
+  watch();
+}
