@@ -32,6 +32,7 @@ include(GalvoEmbed)
 
 add_subdirectory(src)
 if(GALVO_CLI)
+  add_subdirectory(tools/workbench)
   add_subdirectory(tools/cli)
 endif()
 if(GALVO_PYTHON)

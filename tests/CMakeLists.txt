@@ -46,6 +46,12 @@ if(GALVO_PYTHON)
     "PYTHONPATH=${PROJECT_BINARY_DIR}/site;MPLBACKEND=agg;GALVO=$<TARGET_FILE:galvo_cli>")
 endif()
 
+if(TARGET galvo_page)
+  add_test(NAME Workbench COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/workbench/run"
+    "${PROJECT_BINARY_DIR}/page" "$<TARGET_FILE:galvo_cli>" all.test.js)
+  set_tests_properties(Workbench PROPERTIES TIMEOUT 1800 SKIP_RETURN_CODE 77)
+endif()
+
 if(GALVO_INSTALL)
   add_test(NAME Install.FindPackage COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer/try"
     "${PROJECT_BINARY_DIR}" "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}"

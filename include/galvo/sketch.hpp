@@ -56,6 +56,9 @@ struct AttributeInfo {
   bool needed = false;  ///< Whether it is one of a least set that the element must have.
 };
 
+/// How galvo completes a list of `nodes` that is one short.
+enum class Completion { GroundFirst, GroundLast, RepeatLast };
+
 struct ElementInfo {
   enum class Kind { Part, Subcircuit, OfBondGraph, Other };
 
@@ -63,8 +66,7 @@ struct ElementInfo {
   std::string tag;  ///< Or the name of one of the library's subcircuits.
   std::string summary;
   std::vector<TerminalInfo> terminals;
-  /// If `nodes` is one short: 0 if ground goes first, 1 if it goes last, and 2 if the last repeats.
-  int completion = 1;
+  Completion completion = Completion::GroundLast;
   std::vector<AttributeInfo> attributes;
   std::optional<PartSymbol> symbol;  ///< None for a piece of a mechanism, or for what is no part.
 };

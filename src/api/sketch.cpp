@@ -45,9 +45,9 @@ ElementInfo part_info(const ComponentType& type) {
                    std::string(type.tag),
                    std::string(type.summary),
                    terminals_in(type),
-                   type.wiring == Wiring::Driving ? 0
-                   : type.ties_last_terminal      ? 2
-                                                  : 1,
+                   type.wiring == Wiring::Driving ? Completion::GroundFirst
+                   : type.ties_last_terminal      ? Completion::RepeatLast
+                                                  : Completion::GroundLast,
                    attributes_in(element_rules().at(type.tag).keys)};
   std::set<Need> met;
   for (const AttributeSpec& spec : type.attributes) {

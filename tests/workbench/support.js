@@ -15,7 +15,9 @@ export const galvo = process.env.GALVO;
 const patience = Number(process.env.GALVO_PATIENCE ?? 90_000);
 
 export function launchBrowser() {
-  const executablePath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
+  const executablePath = process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, "chromium"))
+    .find(existsSync);
   const args = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
   return chromium.launch({ executablePath, args, timeout: 3 * patience });
 }
@@ -49,7 +51,12 @@ export class Server {
   read = (name) => readFileSync(join(this.home, name), "utf8");
 
   /** A command line, as a user would type it in the folder. */
-  shell = (command) => execFileSync("sh", ["-c", `galvo() { "$GALVO" "$@"; }; ${command}`], { cwd: this.home, encoding: "utf8", stdio: "pipe" });
+  shell = (command) =>
+    execFileSync("sh", ["-c", `galvo() { "$GALVO" "$@"; }; ${command}`], {
+      cwd: this.home,
+      encoding: "utf8",
+      stdio: "pipe",
+    });
 
   /** `before` is run first in its shell, as to set a limit. */
   async start(args = [], before = ":") {
@@ -75,7 +82,10 @@ export class Server {
 
   /** What the page would ask. Of a job, it gives the answer. */
   async ask(name, request) {
-    const reply = await fetch(new URL(`/api/${name}${this.address.search}`, this.address), { method: "POST", body: JSON.stringify(request) });
+    const reply = await fetch(new URL(`/api/${name}${this.address.search}`, this.address), {
+      method: "POST",
+      body: JSON.stringify(request),
+    });
     const lines = (await reply.text()).split("\n");
     const last = JSON.parse(lines.find((line) => !line.includes('"progress":')));
     return last.answer ?? last;
@@ -90,7 +100,11 @@ export class User {
   /** `views` are those that are open at first. */
   static async at(browser, server, { views = ["waveforms", "sliders"], ...options } = {}) {
     const user = new User();
-    user.context = await browser.newContext({ viewport: { width: 1366, height: 768 }, reducedMotion: "reduce", ...options });
+    user.context = await browser.newContext({
+      viewport: { width: 1366, height: 768 },
+      reducedMotion: "reduce",
+      ...options,
+    });
     user.context.setDefaultTimeout(patience);
     if (views) await user.context.addInitScript((ids) => (localStorage["galvo views"] ??= JSON.stringify(ids)), views);
     user.page = await user.context.newPage();
@@ -152,7 +166,8 @@ export class User {
 
   /** Keys by their names, and words as they are typed. */
   async keys(...all) {
-    for (const each of all) await (Array.isArray(each) ? this.page.keyboard.type(each[0]) : this.page.keyboard.press(each));
+    for (const each of all)
+      await (Array.isArray(each) ? this.page.keyboard.type(each[0]) : this.page.keyboard.press(each));
   }
 
   async retype(text) {

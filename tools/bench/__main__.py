@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from . import converters, design, lattices, scale, switching
+from . import converters, design, lattices, scale, switching, workbench
 from .race import NGSPICE, Race, Result
 
 WORKLOADS = {
@@ -55,7 +55,7 @@ def report(galvo: Path, names: list[str], error: float, folder: Path) -> None:
 
 
 def main() -> None:
-    known = [*switching.DECKS, *WORKLOADS, "periodic", "sensitivity", "scale"]
+    known = [*switching.DECKS, *WORKLOADS, "periodic", "sensitivity", "scale", "workbench"]
     parser = argparse.ArgumentParser(prog="tools/benchmark", description=__doc__)
     parser.add_argument("--galvo", type=Path, required=True, help="the program to time")
     parser.add_argument("--error", type=float, default=1e-3, help="that tuned runs must meet")
@@ -76,6 +76,8 @@ def main() -> None:
             design.report_sensitivity(options.galvo, Path(folder))
         if "scale" in names:
             scale.report(options.galvo, Path(folder))
+        if "workbench" in names:
+            workbench.report(options.galvo)
 
 
 if __name__ == "__main__":

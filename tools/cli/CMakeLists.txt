@@ -10,7 +10,7 @@ set_source_files_properties(grammar.cpp program.cpp PROPERTIES UNITY_GROUP Unifi
 # Nothing here is hot, and its libraries are slow to optimise.
 target_compile_options(galvo_commands PRIVATE -O1)
 target_link_libraries(galvo_commands PUBLIC galvo::galvo fmt::fmt
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PRIVATE galvo_workbench CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 function(galvo_add_program target name source)
   add_executable(${target} ${source})

@@ -58,7 +58,8 @@ Json describe_library() {
                         {"tag", each.tag},
                         {"summary", each.summary},
                         {"terminals", each.terminals},
-                        {"completion", each.completion},
+                        {"completion", std::array{"ground first", "ground last", "repeat last"}.at(
+                                           static_cast<std::size_t>(each.completion))},
                         {"attributes", each.attributes},
                         {"symbol", or_null(each.symbol)}});
   }

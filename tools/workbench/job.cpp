@@ -51,9 +51,8 @@ JobResult attempt(const ServeOptions& options, const Json& request, const Work& 
   }
 }
 
-/// What the new process does.
-[[noreturn]] void work_and_exit(int pipe, const ServeOptions& options, const Json& request,
-                                const Work& work) noexcept {
+/// What the new process does. False if it could not give its whole answer.
+bool work_and_answer(int pipe, const ServeOptions& options, const Json& request, const Work& work) {
   limit(RLIMIT_AS, options.memory_limit * 1'000'000);
   limit(RLIMIT_FSIZE, limits::result_bytes);
   limit(RLIMIT_CPU, 2 * rlim_t{options.time_limit} + 1);  // in case nothing is left to end it
@@ -69,10 +68,8 @@ JobResult attempt(const ServeOptions& options, const Json& request, const Work& 
     due = steady_clock::now() + between_reports;
     return say(as_line({{"progress", progress.fraction}, {"pass", progress.pass}}));
   });
-  _exit(say(as_line({{"answer", result.answer}, {"bytes", result.bytes.size()}})) &&
-                say(result.bytes)
-            ? 0
-            : 1);
+  return say(as_line({{"answer", result.answer}, {"bytes", result.bytes.size()}})) &&
+         say(result.bytes);
 }
 
 /// A process at work. It ends with this object, as does any program that it has started.
@@ -85,7 +82,11 @@ class Worker {
     if (id_ == 0) {
       setpgid(0, 0);
       close(ends[0]);
-      work_and_exit(ends[1], options, request, work);
+      try {
+        _exit(work_and_answer(ends[1], options, request, work) ? 0 : 1);
+      } catch (...) {
+        _exit(1);
+      }
     }
     close(ends[1]);
     output_ = ends[0];

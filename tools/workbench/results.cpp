@@ -116,7 +116,8 @@ class Viewer {
                       mode.drift ? "free drift" : format_quantity(mode.frequency, "Hz", 4),
                       mode.drift ? "" : fmt::format("{:.4g}", mode.damping)});
     }
-    shown_["html"] = plot(found);
+    for (const auto pole : found.poles)
+      shown_["poles"].push_back({{"x", pole.real()}, {"y", pole.imag()}});
   }
 
   /// Those that are asked for, or else the file's own, or else the range of each probe.

@@ -69,7 +69,7 @@ std::string name_in_folder(const std::string& file) {
 /// Other users can read a command's arguments, so the browser is given a private file that leads to
 /// the address. Gives the name of that file.
 std::string open_browser(const std::string& address, int listener) {
-  const std::string doorway =
+  std::string doorway =
       std::filesystem::absolute(own_folder() / fmt::format("open-{}.html", getpid()));
   write_text(fmt::format("<!DOCTYPE html>\n<meta http-equiv=\"refresh\" content=\"0; url={0}\">\n"
                          "<a href=\"{0}\">Open the workbench</a>\n",
@@ -85,15 +85,15 @@ std::string open_browser(const std::string& address, int listener) {
 }
 
 /// Ctrl-C is left to the first process. The others finish any save, and then find it gone.
-[[noreturn]] void converse_and_exit(int socket, int lifeline, const Site& site) noexcept {
+[[noreturn]] void converse_and_exit(int socket, int lifeline, const Site& site) {
   for (const int ignored : {SIGINT, SIGPIPE}) static_cast<void>(std::signal(ignored, SIG_IGN));
   const int yes = 1;
   setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes);
   try {
     Connection client(socket, lifeline);
     converse(client, site);
-  } catch (const Disconnected&) {
-    _exit(0);
+  } catch (...) {
+    _exit(1);  // the client has gone, and nothing may return to the loop of the first process
   }
   _exit(0);
 }

@@ -36,7 +36,8 @@ function wholeDecades(plot, min, max) {
 // uPlot's own search for these ticks does not end on an axis that reaches below 1e-22.
 function logarithmicTicks(plot, index, min, max) {
   const ticks = [];
-  const digits = max / min > 1e7 ? [1] : [1, 2, 3, 4, 5, 6, 7, 8, 9];
+  const crowded = max / min > 1e7 || (index === 0 ? plot.width : plot.height) < 50 * Math.log10(max / min);
+  const digits = crowded ? [1] : [1, 2, 3, 4, 5, 6, 7, 8, 9];
   for (let decade = Math.floor(Math.log10(min)); decade <= Math.log10(max) + 1e-9; ++decade) {
     ticks.push(...digits.map((digit) => +`${digit}e${decade}`));
   }
@@ -84,6 +85,8 @@ function addPlot(chart, panel, x, plots, look) {
   };
   const options = {
     ...look.size(chart, last),
+    padding: look.padding,
+    pxAlign: 0,
     scales: {
       x: { time: false, distr: logX ? 3 : 1, range: (plot, min, max) => [min, max] },
       y: logY ? { distr: 3, range: wholeDecades } : {},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "graphics/schematic/tracer.hpp"
 #include "graphics/sketch/board.hpp"
 
 namespace galvo::sketching {
@@ -11,16 +12,24 @@ namespace {
 /// A symbol with its pins is longer on the grid than in galvo's own layout.
 constexpr double layout_stretch = 1.3;
 
-/// That of its symbol, or else of all that shows it.
+/// That of the line between its two ends if it has just one, or of its symbol, or else of all that
+/// shows it.
 picture::Box box_in_layout(const Picture& layout, const std::string& part) {
   picture::Box symbol;
   picture::Box all;
+  std::set<Point> ends;
   for (const picture::Shape& shape : layout.shapes) {
     if (shape.meaning.part != part) continue;
     all.include(shape.bounds());
+    if (const picture::Standard& own = shape.meaning.standard; !own.style.empty())
+      ends.insert({own.from, own.to});
     const bool is_symbol = shape.meaning.purpose == picture::Purpose::Symbol;
     if (is_symbol && !std::holds_alternative<picture::Text>(shape.form))
       symbol.include(shape.bounds());
+  }
+  if (ends.size() == 2) {
+    symbol = {};
+    for (const Point end : ends) symbol.include(end);
   }
   return symbol.empty() ? all : symbol;
 }
@@ -29,7 +38,7 @@ picture::Box box_in_layout(const Picture& layout, const std::string& part) {
 double misfit(const PlacedPart& part, const Place& place, const drawing::Schematic& layout,
               const Network& model) {
   constexpr double handicap = 4;  // so that of equal fits, the plainest wins
-  double sum = handicap * ((place.turns > 0 ? 1 : 0) + (place.flipped ? 1.5 : 0));
+  double sum = place.flipped ? handicap : 0;
   for (const Pin& pin : part.pins(place)) {
     const std::string& name = part.nodes[pin.terminal];
     const auto node = name == "0" ? ground : model.node_names.find(name).value_or(absent);
@@ -43,18 +52,55 @@ double misfit(const PlacedPart& part, const Place& place, const drawing::Schemat
   return sum;
 }
 
-/// The layout may show only one port of a part that has two, so either may be at the centre.
-std::vector<Place> ways_to_stand(const PlacedPart& part, Cell centre) {
-  const bool has_sides = part.stamp.pins.size() > 2;
+/// A part with more than two pins stays the right way up. The layout may show only one port of a
+/// part that has two, so either may be at the centre. The slanting arm of a bridge stands upright.
+std::vector<Place> ways_to_stand(const PlacedPart& part, Cell centre, bool slants) {
+  const bool has_sides = part.stamp.pins.size() > 2 || part.is_instance;
   std::vector<Place> ways;
   for (const int shift :
        has_sides&& part.stamp.half.x > 1 ? std::vector{0, 2, -2} : std::vector{0}) {
-    for (int turns = 0; turns < 4; turns += has_sides ? 2 : 1) {
-      for (const bool flipped : {false, true})
-        ways.push_back({centre + Cell{shift, 0}, turns, flipped});
+    for (int turns = 0; turns < (has_sides ? 1 : 4); ++turns) {
+      const Place place{centre + Cell{shift, 0}, turns};
+      if (slants && !has_sides && part.is_labelled_above(place)) continue;
+      ways.insert(ways.end(), {place, {place.at, turns, true}});
     }
   }
-  return ways;
+  return ways.empty() ? std::vector{Place{centre}} : ways;
+}
+
+/// A mass slides the way that most of the parts on its node lie.
+void align_with_neighbours(const PlacedPart& mass, const Board& board, Places& places) {
+  int uprightness = 0;
+  for (const PlacedPart& other : board.parts) {
+    if (&other == &mass || !places.contains(other.name)) continue;
+    for (const Pin& pin : other.pins(places.at(other.name))) {
+      if (other.nodes[pin.terminal] == mass.nodes[0]) uprightness += pin.way.x == 0 ? 1 : -1;
+    }
+  }
+  places.at(mass.name) = {places.at(mass.name).at, uprightness > 0 ? 3 : 0};
+}
+
+/// The layout leaves room for wide masses and their labels, which would here be long bare wires.
+void close_gaps(const Board& board, Places& places) {
+  constexpr int label_squares = 4;
+  std::map<int, int> spans;  // from the left of each part to its right
+  for (const PlacedPart& part : board.parts) {
+    if (!places.contains(part.name)) continue;
+    const Place& place = places.at(part.name);
+    const int reach = part.half(place).x + 1;
+    int& right = spans.try_emplace(place.at.x - reach, place.at.x).first->second;
+    right =
+        std::max(right, place.at.x + reach + (part.is_labelled_above(place) ? 0 : label_squares));
+  }
+  constexpr int widest_gap = 2;
+  std::map<int, int> shifts;  // of all that is to the right of each gap
+  int shift = 0;
+  int edge = spans.empty() ? 0 : spans.begin()->first;
+  for (const auto& [left, right] : spans) {
+    shifts[left] = shift += std::max(0, left - edge - widest_gap);
+    edge = std::max(edge, right);
+  }
+  for (auto& [_, place] : places) place.at.x -= std::prev(shifts.upper_bound(place.at.x))->second;
 }
 
 /// Past the first pin that is on one of its nodes, or else below all the rest.
@@ -71,13 +117,21 @@ Place wish_of(const PlacedPart& part, const Board& board) {
   return {{0, bottom}};
 }
 
+/// The many wires of an instance need room to leave it.
+std::vector<Cell> room_for(const PlacedPart& part, const Place& place) {
+  std::vector<Cell> cells = part.cells(place);
+  for (const Pin& pin : part.is_instance ? part.pins(place) : std::vector<Pin>())
+    cells.insert(cells.end(), {pin.at + pin.way, pin.at + pin.way + pin.way});
+  return cells;
+}
+
 /// The search goes outward in rings, and along each from the right.
 Place nearest_free(const PlacedPart& part, const Place& wish, const std::set<Cell>& taken) {
   for (int ring = 0;; ++ring) {
     for (int x = ring; x >= -ring; --x) {
       for (const int side : {1, -1}) {
         const Place tried{wish.at + Cell{x, side * (ring - std::abs(x))}, wish.turns, wish.flipped};
-        if (std::ranges::none_of(part.cells(tried),
+        if (std::ranges::none_of(room_for(part, tried),
                                  [&](Cell cell) { return taken.contains(cell); }))
           return tried;
       }
@@ -93,13 +147,21 @@ Places places_in_layout(const Board& board, const Network& model) {
   for (const PlacedPart& part : board.parts) {
     const picture::Box box = box_in_layout(layout.picture, part.name);
     if (box.empty()) continue;
+    const bool slants =
+        std::abs(box.width() - box.height()) < 1 && box.width() < 2 * drawing::symbol_reach - 1;
     const Point centre = layout_stretch / square * box.centre();
     const Cell cell{static_cast<int>(std::lround(centre.x)),
                     static_cast<int>(std::lround(centre.y))};
-    places[part.name] = std::ranges::min(ways_to_stand(part, cell), {}, [&](const Place& place) {
-      return misfit(part, place, layout, model);
-    });
+    places[part.name] =
+        std::ranges::min(ways_to_stand(part, cell, slants), {},
+                         [&](const Place& place) { return misfit(part, place, layout, model); });
   }
+  for (const PlacedPart& part : board.parts) {
+    const auto& pins = part.stamp.pins;
+    if (pins.size() == 2 && pins[0].terminal == pins[1].terminal && places.contains(part.name))
+      align_with_neighbours(part, board, places);
+  }
+  close_gaps(board, places);
   return places;
 }
 
@@ -107,7 +169,7 @@ void place_the_rest(Board& board, const Places& hints) {
   std::set<Cell> taken;
   const auto settle = [&](PlacedPart& part, const Place& place) {
     part.place = place;
-    for (const Cell cell : part.cells(place)) taken.insert(cell);
+    for (const Cell cell : room_for(part, place)) taken.insert(cell);
   };
   for (PlacedPart& part : board.parts) {
     if (part.place) settle(part, *part.place);

@@ -72,6 +72,9 @@ std::vector<Cell> PlacedPart::cells(const Place& where) const {
   for (int x = -reach.x; x <= reach.x; ++x) {
     for (int y = -reach.y; y <= reach.y; ++y) all.push_back(where.at + Cell{x, y});
   }
+  // Boxes stand close in galvo's own layout, which has their labels inside.
+  for (int k = 0; is_instance && k < 10; ++k)
+    all.push_back(where.at + Cell{k % 5 - 2, -reach.y - 1 - k / 5});
   for (const Pin& pin : pins(where)) {
     all.push_back(pin.at);
     if (nodes[pin.terminal] == "0") all.push_back(pin.at + ground_way(pin));

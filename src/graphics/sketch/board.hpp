@@ -39,7 +39,7 @@ struct PlacedPart {
   [[nodiscard]] std::vector<Pin> pins(const Place& where) const;
   /// How far its body reaches, once it is turned.
   [[nodiscard]] Cell half(const Place& where) const;
-  /// Those of its body, its pins and its symbols of ground.
+  /// Those of its body, its pins and its symbols of ground, and the label of an instance.
   [[nodiscard]] std::vector<Cell> cells(const Place& where) const;
   /// Whether its label is above it, and not to its right.
   [[nodiscard]] bool is_labelled_above(const Place& where) const;

@@ -84,6 +84,10 @@ class Painter {
     const double height = 15 * (static_cast<double>(lines.size()) - 1);
     Point at = in_pixels(place.at) +
                (above ? Point{0, -half.y - 14 - height} : Point{half.x + 8, -height / 2});
+    // It leans away from a wire that goes up on one side.
+    for (const Pin& pin : part.pins(place)) {
+      if (above && pin.way.y < 0) at.x -= (pin.at.x - place.at.x) * square / 2.0;
+    }
     picture_.meaning = {.part = part.name};
     for (std::size_t k = 0; k < lines.size(); ++k, at.y += 15) {
       picture_.text(styled({at, lines[k], above ? Anchor::Middle : Anchor::Start,

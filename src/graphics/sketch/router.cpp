@@ -9,12 +9,15 @@
 namespace galvo::sketching {
 namespace {
 
-// The costs of a path, beside 2 for each step.
-constexpr int step_cost = 2;
-constexpr int bend_cost = 3;
-constexpr int crossing_cost = 10;
-constexpr int label_cost = 3;
-constexpr int doorstep_cost = 8;  // of the cell in front of another node's pin
+// The costs of a path.
+constexpr int step_cost = 20;
+constexpr int bend_cost = 30;
+constexpr int crossing_cost = 100;
+constexpr int label_cost = 30;
+constexpr int doorstep_cost = 80;  // of the cell in front of another node's pin
+
+/// Of equal paths, the one that bends first wins, so parts in parallel share most of their wire.
+int cost_of_bend_after(int cost) { return bend_cost + std::min(cost / step_cost, 9); }
 
 /// A search that has not ended by then is walled in, or its wire would be too long to follow.
 constexpr std::size_t most_visits = 20'000;
@@ -136,12 +139,20 @@ class Router {
       for (const std::size_t turn : {0, 1, 3}) {
         const std::size_t way = (state.second + turn) % 4;
         const State next{state.first + compass.at(way), way};
-        if (turn != 0 && is_wired(state.first)) continue;
+        if (turn != 0 && !may_bend(node, state.first)) continue;
         if (const auto toll = entry_cost(node, next))
-          offer(next, cost + step_cost + *toll + (turn == 0 ? 0 : bend_cost), state);
+          offer(next, cost + step_cost + *toll + (turn == 0 ? 0 : cost_of_bend_after(cost)), state);
       }
     }
     return {};
+  }
+
+  /// Not where it crosses a wire, nor where it would shut in the pin of another node.
+  [[nodiscard]] bool may_bend(const std::string& node, Cell cell) const {
+    const auto found = squares_.find(cell);
+    return found == squares_.end() ||
+           (!is_wired(cell) && (found->second.solid || found->second.doorstep.empty() ||
+                                found->second.doorstep == node));
   }
 
   [[nodiscard]] bool is_wired(Cell cell) const {

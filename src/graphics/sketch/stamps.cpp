@@ -42,13 +42,26 @@ Stamp one_port_stamp(const ComponentType& type) {
   return stamp;
 }
 
+/// What a coupling moves is on its right, in line with it, and its frame is below.
+void add_mover(Stamp& stamp, const ComponentType& type) {
+  const Point centre = in_pixels({2, 0});
+  drawing::add_plain_symbol(stamp.picture, type, first_of(type.ports[1].fits), centre, {-1, 0},
+                            false);
+  stamp.pins.push_back({2, {4, 0}, rightward, true});
+  stamp.pins.push_back({3, {2, 2}, downward, true});
+  stamp.picture.line({centre + Point{drawing::symbol_reach, 0}, in_pixels({4, 0})});
+  stamp.picture.line({centre + Point{0, 16}, in_pixels({2, 2})});
+}
+
 /// The ports stand side by side, with a core, a shaft or a dashed line between them.
 Stamp two_port_stamp(const ComponentType& type) {
   const bool coils = type.glyph == Glyph::Inductor && (type.ports[1].fits & ~mechanical) != 0;
   const int apart = coils || type.glyph == Glyph::Gyrator ? 1 : 2;
   Stamp stamp{.half = {2 * apart - 1, 1}};
   add_port(stamp, type, 0, {-apart, 0}, downward);
-  add_port(stamp, type, 1, {apart, 0}, downward);
+  const bool drives =
+      (type.ports[0].fits & mechanical) == 0 && (type.ports[1].fits & ~mechanical) == 0;
+  drives ? add_mover(stamp, type) : add_port(stamp, type, 1, {apart, 0}, downward);
   if (coils) {
     for (const double x : {-2.5, 2.5}) stamp.picture.line({{x, -22}, {x, 22}}, {.width = 1.2});
   } else if (apart > 1) {

@@ -7,7 +7,17 @@ import { Button, Dialog } from "./Button";
 import { canvasKeys, focusField, keyName } from "./canvas/keys";
 import { DownloadDialog } from "./files/DownloadDialog";
 import { downloadText } from "./files/downloads";
-import { conflict, draftFault, draftKept, isEdited, isOnDisk, keepMine, saveAs, showGallery, takeTheirs } from "./files/session";
+import {
+  conflict,
+  draftFault,
+  draftKept,
+  isEdited,
+  isOnDisk,
+  keepMine,
+  saveAs,
+  showGallery,
+  takeTheirs,
+} from "./files/session";
 import { chosenDark, dark, fileName, notice } from "./state";
 import { canRedo, canUndo, editor } from "./text/editor";
 
@@ -50,29 +60,52 @@ function SaveDialog() {
   return (
     <Dialog title="Save as" onClose={close}>
       <form class="line" onSubmit={(event) => (event.preventDefault(), void submit(event.currentTarget))}>
-        <input aria-label="File name" autofocus required defaultValue={fileName.peek()!} spellcheck={false} onInput={() => (obstacle.value = null)} onFocus={(event) => event.currentTarget.select()} />
+        <input
+          aria-label="File name"
+          autofocus
+          required
+          defaultValue={fileName.peek()!}
+          spellcheck={false}
+          onInput={() => (obstacle.value = null)}
+          onFocus={(event) => event.currentTarget.select()}
+        />
         <button class="button primary">{obstacle.value ? "Replace" : "Save"}</button>
       </form>
-      {obstacle.value && <p class="warning" role="alert">There is already a file {obstacle.value.name}.</p>}
+      {obstacle.value && (
+        <p class="warning" role="alert">
+          There is already a file {obstacle.value.name}.
+        </p>
+      )}
     </Dialog>
   );
 }
 
 function Help() {
-  const rows = [...canvasKeys, [["Ctrl+Z", "Ctrl+Y"], "Undo and redo, anywhere"], [["Ctrl+S", "Ctrl+Shift+S"], "Save, or save as"], [["Ctrl+Space", "Ctrl+F", "F8"], "In the text: complete, find, next mistake"]] as const;
+  const rows = [
+    ...canvasKeys,
+    [["Ctrl+Z", "Ctrl+Y"], "Undo and redo, anywhere"],
+    [["Ctrl+S", "Ctrl+Shift+S"], "Save, or save as"],
+    [["Ctrl+Space", "Ctrl+F", "F8"], "In the text: complete, find, next mistake"],
+  ] as const;
   return (
     <Dialog title="Keys" onClose={close}>
       <table>
         {rows.map(([keys, meaning]) => (
           <tr>
-            <td>{keys.map((key) => <kbd>{key}</kbd>)}</td>
+            <td>
+              {keys.map((key) => (
+                <kbd>{key}</kbd>
+              ))}
+            </td>
             <td>{meaning}</td>
           </tr>
         ))}
       </table>
       <p class="hint">
         Drag the paper to move it, or with Shift to select. The wheel zooms.{" "}
-        <a href={`licences.txt${location.search}`} target="_blank">Licences</a>
+        <a href={`licences.txt${location.search}`} target="_blank">
+          Licences
+        </a>
       </p>
     </Dialog>
   );
@@ -82,18 +115,30 @@ export function Bar() {
   const open = fileName.value !== null;
   return (
     <header class="bar">
-      <Button icon="logo" tip="The gallery" onClick={() => void showGallery()}>galvo</Button>
+      <Button icon="logo" tip="The gallery" onClick={() => void showGallery()}>
+        galvo
+      </Button>
       {open && (
         <>
-          <button class="file" title="Save as…" onClick={() => (dialog.value = "save")}>{fileName.value}</button>
-          <span class="hint state" data-kept={draftKept.value}>{isEdited.value ? "unsaved" : isOnDisk.value ? "saved" : "new"}</span>
-          <Button primary={isEdited.value} tip="Ctrl+S" onClick={save}>Save</Button>
+          <button class="file" title="Save as…" onClick={() => (dialog.value = "save")}>
+            {fileName.value}
+          </button>
+          <span class="hint state" data-kept={draftKept.value}>
+            {isEdited.value ? "unsaved" : isOnDisk.value ? "saved" : "new"}
+          </span>
+          <Button primary={isEdited.value} tip="Ctrl+S" onClick={save}>
+            Save
+          </Button>
           <Button icon="undo" tip="Undo" disabled={!canUndo.value} onClick={() => undo(editor)} />
           <Button icon="redo" tip="Redo" disabled={!canRedo.value} onClick={() => redo(editor)} />
         </>
       )}
       <span class="gap" />
-      {open && <Button icon="download" onClick={() => (dialog.value = "download")}>Download…</Button>}
+      {open && (
+        <Button icon="download" onClick={() => (dialog.value = "download")}>
+          Download…
+        </Button>
+      )}
       <Button icon="theme" tip="Light or dark" onClick={() => (chosenDark.value = !dark.value)} />
       <Button icon="help" tip="Keys" onClick={() => (dialog.value = "help")} />
       {dialog.value === "save" && <SaveDialog />}
@@ -106,18 +151,29 @@ export function Bar() {
 export function Banner() {
   const rescue = fileName.value !== null && <Button onClick={downloadText}>Download the text</Button>;
   if (!connected.value) {
-    return <p class="banner" role="alert">The server has stopped. This browser keeps your edits: start galvo serve again, and open its new address. {rescue}</p>;
+    return (
+      <p class="banner" role="alert">
+        The server has stopped. This browser keeps your edits: start galvo serve again, and open its new address.{" "}
+        {rescue}
+      </p>
+    );
   }
   if (conflict.value) {
     return (
       <p class="banner" role="alert">
         {fileName.value} has changed on the disk, and you have unsaved edits.
         <Button onClick={keepMine}>Keep mine</Button>
-        <Button tip="Undo brings yours back" onClick={() => void takeTheirs()}>Take the disk's</Button>
+        <Button tip="Undo brings yours back" onClick={() => void takeTheirs()}>
+          Take the disk's
+        </Button>
       </p>
     );
   }
-  return draftFault.value && isEdited.value ? <p class="banner" role="alert">Only this browser has your unsaved edits. {draftFault.value} {rescue}</p> : null;
+  return draftFault.value && isEdited.value ? (
+    <p class="banner" role="alert">
+      Only this browser has your unsaved edits. {draftFault.value} {rescue}
+    </p>
+  ) : null;
 }
 
 /** A failure stays until it is closed. */
@@ -130,7 +186,9 @@ export function Notice() {
   return (
     now && (
       <p class={now.failed ? "notice failed" : "notice"} role={now.failed ? "alert" : "status"}>
-        <span>{now.text} {now.command && <code>{now.command}</code>}</span>
+        <span>
+          {now.text} {now.command && <code>{now.command}</code>}
+        </span>
         <Button icon="close" tip="Close" onClick={() => (notice.value = null)} />
       </p>
     )

@@ -5,7 +5,7 @@ import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 
 /** Each is a path in a square of 24. */
 const icons = {
-  logo: "M3 11a12 12 0 0 1 18 0M12 21l4-11",
+  logo: "M3 18a9 9 0 0 1 18 0zM12 18l3-5",
   select: "M6 3l12 9-6 1-3 6z",
   wire: "M3 18h9V6h9M3 16v4M21 4v4",
   ground: "M12 4v8M5 12h14M8 16h8M11 20h2",
@@ -40,7 +40,15 @@ interface ButtonProps {
 
 export function Button({ icon, tip, pressed, disabled, primary, onClick, children }: ButtonProps) {
   return (
-    <button type="button" class={primary ? "button primary" : "button"} title={tip} aria-label={children ? undefined : tip} aria-pressed={pressed} disabled={disabled} onClick={onClick}>
+    <button
+      type="button"
+      class={primary ? "button primary" : "button"}
+      title={tip}
+      aria-label={children ? undefined : tip}
+      aria-pressed={pressed}
+      disabled={disabled}
+      onClick={onClick}
+    >
       {icon && (
         <svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
           <path d={icons[icon]} />
@@ -78,12 +86,29 @@ export function Field({ label, value, tip, placeholder, list, onCommit }: FieldP
   return (
     <label class="field" title={tip}>
       <span>{label}</span>
-      <input ref={input} placeholder={placeholder} list={list} spellcheck={false} autocapitalize="off" autocomplete="off" onChange={commit} onKeyDown={onKey} />
+      <input
+        ref={input}
+        placeholder={placeholder}
+        list={list}
+        spellcheck={false}
+        autocapitalize="off"
+        autocomplete="off"
+        onChange={commit}
+        onKeyDown={onKey}
+      />
     </label>
   );
 }
 
-export function Dialog({ title, onClose, children }: { title: string; onClose: () => void; children: ComponentChildren }) {
+export function Dialog({
+  title,
+  onClose,
+  children,
+}: {
+  title: string;
+  onClose: () => void;
+  children: ComponentChildren;
+}) {
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => dialog.current!.showModal(), []);
   return (

@@ -2,11 +2,12 @@
 
 import { computed, type Signal } from "@preact/signals";
 import { Canvas } from "./canvas/Canvas";
-import { Inspector, Verdict } from "./canvas/Inspector";
+import { Inspector } from "./canvas/Inspector";
 import { Palette } from "./canvas/Palette";
 import { examined } from "./model/live";
 import { parsed, remembered } from "./state";
 import { editor } from "./text/editor";
+import { Verdict } from "./text/Verdict";
 import { Panes } from "./views/Panes";
 
 /** The share of the width that the model has, and of its height that the canvas has, in %. */
@@ -20,7 +21,8 @@ function Splitter({ share, upright }: { share: Signal<number>; upright: boolean 
   const drag = (event: PointerEvent) => {
     const own = event.currentTarget as HTMLElement;
     const box = own.parentElement!.getBoundingClientRect();
-    if (own.hasPointerCapture(event.pointerId)) set(100 * (upright ? (event.clientX - box.left) / box.width : (event.clientY - box.top) / box.height));
+    if (own.hasPointerCapture(event.pointerId))
+      set(100 * (upright ? (event.clientX - box.left) / box.width : (event.clientY - box.top) / box.height));
   };
   return (
     <div
@@ -32,7 +34,9 @@ function Splitter({ share, upright }: { share: Signal<number>; upright: boolean 
       aria-valuenow={share.value}
       onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
       onPointerMove={drag}
-      onKeyDown={({ key }) => set(share.value + ({ ArrowLeft: -2, ArrowUp: -2, ArrowRight: 2, ArrowDown: 2 }[key] ?? 0))}
+      onKeyDown={({ key }) =>
+        set(share.value + ({ ArrowLeft: -2, ArrowUp: -2, ArrowRight: 2, ArrowDown: 2 }[key] ?? 0))
+      }
     />
   );
 }

@@ -33,8 +33,8 @@ export interface ElementInfo {
   tag: string;
   summary: string;
   terminals: { name: string; domains: string[] }[];
-  /** If `nodes` is one short: 0 if ground goes first, 1 if it goes last, and 2 if the last repeats. */
-  completion: number;
+  /** How galvo completes a list of `nodes` that is one short. */
+  completion: "ground first" | "ground last" | "repeat last";
   attributes: AttributeInfo[];
   symbol: PartSymbol | null;
 }
@@ -95,6 +95,7 @@ export interface Examination {
 export interface Shown {
   html?: string;
   table?: string[][];
+  poles?: Cell[];
   stop?: string;
   command: string;
   sure: boolean;
@@ -112,9 +113,11 @@ export class Failure extends Error {
   }
 }
 
-const sentence = (words: string) => words.charAt(0).toUpperCase() + words.slice(1) + (/[.?]\s*$/.test(words) ? "" : ".");
+const sentence = (words: string) =>
+  words.charAt(0).toUpperCase() + words.slice(1) + (/[.?]\s*$/.test(words) ? "" : ".");
 
-export const inWords = ({ message, help }: Diagnostic) => (help ? `${sentence(message)} ${sentence(help)}` : sentence(message));
+export const inWords = ({ message, help }: Diagnostic) =>
+  help ? `${sentence(message)} ${sentence(help)}` : sentence(message);
 
 export const reasonOf = (fault: unknown) => (fault instanceof Error ? fault.message : String(fault));
 
@@ -127,7 +130,9 @@ export const connected = signal(true);
 
 async function post(name: string, request: object, abort?: AbortSignal) {
   const body = JSON.stringify(request);
-  const reply = await fetch(`/api/${name}${location.search}`, { method: "POST", body, signal: abort }).catch(() => null);
+  const reply = await fetch(`/api/${name}${location.search}`, { method: "POST", body, signal: abort }).catch(
+    () => null,
+  );
   abort?.throwIfAborted();
   connected.value = reply !== null && reply.status !== 403;
   if (!reply || !connected.peek()) throw new Error("The server does not answer.");
@@ -146,7 +151,12 @@ export async function call<Answer>(name: string, request: object = {}) {
 }
 
 /** A job's reply is a line for each report of progress, one for its answer, and then any bytes. */
-export async function job<Answer>(name: string, request: object, abort?: AbortSignal, onProgress?: (fraction: number) => void) {
+export async function job<Answer>(
+  name: string,
+  request: object,
+  abort?: AbortSignal,
+  onProgress?: (fraction: number) => void,
+) {
   const reader = (await post(name, request, abort)).body!.getReader();
   const newline = 10;
   const pieces: Uint8Array<ArrayBuffer>[] = [];

@@ -5,6 +5,7 @@ import type uPlot from "uplot";
 export interface Look {
   size(chart: HTMLElement, last: boolean): { width: number; height: number };
   colour(own: string): string;
+  padding: uPlot.Padding;
   axis: uPlot.Axis;
   x: uPlot.Axis;
   y: uPlot.Axis;

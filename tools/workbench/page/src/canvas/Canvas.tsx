@@ -24,7 +24,11 @@ function Overlay() {
     <g class="overlay">
       {now?.kind === "wire" && <polyline points={inPixels(elbow(now.from, ring ?? snapped(now.to)))} />}
       {now?.kind === "bond" && <polyline points={inPixels([now.from.place.at, now.to])} />}
-      {now?.kind === "box" && <polygon points={inPixels([now.from, { x: now.to.x, y: now.from.y }, now.to, { x: now.from.x, y: now.to.y }])} />}
+      {now?.kind === "box" && (
+        <polygon
+          points={inPixels([now.from, { x: now.to.x, y: now.from.y }, now.to, { x: now.from.x, y: now.to.y }])}
+        />
+      )}
       {ring && !part && <circle cx={x} cy={y} r="7" />}
       {part?.seen && (
         <g class="ghost">
@@ -50,8 +54,16 @@ function cursorNow() {
 /** Only this changes as the view is moved, and the board within it stays as it is. */
 function Frame({ children }: { children: preact.ComponentChildren }) {
   const [{ centre, scale }, size] = [viewport.value, canvasSize.value];
-  const [x, y, pitch] = [size.x / 2 - centre.x * square * scale, size.y / 2 - centre.y * square * scale, square * scale];
-  const grid = { backgroundSize: `${pitch}px ${pitch}px`, backgroundPosition: `${x - pitch / 2}px ${y - pitch / 2}px`, cursor: cursorNow() };
+  const [x, y, pitch] = [
+    size.x / 2 - centre.x * square * scale,
+    size.y / 2 - centre.y * square * scale,
+    square * scale,
+  ];
+  const grid = {
+    backgroundSize: `${pitch}px ${pitch}px`,
+    backgroundPosition: `${x - pitch / 2}px ${y - pitch / 2}px`,
+    cursor: cursorNow(),
+  };
   return (
     <svg class={scale < 0.4 ? "" : "gridded"} style={grid} aria-hidden="true">
       <g transform={`translate(${x} ${y}) scale(${scale})`}>{children}</g>
@@ -62,7 +74,9 @@ function Frame({ children }: { children: preact.ComponentChildren }) {
 function Surface() {
   const surface = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    const watcher = new ResizeObserver(([entry]) => (canvasSize.value = { x: entry!.contentRect.width, y: entry!.contentRect.height }));
+    const watcher = new ResizeObserver(
+      ([entry]) => (canvasSize.value = { x: entry!.contentRect.width, y: entry!.contentRect.height }),
+    );
     watcher.observe(surface.current!);
     return () => watcher.disconnect();
   }, []);
@@ -101,7 +115,15 @@ function Picture() {
     select(name ? [name] : []);
   };
   return (
-    <div class={fault.value ? "surface picture stale" : "surface picture"} tabIndex={0} role="application" aria-label="The model's picture" onKeyDown={onCanvasKey} onClick={pick} onDblClick={editValue}>
+    <div
+      class={fault.value ? "surface picture stale" : "surface picture"}
+      tabIndex={0}
+      role="application"
+      aria-label="The model's picture"
+      onKeyDown={onCanvasKey}
+      onClick={pick}
+      onDblClick={editValue}
+    >
       <Markup html={shown.value?.html ?? ""} />
       {!shown.value && <p class="empty">{fault.value?.message}</p>}
     </div>
@@ -112,7 +134,11 @@ function Tools() {
   const isGraph = parsed.value.kind === "bondgraph";
   const tools: [Tool, string, string][] = [
     ["select", "Select", "Select and move (Escape)"],
-    ["wire", isGraph ? "Bond" : "Wire", isGraph ? "Drag from one element to another (W)" : "Drag from one pin to another (W)"],
+    [
+      "wire",
+      isGraph ? "Bond" : "Wire",
+      isGraph ? "Drag from one element to another (W)" : "Drag from one pin to another (W)",
+    ],
     ["ground", "Ground", "Join a pin to ground, or to the fixed frame (G)"],
     ["probe", "Probe", "Click a wire or a part to plot it (P)"],
   ];
@@ -121,7 +147,12 @@ function Tools() {
       {tools
         .filter(([own]) => !isGraph || own !== "ground")
         .map(([own, label, tip]) => (
-          <Button icon={own} tip={tip} pressed={tool.value === own} onClick={() => (choose(own), select([]), focusCanvas())}>
+          <Button
+            icon={own}
+            tip={tip}
+            pressed={tool.value === own}
+            onClick={() => (choose(own), select([]), focusCanvas())}
+          >
             {label}
           </Button>
         ))}
@@ -147,7 +178,9 @@ export function Canvas() {
       <div class="tools">
         <span class="hint">Laid out by galvo. Click a part to change it.</span>
         <span class="gap" />
-        {leftOut.value.length > 0 && board.value.parts.length > 0 && <Button onClick={() => (arranging.value = true)}>Wire by hand</Button>}
+        {leftOut.value.length > 0 && board.value.parts.length > 0 && (
+          <Button onClick={() => (arranging.value = true)}>Wire by hand</Button>
+        )}
       </div>
       <Picture />
     </div>

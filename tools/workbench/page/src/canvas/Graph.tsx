@@ -19,7 +19,7 @@ function Vertex(marks: Marks) {
         {vertexLabel(part)}
       </text>
       <text class="value" x={x} y={y + 14}>
-        {value}
+        {/^[\d.]+$/.test(value) ? `= ${value}` : value}
       </text>
     </g>
   );
@@ -32,7 +32,17 @@ function clearance(part: Part, along: Cell) {
 }
 
 /** The half-arrow is below, or to the right. `aside` keeps apart the bonds between the same two vertices. */
-function BondView({ bond, ends: [from, to], aside, chosen }: { bond: Bond; ends: [Part, Part]; aside: number; chosen: boolean }) {
+function BondView({
+  bond,
+  ends: [from, to],
+  aside,
+  chosen,
+}: {
+  bond: Bond;
+  ends: [Part, Part];
+  aside: number;
+  chosen: boolean;
+}) {
   const along = times(1 / (distance(from.place.at, to.place.at) || 1), minus(to.place.at, from.place.at));
   if (along.x === 0 && along.y === 0) return null;
   const side = times(along.x > 0 || (along.x === 0 && along.y < 0) ? 1 : -1, { x: -along.y, y: along.x });
@@ -42,7 +52,11 @@ function BondView({ bond, ends: [from, to], aside, chosen }: { bond: Bond; ends:
   const end = stroke?.at_head ? head : tail;
   const mark = stroke?.in_conflict ? " conflict" : stroke?.derivative ? " derivative" : "";
   return (
-    <g class={`bond${mark}`} data-bond={`${bond.from} ${bond.to}`} data-stroke={stroke ? (stroke.at_head ? "to" : "from") : undefined}>
+    <g
+      class={`bond${mark}`}
+      data-bond={`${bond.from} ${bond.to}`}
+      data-stroke={stroke ? (stroke.at_head ? "to" : "from") : undefined}
+    >
       {chosen && <polyline class="picked" points={inPixels([tail, head])} />}
       <polyline points={inPixels([tail, head, plus(minus(head, times(0.6, along)), times(0.33, side))])} />
       {stroke && <polyline points={inPixels([minus(end, times(0.35, side)), plus(end, times(0.35, side))])} />}

@@ -1,18 +1,17 @@
 // The strip under the canvas: the values, nodes and probes of what is selected, or else a hint.
 
 import { useSignal } from "@preact/signals";
-import { inWords } from "../api";
 import { Button, Field } from "../Button";
 import { openAsNetlist } from "../files/downloads";
 import { deleteSelected, moveTerminal, picked, select } from "../model/actions";
 import { infoOf, nodesOf } from "../model/board";
 import { addBond, endsOf } from "../model/bonds";
-import { board, diagnostics, elementNamed, placeInText, showsPicture } from "../model/live";
+import { board, elementNamed, placeInText, showsPicture } from "../model/live";
 import { nodesIn, renameNode, renamePart } from "../model/names";
 import { isProbed, probesOfNode, probesOfPart, toggleProbe, type Probe } from "../model/probes";
 import { notice, parsed, selected } from "../state";
 import { edit } from "../text/edit";
-import { goTo, rangeOf } from "../text/editor";
+import { goTo } from "../text/editor";
 import { holdsNumbers, ownerKey } from "../text/numbers";
 import { inScope, valueOf, type Element } from "../text/parse";
 import { SliderToggle } from "../views/Sliders";
@@ -55,21 +54,35 @@ function Joins({ element }: { element: Element }) {
   const part = board.value.parts.find((each) => each.name === element.name);
   if (root.tag === "bondgraph") {
     const others = board.value.parts.filter((each) => each !== part).flatMap(endsOf);
-    const bond = (end: string) => (part && others.includes(end) ? addBond(endsOf(part).at(-1) ?? part.name, end) : refuse(`There is no other element '${end}'.`));
+    const bond = (end: string) =>
+      part && others.includes(end)
+        ? addBond(endsOf(part).at(-1) ?? part.name, end)
+        : refuse(`There is no other element '${end}'.`);
     return (
       <span class="joins">
         <Field label="bond to" value="" list="bond-ends" onCommit={bond} />
-        <datalist id="bond-ends">{others.map((end) => <option value={end} />)}</datalist>
+        <datalist id="bond-ends">
+          {others.map((end) => (
+            <option value={end} />
+          ))}
+        </datalist>
       </span>
     );
   }
   const terminals = infoOf(element)?.terminals ?? [];
   const nodes = nodesOf(element, root);
-  const move = (terminal: number, node: string) => (node === "" || isName(node) ? moveTerminal({ part: element.name, terminal }, node) : refuse(nameRule));
+  const move = (terminal: number, node: string) =>
+    node === "" || isName(node) ? moveTerminal({ part: element.name, terminal }, node) : refuse(nameRule);
   return (
     <span class="joins">
       {(terminals.length === 1 ? nodes.slice(0, 1) : nodes).map((node, k) => (
-        <Field key={k} label={terminals[k]?.name ?? `${k + 1}`} tip="Its node. Parts that name the same one are joined, and 0 is ground." value={node} onCommit={(name) => move(k, name)} />
+        <Field
+          key={k}
+          label={terminals[k]?.name ?? `${k + 1}`}
+          tip="Its node. Parts that name the same one are joined, and 0 is ground."
+          value={node}
+          onCommit={(name) => move(k, name)}
+        />
       ))}
     </span>
   );
@@ -79,7 +92,9 @@ function PartFields({ element }: { element: Element }) {
   const more = useSignal(false);
   const known = (infoOf(element)?.attributes ?? []).filter(({ name }) => !/^(name|nodes)$/.test(name));
   const given = [...element.attributes.keys()].filter((key) => !/^(name|nodes|draw-at|of)$/i.test(key));
-  const others = known.map((each) => each.name).filter((key) => !given.some((each) => each.toLowerCase() === key.toLowerCase()));
+  const others = known
+    .map((each) => each.name)
+    .filter((key) => !given.some((each) => each.toLowerCase() === key.toLowerCase()));
   const rename = (name: string) => {
     if (!isName(name)) return refuse(nameRule);
     if (elementNamed(name)) return refuse(`Another part is called ${name}.`);
@@ -90,8 +105,17 @@ function PartFields({ element }: { element: Element }) {
     const about = known.find((each) => each.name === key);
     const value = valueOf(element, key);
     return (
-      <span key={key} class={key === (given.includes("value") ? "value" : given[0]) ? "attribute defining" : "attribute"}>
-        <Field label={key} tip={about?.summary} placeholder={about?.unit || about?.summary} value={value} onCommit={(next) => edit((own) => own.set(element, key, next || null))} />
+      <span
+        key={key}
+        class={key === (given.includes("value") ? "value" : given[0]) ? "attribute defining" : "attribute"}
+      >
+        <Field
+          label={key}
+          tip={about?.summary}
+          placeholder={about?.unit || about?.summary}
+          value={value}
+          onCommit={(next) => edit((own) => own.set(element, key, next || null))}
+        />
         {holdsNumbers(key, value) && <SliderToggle owner={ownerKey(element.tag, element.name, key)} />}
       </span>
     );
@@ -103,7 +127,12 @@ function PartFields({ element }: { element: Element }) {
       {more.value && <div class="more">{hidden.map(field)}</div>}
       <div class="line">
         <span class="identity">
-          <Field label={element.tag === "instance" ? valueOf(element, "of") : (infoOf(element)?.tag ?? element.tag)} tip={infoOf(element)?.summary} value={element.name} onCommit={rename} />
+          <Field
+            label={element.tag === "instance" ? valueOf(element, "of") : (infoOf(element)?.tag ?? element.tag)}
+            tip={infoOf(element)?.summary}
+            value={element.name}
+            onCommit={rename}
+          />
         </span>
         {shown.map(field)}
         {hidden.length > 0 && (
@@ -126,12 +155,15 @@ function PartFields({ element }: { element: Element }) {
 function WireFields({ node }: { node: string }) {
   const rename = (name: string) => {
     if (!isName(name)) return refuse(nameRule);
-    if (inScope(parsed.value.root!).some((each) => nodesIn(each).includes(name))) notice.value = { text: `This is now one node with the other ${name}.` };
+    if (inScope(parsed.value.root!).some((each) => nodesIn(each).includes(name)))
+      notice.value = { text: `This is now one node with the other ${name}.` };
     edit((own) => renameNode(own, node, name));
   };
   return (
     <div class="line">
-      <span class="defining identity">{node === "0" ? "Ground" : <Field label="node" value={node} onCommit={rename} />}</span>
+      <span class="defining identity">
+        {node === "0" ? "Ground" : <Field label="node" value={node} onCommit={rename} />}
+      </span>
       <Probes probes={probesOfNode(node)} />
       <span class="gap" />
       <Button icon="delete" onClick={deleteSelected}>
@@ -144,11 +176,17 @@ function WireFields({ node }: { node: string }) {
 function hintNow() {
   const isGraph = parsed.value.kind === "bondgraph";
   if (held.value) return `Click to put it down. ${isGraph ? "" : "R rotates it, and pins that touch are joined."}`;
-  if (gesture.value?.kind === "wire" || gesture.value?.kind === "bond") return isGraph ? "Now the other end." : "Now another pin, or a wire.";
-  if (tool.value === "probe") return isGraph ? "Click an element or a junction to plot it." : "Click a wire to plot its voltage or its position, or a part for its current or its force.";
+  if (gesture.value?.kind === "wire" || gesture.value?.kind === "bond")
+    return isGraph ? "Now the other end." : "Now another pin, or a wire.";
+  if (tool.value === "probe")
+    return isGraph
+      ? "Click an element or a junction to plot it."
+      : "Click a wire to plot its voltage or its position, or a part for its current or its force.";
   if (tool.value === "ground") return "Click a pin or a wire, to join it to ground or to the fixed frame.";
   if (showsPicture.value) return "Click a part to see its values.";
-  return isGraph ? "Drag from the edge of one element to another to bond them." : "Drag from a pin to another to wire them. Click a part to set its value.";
+  return isGraph
+    ? "Drag from the edge of one element to another to bond them."
+    : "Drag from a pin to another to wire them. Click a part to set its value.";
 }
 
 function Selection() {
@@ -165,50 +203,44 @@ function Selection() {
   if (name !== undefined && placeInText(name) !== null) {
     return (
       <div class="line">
-        <b>{name}</b> <SliderToggle owner={name} /> <Button onClick={() => goTo(placeInText(name) ?? 0)}>Edit its line</Button>
+        <b>{name}</b> <SliderToggle owner={name} />{" "}
+        <Button onClick={() => goTo(placeInText(name) ?? 0)}>Edit its line</Button>
       </div>
     );
   }
   if (other && "bond" in other) {
     return (
       <div class="line">
-        Bond <span class="gap" /> <Button icon="flip" onClick={() => reorient("flip")}>Reverse</Button> <Button icon="delete" onClick={deleteSelected}>Delete</Button>
+        Bond <span class="gap" />{" "}
+        <Button icon="flip" onClick={() => reorient("flip")}>
+          Reverse
+        </Button>{" "}
+        <Button icon="delete" onClick={deleteSelected}>
+          Delete
+        </Button>
       </div>
     );
   }
-  const node = other && parsed.value.root && board.value.parts.find((part) => part.name === other.part)?.nodes[other.terminal];
+  const node =
+    other && parsed.value.root && board.value.parts.find((part) => part.name === other.part)?.nodes[other.terminal];
   if (node) return <WireFields node={node} />;
   return (
     <div class="line">
       <span class="hint">{hintNow()}</span> <span class="gap" />
-      {parsed.value.kind === "deck" && <Button onClick={() => void openAsNetlist()}>Open as a netlist, to draw on</Button>}
+      {parsed.value.kind === "deck" && (
+        <Button onClick={() => void openAsNetlist()}>Open as a netlist, to draw on</Button>
+      )}
     </div>
   );
 }
 
 export function Inspector() {
   // Enter and Escape go back to the canvas.
-  const leave = ({ key, target }: KeyboardEvent) => (key === "Escape" || (key === "Enter" && target instanceof HTMLInputElement)) && focusCanvas();
+  const leave = ({ key, target }: KeyboardEvent) =>
+    (key === "Escape" || (key === "Enter" && target instanceof HTMLInputElement)) && focusCanvas();
   return (
     <section class="inspector" aria-label="The selection" onKeyDown={leave}>
       <Selection />
     </section>
-  );
-}
-
-/** The gravest message about the model, which leads to its place in the text. */
-export function Verdict() {
-  const all = diagnostics.value;
-  const worst = all.find((each) => each.severity === "error") ?? all.find((each) => each.severity === "warning");
-  const empty = parsed.value.root?.children.length === 0;
-  if (!worst || empty) return <p class="verdict" role="status">{empty ? "The model has no parts yet." : "No mistakes."}</p>;
-  const count = all.filter((each) => each.severity === worst.severity).length;
-  return (
-    <p class={`verdict ${worst.severity}`} role="status">
-      <button title={inWords(worst)} onClick={() => goTo(rangeOf(worst).from)}>
-        {count > 1 && `1 of ${count}: `}
-        {inWords(worst)}
-      </button>
-    </p>
   );
 }

@@ -1,9 +1,14 @@
-import { useSignal } from "@preact/signals";
+import { useSignal, useSignalEffect } from "@preact/signals";
+import type { Cell } from "../api";
 import { graphOffers, netlistOffers, search, type Offer } from "../model/catalogue";
-import { upright } from "../model/geometry";
+import { square, upright } from "../model/geometry";
 import { parsed } from "../state";
-import { drawingOf, Symbol } from "./Symbol";
+import { Symbol } from "./Symbol";
 import { focusCanvas, held, pickUp, placeAtOnce } from "./tools";
+
+/** The body of a symbol, with little of its wires. */
+const cropped = ({ x, y }: Cell) =>
+  [-x * square - 8, -y * square - 2, 2 * x * square + 16, 2 * y * square + 4].join(" ");
 
 function Entry({ offer, done }: { offer: Offer; done: () => void }) {
   const svg = offer.info.symbol?.svg;
@@ -16,9 +21,15 @@ function Entry({ offer, done }: { offer: Offer; done: () => void }) {
     focusCanvas();
   };
   return (
-    <button tabIndex={-1} title={offer.info.summary} aria-pressed={held.value?.offer === offer} onPointerDown={press} onClick={click}>
+    <button
+      tabIndex={-1}
+      title={offer.info.summary}
+      aria-pressed={held.value?.offer === offer}
+      onPointerDown={press}
+      onClick={click}
+    >
       {svg ? (
-        <svg viewBox={drawingOf(svg).viewBox} aria-hidden="true">
+        <svg viewBox={cropped(offer.info.symbol!.half)} aria-hidden="true">
           <Symbol svg={svg} place={upright({ x: 0, y: 0 })} />
         </svg>
       ) : (
@@ -44,7 +55,10 @@ export function Palette({ kind }: { kind: typeof parsed.value.kind }) {
   const offers = kind === "bondgraph" ? graphOffers : netlistOffers;
   const found = search(offers, query.value);
   const done = () => (query.value = "");
-  const entries = (some: Offer[]) => some.map((offer) => <Entry key={`${offer.group} ${offer.title}`} offer={offer} done={done} />);
+  // A search is over once its part is put down.
+  useSignalEffect(() => void (held.value || done()));
+  const entries = (some: Offer[]) =>
+    some.map((offer) => <Entry key={`${offer.group} ${offer.title}`} offer={offer} done={done} />);
   const onKey = (event: KeyboardEvent) => {
     const [best] = search(offers, query.value);
     if (event.key !== "Escape" && !(event.key === "Enter" && best && query.value)) return;
@@ -56,9 +70,20 @@ export function Palette({ kind }: { kind: typeof parsed.value.kind }) {
   const group = groups.find((each) => each === chosenGroup.value) ?? groups[0];
   return (
     <nav class="palette" aria-label="Parts" onKeyDown={stepThrough}>
-      <input type="search" placeholder="Find a part ( / )" aria-label="Find a part" value={query} onInput={(event) => (query.value = event.currentTarget.value)} onKeyDown={onKey} />
+      <input
+        type="search"
+        placeholder="Find a part ( / )"
+        aria-label="Find a part"
+        value={query}
+        onInput={(event) => (query.value = event.currentTarget.value)}
+        onKeyDown={onKey}
+      />
       {groups.length > 1 && (
-        <select aria-label="Kind of part" value={group} onChange={(event) => ((chosenGroup.value = event.currentTarget.value), done())}>
+        <select
+          aria-label="Kind of part"
+          value={group}
+          onChange={(event) => ((chosenGroup.value = event.currentTarget.value), done())}
+        >
           {groups.map((each) => (
             <option value={each}>{each.charAt(0).toUpperCase() + each.slice(1)}</option>
           ))}

@@ -26,7 +26,12 @@ export function marker() {
   const watched = new Set([...probed.value].flatMap(namesReadBy));
   return {
     watched,
-    of: (part: Part): Marks => ({ part, chosen: chosen.has(part.name), wrong: faulty.value.has(part.name), watched: watched.has(part.name) }),
+    of: (part: Part): Marks => ({
+      part,
+      chosen: chosen.has(part.name),
+      wrong: faulty.value.has(part.name),
+      watched: watched.has(part.name),
+    }),
   };
 }
 
@@ -35,8 +40,15 @@ export function Halo({ part, chosen, wrong, watched }: Marks) {
   const [{ x, y }, reach] = [times(square, part.place.at), times(square, reachOf(part))];
   return (
     <>
-      <rect class={`halo${chosen ? " chosen" : ""}${wrong ? " wrong" : ""}`} x={x - reach.x - 5} y={y - reach.y - 5} width={2 * reach.x + 10} height={2 * reach.y + 10} rx="7" />
-      {watched && <circle class="probed" cx={x + reach.x + 3} cy={y + reach.y + 3} r="4" />}
+      <rect
+        class={`halo${chosen ? " chosen" : ""}${wrong ? " wrong" : ""}`}
+        x={x - reach.x - 5}
+        y={y - reach.y - 5}
+        width={2 * reach.x + 10}
+        height={2 * reach.y + 10}
+        rx="7"
+      />
+      {watched && <path class="probed" d={`M${x + reach.x - 12} ${y + reach.y + 2}h4l2.5-5 4 10 2.5-5h4`} />}
     </>
   );
 }
@@ -44,7 +56,9 @@ export function Halo({ part, chosen, wrong, watched }: Marks) {
 function Ground({ contact }: { contact: Contact }) {
   const { x, y } = groundWay(contact);
   const turns = y > 0 ? 0 : x < 0 ? 1 : y < 0 ? 2 : 3;
-  return <Symbol svg={contact.mechanical ? library.wall : library.earth} place={{ at: contact.at, turns, flipped: false }} />;
+  return (
+    <Symbol svg={contact.mechanical ? library.wall : library.earth} place={{ at: contact.at, turns, flipped: false }} />
+  );
 }
 
 const PartView = memo((marks: Marks) => {
@@ -54,7 +68,11 @@ const PartView = memo((marks: Marks) => {
   const value = caption(part);
   const height = value ? 15 : 0;
   const above = contacts.every(({ way, at }) => way.y >= 0 || Math.abs(at.x - part.place.at.x) >= 2);
-  const { x, y } = above ? { x: centre.x, y: centre.y - reach.y - 9 - height } : { x: centre.x + reach.x + 8, y: centre.y + 5 - height / 2 };
+  // A label leans away from a wire that goes up on one side.
+  const lean = contacts.reduce((sum, { way, at }) => sum + (way.y < 0 ? at.x - part.place.at.x : 0), 0);
+  const { x, y } = above
+    ? { x: centre.x - (lean * square) / 2, y: centre.y - reach.y - 9 - height }
+    : { x: centre.x + reach.x + 8, y: centre.y + 5 - height / 2 };
   return (
     <g data-part={part.name} text-anchor={above ? "middle" : "start"}>
       <Halo {...marks} />
@@ -78,7 +96,9 @@ function namePlaces({ wires, contacts }: Net) {
   const pieces = wires.flatMap(({ corners }) => corners.slice(1).map((to, k): [Cell, Cell] => [corners[k]!, to]));
   const worth = ([a, b]: [Cell, Cell]) => distance(a, b) * (a.y === b.y ? 3 : 1);
   const [a, b] = pieces.sort((one, other) => worth(other) - worth(one))[0] ?? [contacts[0]!.at, contacts[0]!.at];
-  const cut = wires.filter(({ corners }) => corners.length < 2).map(({ corners }) => ({ ...corners[0]!, level: false }));
+  const cut = wires
+    .filter(({ corners }) => corners.length < 2)
+    .map(({ corners }) => ({ ...corners[0]!, level: false }));
   return [{ x: (a.x + b.x) / 2, y: (a.y + b.y) / 2, level: a.y === b.y && a.x !== b.x }, ...cut];
 }
 
@@ -94,7 +114,11 @@ function NetView({ net, watched }: { net: Net; watched: boolean }) {
       ))}
       {named &&
         namePlaces(net).map(({ x, y, level }) => (
-          <text x={x * square + (level ? 0 : 6)} y={y * square - (level ? 6 : 2)} text-anchor={level ? "middle" : "start"}>
+          <text
+            x={x * square + (level ? 0 : 6)}
+            y={y * square - (level ? 6 : 2)}
+            text-anchor={level ? "middle" : "start"}
+          >
             {brief(net.node, 20)}
           </text>
         ))}
@@ -108,7 +132,8 @@ const StableNet = memo(NetView, (a, b) => a.watched === b.watched && JSON.string
 function PickedWire() {
   const own = picked.value;
   if (!own || "bond" in own) return null;
-  const isOwn = ({ part, terminal }: Pick<Contact, "part" | "terminal">) => part === own.part && terminal === own.terminal;
+  const isOwn = ({ part, terminal }: Pick<Contact, "part" | "terminal">) =>
+    part === own.part && terminal === own.terminal;
   const wire = shownNets.value.flatMap((net) => net.wires).find(isOwn);
   const pin = shownParts.value.flatMap(contactsOf).find(isOwn);
   const stub = pin ? [pin.at, { x: pin.at.x + groundWay(pin).x, y: pin.at.y + groundWay(pin).y }] : [];

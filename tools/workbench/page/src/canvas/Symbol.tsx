@@ -4,7 +4,6 @@ import type { Place } from "../api";
 import { oriented, square } from "../model/geometry";
 
 interface Drawing {
-  viewBox: string;
   shapes: string;
   letters: { x: number; y: number; size: number; text: string; fill: string }[];
 }
@@ -14,7 +13,7 @@ const drawings = new Map<string, Drawing>();
 /** How far the foot of a letter is below its middle, as a share of its size. */
 const descent = 0.35;
 
-export function drawingOf(svg: string) {
+function drawingOf(svg: string) {
   if (!drawings.has(svg)) {
     const picture = new DOMParser().parseFromString(svg, "text/html").querySelector("svg")!;
     const letters = [...picture.querySelectorAll("text")].map((each) => {
@@ -22,7 +21,7 @@ export function drawingOf(svg: string) {
       return { x, y: y - descent * size, size, text: each.textContent, fill: each.getAttribute("fill")! };
     });
     const shapes = [...picture.querySelectorAll("polyline, polygon, circle")].map((each) => each.outerHTML).join("");
-    drawings.set(svg, { viewBox: picture.getAttribute("viewBox")!, shapes, letters });
+    drawings.set(svg, { shapes, letters });
   }
   return drawings.get(svg)!;
 }
@@ -31,7 +30,10 @@ export function Symbol({ svg, place }: { svg: string; place: Place }) {
   const { shapes, letters } = drawingOf(svg);
   return (
     <g transform={`translate(${place.at.x * square} ${place.at.y * square})`}>
-      <g transform={`rotate(${90 * place.turns}) scale(${place.flipped ? -1 : 1} 1)`} dangerouslySetInnerHTML={{ __html: shapes }} />
+      <g
+        transform={`rotate(${90 * place.turns}) scale(${place.flipped ? -1 : 1} 1)`}
+        dangerouslySetInnerHTML={{ __html: shapes }}
+      />
       {letters.map((letter) => {
         const { x, y } = oriented(letter, place);
         return (

@@ -1,6 +1,15 @@
 // The keys of the canvas. The help shows this same table.
 
-import { copySelected, deleteSelected, moveSelected, paste, picked, reoriented, reorientSelected, select } from "../model/actions";
+import {
+  copySelected,
+  deleteSelected,
+  moveSelected,
+  paste,
+  picked,
+  reoriented,
+  reorientSelected,
+  select,
+} from "../model/actions";
 import { reverseBond } from "../model/bonds";
 import { board, elementNamed } from "../model/live";
 import { probesOfPart, toggleProbe } from "../model/probes";
@@ -54,16 +63,31 @@ export const canvasKeys: [keys: string[], meaning: string, ...actions: (() => vo
   [["/"], "Search for a part; Enter puts it down", () => focusField(".palette input")],
   [["N", "Shift+N"], "Select the next part, or the one before", () => step(1), () => step(-1)],
   [["Enter"], "Edit its value", editValue],
-  [["W"], "Type the nodes of the selection, or else take the wire", () => (selected.value.length === 1 ? focusField(".inspector .joins input") : choose("wire"))],
+  [
+    ["W"],
+    "Type the nodes of the selection, or else take the wire",
+    () => (selected.value.length === 1 ? focusField(".inspector .joins input") : choose("wire")),
+  ],
   [["P"], "Probe the selection, or else take the probe", probeSelected],
   [["G"], "Take the ground", () => choose("ground")],
   [["←", "→", "↑", "↓"], "Move", () => nudge(-1, 0), () => nudge(1, 0), () => nudge(0, -1), () => nudge(0, 1)],
   [["R", "F"], "Rotate, or flip; either turns a bond round", () => reorient("turn"), () => reorient("flip")],
   [["Delete", "Backspace"], "Delete", deleteSelected, deleteSelected],
-  [["Ctrl+C", "Ctrl+X", "Ctrl+V", "Ctrl+D"], "Copy, cut, paste, duplicate", copySelected, () => (copySelected(), deleteSelected()), () => (paste(), reveal()), duplicate],
+  [
+    ["Ctrl+C", "Ctrl+X", "Ctrl+V", "Ctrl+D"],
+    "Copy, cut, paste, duplicate",
+    copySelected,
+    () => (copySelected(), deleteSelected()),
+    () => (paste(), reveal()),
+    duplicate,
+  ],
   [["Ctrl+A"], "Select all", () => select(board.value.parts.map((part) => part.name))],
   [["+", "-", "0"], "Zoom in, zoom out, fit", () => zoom(1.25), () => zoom(0.8), fit],
-  [["Escape"], "Put the tool away, or select nothing", () => (held.value || gesture.value || tool.value !== "select" ? choose("select") : select([]))],
+  [
+    ["Escape"],
+    "Put the tool away, or select nothing",
+    () => (held.value || gesture.value || tool.value !== "select" ? choose("select") : select([])),
+  ],
 ];
 
 const arrows: Record<string, string> = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", "=": "+" };

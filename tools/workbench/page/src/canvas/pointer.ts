@@ -5,7 +5,18 @@ import type { Cell } from "../api";
 import { addPart, connect, ground, moveSelected, select } from "../model/actions";
 import { contactsOf, reachOf, vertexAt, type Contact, type Part } from "../model/board";
 import { bondParts } from "../model/bonds";
-import { distance, distanceToPath, groundWay, least, minus, plus, same, snapped, square, times } from "../model/geometry";
+import {
+  distance,
+  distanceToPath,
+  groundWay,
+  least,
+  minus,
+  plus,
+  same,
+  snapped,
+  square,
+  times,
+} from "../model/geometry";
 import { board } from "../model/live";
 import { probesOfNode, probesOfPart, toggleProbe } from "../model/probes";
 import { parsed, pointed, selected } from "../state";
@@ -44,7 +55,9 @@ function hitAt(point: Cell): Hit | null {
   if (pin && distance(pin.at, point) < tolerance) return { on: "pin", contact: pin, at: pin.at };
   const part = near.findLast((each) => outside(each, point) < 0.1);
   if (part) return { on: "part", part };
-  const earthed = contacts.find((each) => each.node === "0" && distance(plus(each.at, times(0.6, groundWay(each))), point) < 0.7);
+  const earthed = contacts.find(
+    (each) => each.node === "0" && distance(plus(each.at, times(0.6, groundWay(each))), point) < 0.7,
+  );
   if (earthed) return { on: "ground", contact: earthed, at: earthed.at };
   for (const { wires, contacts: own } of shownNets.value) {
     const wire = wires.find(({ corners }) => distanceToPath(point, corners) < tolerance);
@@ -65,16 +78,23 @@ function onScreen(event: MouseEvent) {
   return minus({ x: event.clientX - box.left, y: event.clientY - box.top }, times(0.5, canvasSize.value));
 }
 
-const onBoard = (event: MouseEvent) => plus(viewport.value.centre, times(1 / square / viewport.value.scale, onScreen(event)));
+const onBoard = (event: MouseEvent) =>
+  plus(viewport.value.centre, times(1 / square / viewport.value.scale, onScreen(event)));
 
 function probe(hit: Hit | null) {
-  const [first] = hit && "contact" in hit ? probesOfNode(hit.contact.node) : hit && "part" in hit ? probesOfPart(hit.part.element) : [];
+  const [first] =
+    hit && "contact" in hit
+      ? probesOfNode(hit.contact.node)
+      : hit && "part" in hit
+        ? probesOfPart(hit.part.element)
+        : [];
   if (first) toggleProbe(first.formula);
 }
 
 function grip(part: Part, point: Cell, adding: boolean) {
   const chosen = selected.value.includes(part.name);
-  if (adding) return select(chosen ? selected.value.filter((name) => name !== part.name) : [...selected.value, part.name]);
+  if (adding)
+    return select(chosen ? selected.value.filter((name) => name !== part.name) : [...selected.value, part.name]);
   if (!chosen) select([part.name]);
   gesture.value = { kind: "move", from: point, by: { x: 0, y: 0 }, part: part.name };
 }
@@ -87,11 +107,13 @@ export function onPointerDown(event: PointerEvent) {
   if (event.button === 2) return choose("select");
   tolerance = Math.min(0.9, (event.pointerType === "touch" ? 0.8 : 0.45) / Math.min(viewport.value.scale, 1));
   (event.currentTarget as HTMLElement).setPointerCapture(event.pointerId);
+  // A field that is being typed in takes effect before the selection changes.
+  (event.currentTarget as HTMLElement).focus({ preventScroll: true });
   fingers.set(event.pointerId, onScreen(event));
   fitting.value = false;
   if (fingers.size > 1) return void (gesture.value = press = null);
   const point = onBoard(event);
-  const hit = event.button === 0 ? hitAt(point) : null;
+  const hit = event.button === 0 && parsed.value.root ? hitAt(point) : null;
   press = { screen: onScreen(event), hit, continues: gesture.value !== null };
   if (held.value || press.continues) return;
   const contact = contactAt(point, hit);
@@ -100,7 +122,8 @@ export function onPointerDown(event: PointerEvent) {
   else if (tool.value === "ground") groundAt(contact);
   else if (hit.on === "bond") select([], { bond: hit.bond });
   else if (hit.on === "part" && tool.value === "select") grip(hit.part, point, event.shiftKey);
-  else if (contact) gesture.value = { kind: "wire", from: { ...contact, at: "at" in hit ? hit.at : contact.at }, to: point };
+  else if (contact)
+    gesture.value = { kind: "wire", from: { ...contact, at: "at" in hit ? hit.at : contact.at }, to: point };
   else if ("part" in hit && !hit.part.symbol) gesture.value = { kind: "bond", from: hit.part, to: point };
 }
 
@@ -150,7 +173,9 @@ export function onPointerUp(event: PointerEvent) {
     else moveSelected(now.by, true);
   } else if (now?.kind === "box") {
     const within = (axis: "x" | "y", at: Cell) => (at[axis] - now.from[axis]) * (at[axis] - point[axis]) <= 0;
-    select(board.value.parts.filter(({ place }) => within("x", place.at) && within("y", place.at)).map((part) => part.name));
+    select(
+      board.value.parts.filter(({ place }) => within("x", place.at) && within("y", place.at)).map((part) => part.name),
+    );
   } else if (now?.kind === "pan") {
     if (clicked) select([]);
   } else if (now?.kind === "wire" && clicked && began.hit?.on !== "pin" && tool.value === "select") {

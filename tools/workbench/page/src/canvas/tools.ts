@@ -35,7 +35,9 @@ const dragged = computed(() => (gesture.value?.kind === "move" ? gesture.value.b
 export const shownParts = computed(() => {
   const by = dragged.value;
   const moving = new Set(by ? selected.value : []);
-  return board.value.parts.map((part) => (by && moving.has(part.name) ? { ...part, place: { ...part.place, at: plus(part.place.at, by) } } : part));
+  return board.value.parts.map((part) =>
+    by && moving.has(part.name) ? { ...part, place: { ...part.place, at: plus(part.place.at, by) } } : part,
+  );
 });
 export const shownNets = computed(() => netsOf(shownParts.value, routes.value));
 
@@ -55,18 +57,27 @@ export function zoom(factor: number, about = viewport.value.centre) {
 export function fit() {
   const parts = board.peek().parts;
   // This leaves room for the pins and the label.
-  const corners = parts.flatMap((part) => [plus(part.place.at, plus(reachOf(part), { x: 4, y: 2.5 })), minus(part.place.at, plus(reachOf(part), { x: 2.5, y: 3 }))]);
-  const extreme = (pick: typeof Math.min) => ({ x: pick(...corners.map((each) => each.x)), y: pick(...corners.map((each) => each.y)) });
+  const corners = parts.flatMap((part) => [
+    plus(part.place.at, plus(reachOf(part), { x: 4, y: 2.5 })),
+    minus(part.place.at, plus(reachOf(part), { x: 2.5, y: 3 })),
+  ]);
+  const extreme = (pick: typeof Math.min) => ({
+    x: pick(...corners.map((each) => each.x)),
+    y: pick(...corners.map((each) => each.y)),
+  });
   const [low, high, size] = [extreme(Math.min), extreme(Math.max), canvasSize.peek()];
   const scale = Math.min(1.15, size.x / square / (high.x - low.x), size.y / square / (high.y - low.y));
-  viewport.value = parts.length > 0 ? { centre: times(0.5, plus(low, high)), scale } : { centre: { x: 0, y: 0 }, scale: 1 };
+  viewport.value =
+    parts.length > 0 ? { centre: times(0.5, plus(low, high)), scale } : { centre: { x: 0, y: 0 }, scale: 1 };
 }
 
 /** Fits the view if any of the selection is out of sight. */
 export function reveal() {
   const { centre, scale } = viewport.value;
   const half = minus(times(0.5 / square / scale, canvasSize.value), { x: 2, y: 2 });
-  const hidden = ({ name, place }: Part) => selected.value.includes(name) && (Math.abs(place.at.x - centre.x) > half.x || Math.abs(place.at.y - centre.y) > half.y);
+  const hidden = ({ name, place }: Part) =>
+    selected.value.includes(name) &&
+    (Math.abs(place.at.x - centre.x) > half.x || Math.abs(place.at.y - centre.y) > half.y);
   if (board.value.parts.some(hidden)) fit();
 }
 
@@ -80,7 +91,8 @@ export function placeAtOnce(offer: Offer) {
   const last = parts.findLast((part) => selected.value.includes(part.name)) ?? parts.at(-1);
   const room = (part: Part) => Math.ceil(reachOf(part).x) + (offer.info.symbol?.half.x ?? 1) + 4;
   let at = last?.place.at ?? snapped(viewport.value.centre);
-  while (parts.some((part) => Math.abs(part.place.at.x - at.x) < room(part) && Math.abs(part.place.at.y - at.y) < 4)) at = plus(at, { x: 1, y: 0 });
+  while (parts.some((part) => Math.abs(part.place.at.x - at.x) < room(part) && Math.abs(part.place.at.y - at.y) < 4))
+    at = plus(at, { x: 1, y: 0 });
   addPart(offer, upright(at));
   reveal();
 }

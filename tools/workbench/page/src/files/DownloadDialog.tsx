@@ -54,7 +54,11 @@ export function DownloadDialog({ only, onClose }: { only?: string; onClose: () =
         )}
         {said.value.command && <code>{said.value.command}</code>}
         {said.value.words && <pre class="warning">{said.value.words}</pre>}
-        {!only && <Button icon="download" onClick={downloadText}>The model's own text</Button>}
+        {!only && (
+          <Button icon="download" onClick={downloadText}>
+            The model's own text
+          </Button>
+        )}
       </footer>
     </Dialog>
   );

@@ -19,8 +19,20 @@ const models = library.examples
   .sort((a, b) => a.title.localeCompare(b.title));
 
 /** These show best what the workbench is for. */
-const firsts = ["darsonval-voltage", "loudspeaker", "quarter-car", "series-rlc", "dc-motor", "two-masses", "double-pendulum", "buck"];
-const ordered = [...firsts.flatMap((name) => models.filter((each) => each.name === name)), ...models.filter((each) => !firsts.includes(each.name))];
+const firsts = [
+  "darsonval-voltage",
+  "loudspeaker",
+  "quarter-car",
+  "series-rlc",
+  "dc-motor",
+  "two-masses",
+  "double-pendulum",
+  "buck",
+];
+const ordered = [
+  ...firsts.flatMap((name) => models.filter((each) => each.name === name)),
+  ...models.filter((each) => !firsts.includes(each.name)),
+];
 
 const pictures = new Map<string, string>();
 
@@ -51,7 +63,8 @@ function Card({ model: { name, text, title, about } }: { model: (typeof models)[
 /** As galvo reads a file: UTF-16 if it looks so, or else UTF-8, or else Windows-1252. */
 async function textOf(file: File) {
   const bytes = new Uint8Array(await file.arrayBuffer());
-  const encoding = bytes[0] === 0xff || bytes[1] === 0 ? "utf-16le" : bytes[0] === 0xfe || bytes[0] === 0 ? "utf-16be" : "utf-8";
+  const encoding =
+    bytes[0] === 0xff || bytes[1] === 0 ? "utf-16le" : bytes[0] === 0xfe || bytes[0] === 0 ? "utf-16be" : "utf-8";
   const text = new TextDecoder(encoding).decode(bytes);
   return text.includes("\uFFFD") ? new TextDecoder("windows-1252").decode(bytes) : text;
 }
@@ -60,24 +73,42 @@ export function Gallery() {
   const query = useSignal("");
   const folder = useSignal({ files: [] as string[], drafts: [] as string[] });
   const chooser = useRef<HTMLInputElement>(null);
-  const refresh = () => void listFiles().then((found) => (folder.value = found), () => null);
+  const refresh = () =>
+    void listFiles().then(
+      (found) => (folder.value = found),
+      () => null,
+    );
   useEffect(refresh, []);
-  const matches = (words: string) => query.value.toLowerCase().split(/\s+/).every((word) => words.toLowerCase().includes(word));
+  const matches = (words: string) =>
+    query.value
+      .toLowerCase()
+      .split(/\s+/)
+      .every((word) => words.toLowerCase().includes(word));
   const { files, drafts } = folder.value;
   const own = [...new Set([...drafts, ...files])].filter(matches);
   const found = ordered.filter(({ name, title, about }) => matches(`${name} ${title} ${about}`));
-  const discard = (name: string) => confirm(`Drop the unsaved edits of ${name}?`) && void discardDraft(name).then(refresh);
+  const discard = (name: string) =>
+    confirm(`Drop the unsaved edits of ${name}?`) && void discardDraft(name).then(refresh);
   const bringIn = async (file?: File) => file && openNew(file.name, await textOf(file), true);
   return (
     <main class="gallery">
       <h1>Draw a model, and see it move</h1>
       <div class="line">
-        <Button primary icon="plus" onClick={() => void openNew("untitled.xml", blankText("netlist"))}>New schematic</Button>
-        <Button icon="plus" onClick={() => void openNew("graph.xml", blankText("bondgraph"))}>New bond graph</Button>
+        <Button primary icon="plus" onClick={() => void openNew("untitled.xml", blankText("netlist"))}>
+          New schematic
+        </Button>
+        <Button icon="plus" onClick={() => void openNew("graph.xml", blankText("bondgraph"))}>
+          New bond graph
+        </Button>
         <Button onClick={() => chooser.current!.click()}>Bring in a netlist or a deck…</Button>
         <input ref={chooser} type="file" hidden onChange={(event) => void bringIn(event.currentTarget.files?.[0])} />
         <span class="gap" />
-        <input type="search" placeholder="Search the models" aria-label="Search the models" onInput={(event) => (query.value = event.currentTarget.value)} />
+        <input
+          type="search"
+          placeholder="Search the models"
+          aria-label="Search the models"
+          onInput={(event) => (query.value = event.currentTarget.value)}
+        />
       </div>
       {own.length > 0 && <h2>In {library.folder}</h2>}
       <ul class="files">
@@ -86,7 +117,9 @@ export function Gallery() {
             <Button onClick={() => void openFile(name)}>
               {name} {drafts.includes(name) && <i>unsaved</i>}
             </Button>
-            {drafts.includes(name) && <Button icon="delete" tip={`Drop the unsaved edits of ${name}`} onClick={() => discard(name)} />}
+            {drafts.includes(name) && (
+              <Button icon="delete" tip={`Drop the unsaved edits of ${name}`} onClick={() => discard(name)} />
+            )}
           </li>
         ))}
       </ul>

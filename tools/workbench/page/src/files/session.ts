@@ -98,17 +98,28 @@ function show(name: string | null, shown: string, base: typeof clean.value) {
 /** Where the page is goes in its address, so that a reload comes back to it, and Back works. */
 function setAddress(name: string | null, replace = false) {
   const hash = name === null ? "#" : `#${encodeURIComponent(name)}`;
-  if (location.hash !== hash && (name !== null || location.hash)) history[replace ? "replaceState" : "pushState"](null, "", hash);
+  if (location.hash !== hash && (name !== null || location.hash))
+    history[replace ? "replaceState" : "pushState"](null, "", hash);
 }
 
 export const blankText = (root: string) => `<${root} version="1">\n</${root}>\n`;
+
+/** A new file is known by the name that the gallery gives it, so that a reload finds it again. */
+function firstText(name: string) {
+  const stem = name.replace(/(-\d+)?\.xml$/, "");
+  return (
+    library.examples.find((each) => each.name === stem)?.text ?? blankText(stem === "graph" ? "bondgraph" : "netlist")
+  );
+}
 
 /** A file that is not on the disk, and has no draft, starts as `first`. */
 async function load(name: string, first?: string) {
   await sendDraft();
   const { text: saved, version, draft: theirs } = await call<Opened>("open", { name });
-  const [draft] = [theirs, recall<Draft>(draftKey(name))].filter((each) => each !== null).sort((a, b) => b.time - a.time);
-  const fresh = first ?? library.examples.find((each) => `${each.name}.xml` === name)?.text ?? blankText("netlist");
+  const [draft] = [theirs, recall<Draft>(draftKey(name))]
+    .filter((each) => each !== null)
+    .sort((a, b) => b.time - a.time);
+  const fresh = first ?? firstText(name);
   drafted = draft ? name : null;
   if (!draft || draft.text === saved) return show(name, saved ?? fresh, { text: saved ?? fresh, version });
   show(name, draft.text, { text: draft.base === version ? saved : null, version: draft.base });
@@ -135,14 +146,19 @@ export function openNew(wanted: string, first: string, edited = false) {
   });
 }
 
-export const showGallery = () => inTurn(async () => (await sendDraft(), show(null, "", { text: "", version: null }), setAddress(null)));
+export const showGallery = () =>
+  inTurn(async () => (await sendDraft(), show(null, "", { text: "", version: null }), setAddress(null)));
 
 /** Under another name, an existing file is replaced only if it is the version `over`. Gives the version that stood in the way. */
 export async function saveAs(name: string, over: Version) {
   let obstacle: Version = null;
   await inTurn(async () => {
     const [saving, old] = [text.peek(), fileName.peek()!];
-    const { saved, version } = await call<{ saved: boolean; version: Version }>("save", { name, text: saving, base: name === old ? clean.peek().version : over });
+    const { saved, version } = await call<{ saved: boolean; version: Version }>("save", {
+      name,
+      text: saving,
+      base: name === old ? clean.peek().version : over,
+    });
     if (!saved) return name === old ? (conflict.value = { version }) : (obstacle = version);
     if (name !== old) {
       [unsent, drafted] = [null, name];
@@ -173,7 +189,8 @@ export function keepMine() {
   batch(() => ([clean.value, conflict.value] = [{ text: null, version: conflict.value!.version }, null]));
 }
 
-export const discardDraft = (name: string) => inTurn(async () => (remember(draftKey(name), null), call("draft", { name, text: null })));
+export const discardDraft = (name: string) =>
+  inTurn(async () => (remember(draftKey(name), null), call("draft", { name, text: null })));
 
 /** The mark of the files that the model reads, and which those were. */
 let othersSeen = { files: "", mark: "" };
@@ -199,12 +216,17 @@ async function lookAtDisk() {
   }
 }
 
-const openAddress = () => (location.hash.length > 1 ? openFile(decodeURIComponent(location.hash.slice(1))) : showGallery());
+const openAddress = () =>
+  location.hash.length > 1 ? openFile(decodeURIComponent(location.hash.slice(1))) : showGallery();
 
 export async function startSession() {
   effect(keepDrafts);
   effect(() => void (fileName.value !== null && keepSettings(pathOf(fileName.value))));
-  effect(() => void (document.title = fileName.value === null ? "galvo" : `${isEdited.value ? "• " : ""}${fileName.value} – galvo`));
+  effect(
+    () =>
+      void (document.title =
+        fileName.value === null ? "galvo" : `${isEdited.value ? "• " : ""}${fileName.value} – galvo`),
+  );
   addEventListener("popstate", () => void openAddress());
   addEventListener("beforeunload", (event) => draftFault.value && isEdited.value && event.preventDefault());
   if (library.file && !location.href.includes("#")) setAddress(library.file, true);

@@ -1,6 +1,15 @@
 // The parts of the text as they stand on the canvas.
 
-import { own, type Cell, type ElementInfo, type PartSymbol, type Pin, type Place, type Sketch, type Stroke } from "../api";
+import {
+  own,
+  type Cell,
+  type ElementInfo,
+  type PartSymbol,
+  type Pin,
+  type Place,
+  type Sketch,
+  type Stroke,
+} from "../api";
 import { isPart, valueOf, wordsOf, type Element } from "../text/parse";
 import { infoFor } from "./catalogue";
 import { oriented, plus, readPlace } from "./geometry";
@@ -46,7 +55,9 @@ export function nodesOf(element: Element, root: Element) {
   const nodes = wordsOf(valueOf(element, "nodes")).map((node) => nodeKey(node, root));
   const info = infoOf(element);
   if (info?.kind !== "part" || nodes.length === 0 || nodes.length + 1 !== info.terminals.length) return nodes;
-  return info.completion === 0 ? ["0", ...nodes] : [...nodes, info.completion === 1 ? "0" : nodes.at(-1)!];
+  return info.completion === "ground first"
+    ? ["0", ...nodes]
+    : [...nodes, info.completion === "ground last" ? "0" : nodes.at(-1)!];
 }
 
 export const bondsIn = (root: Element) => root.children.filter((each) => each.tag === "bond");
@@ -106,11 +117,18 @@ export function reachOf(part: Part): Cell {
 /** What is written under its name: the attribute that defines it. */
 export function caption({ element, info }: Part) {
   if (element.tag === "instance") return element.attributes.has("nodes") ? valueOf(element, "of") : "";
-  const defining = [...element.attributes].find(([key]) => key === "value") ?? [...element.attributes].find(([key]) => !/^(name|nodes|draw-at|type|domains?|heat)$/i.test(key));
+  const defining =
+    [...element.attributes].find(([key]) => key === "value") ??
+    [...element.attributes].find(([key]) => !/^(name|nodes|draw-at|type|domains?|heat)$/i.test(key));
   if (!defining || element.tag === "junction") return "";
   const [key, { value }] = defining;
   const isMain = key === "value" || info?.attributes.some((each) => each.name === key && each.needed);
-  const neat = value.replace(/Ohms?\b/g, "Ω").replace(/(\d ?)u(?=[A-Zms])/g, "$1µ").replace(/\s*\*\s*/g, "·").replace(/\^2\b/g, "²").replace(/\^3\b/g, "³");
+  const neat = value
+    .replace(/Ohms?\b/g, "Ω")
+    .replace(/(\d ?)u(?=[A-Zms])/g, "$1µ")
+    .replace(/\s*\*\s*/g, "·")
+    .replace(/\^2\b/g, "²")
+    .replace(/\^3\b/g, "³");
   return brief(isMain ? neat : `${key} = ${neat}`, 20);
 }
 

@@ -9,7 +9,9 @@ import { board } from "./live";
 /** What a bond may end on: the vertex, or each port of an instance. */
 export function endsOf({ name, element }: Part) {
   if (element.tag !== "instance") return [name];
-  const subcircuit = parsed.value.root?.children.find((each) => each.tag === "subcircuit" && each.name === valueOf(element, "of"));
+  const subcircuit = parsed.value.root?.children.find(
+    (each) => each.tag === "subcircuit" && each.name === valueOf(element, "of"),
+  );
   return wordsOf(subcircuit ? valueOf(subcircuit, "ports") : "").map((port) => `${name}.${port}`);
 }
 

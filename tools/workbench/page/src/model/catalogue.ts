@@ -88,7 +88,10 @@ function starter(info: ElementInfo): Pick<Offer, "letter" | "attributes"> {
   const [letter, given] = own(starters, info.tag) ?? [info.tag.replaceAll("-", "_")];
   if (given) return { letter, attributes: typeof given === "string" ? { value: given } : given };
   const needed = info.attributes.filter(({ name, needed }) => needed && name !== "name" && name !== "nodes");
-  return { letter, attributes: Object.fromEntries(needed.map(({ name, unit }) => [name, info.symbol ? `1 ${unit}`.trim() : ""])) };
+  return {
+    letter,
+    attributes: Object.fromEntries(needed.map(({ name, unit }) => [name, info.symbol ? `1 ${unit}`.trim() : ""])),
+  };
 }
 
 function groupOf({ kind, symbol, terminals }: ElementInfo) {
@@ -112,8 +115,18 @@ function waveOffers(): Offer[] {
 }
 
 const groups = [...library.domains.map((each) => each.name), "between domains", "library", "mechanism"];
-const commonest = ["resistor", "capacitor", "inductor", "voltage-source", "current-source", "switch", "diode", "op-amp"];
-const rank = ({ group, tag }: Offer) => groups.indexOf(group) - (commonest.includes(tag) ? 1 / (2 + commonest.indexOf(tag)) : 0);
+const commonest = [
+  "resistor",
+  "capacitor",
+  "inductor",
+  "voltage-source",
+  "current-source",
+  "switch",
+  "diode",
+  "op-amp",
+];
+const rank = ({ group, tag }: Offer) =>
+  groups.indexOf(group) - (commonest.includes(tag) ? 1 / (2 + commonest.indexOf(tag)) : 0);
 
 export const netlistOffers = [
   ...library.elements.filter(({ kind }) => kind === "part" || kind === "subcircuit").map(partOffer),
@@ -134,8 +147,14 @@ export const graphOffers = library.elements
   .filter(({ kind, tag }) => kind === "graph" && tag !== "bond")
   .flatMap((info): Offer[] => {
     const common = { group: "bond graph", info, tag: info.tag };
-    if (info.tag !== "junction") return [{ ...common, title: graphTitles[info.tag] ?? info.tag, letter: info.tag, attributes: { value: "1" } }];
-    return ["0", "1"].map((type) => ({ ...common, title: `${type}-junction`, letter: type === "0" ? "e" : "f", attributes: { type } }));
+    if (info.tag !== "junction")
+      return [{ ...common, title: graphTitles[info.tag] ?? info.tag, letter: info.tag, attributes: { value: "1" } }];
+    return ["0", "1"].map((type) => ({
+      ...common,
+      title: `${type}-junction`,
+      letter: type === "0" ? "e" : "f",
+      attributes: { type },
+    }));
   });
 
 /** The best first: by its name, and then by its law or its group. */

@@ -25,12 +25,14 @@ export function oriented({ x, y }: Cell, { turns, flipped }: Place) {
 export const groundWay = ({ mechanical, way }: Pin) => (mechanical || way.x === 0 ? way : { x: 0, y: 1 });
 
 export function readPlace(written: string): Place | undefined {
-  const [, x, y, degrees = "0", flip] = /^(-?\d{1,4}) (-?\d{1,4})(?: (-?\d{1,4}))?( flip)?$/i.exec(wordsOf(written).join(" ")) ?? [];
+  const [, x, y, degrees = "0", flip] =
+    /^(-?\d{1,4}) (-?\d{1,4})(?: (-?\d{1,4}))?( flip)?$/i.exec(wordsOf(written).join(" ")) ?? [];
   if (!x || !y || +degrees % 90 !== 0) return undefined;
   return { at: { x: +x, y: +y }, turns: (((+degrees / 90) % 4) + 4) % 4, flipped: flip !== undefined };
 }
 
-export const writePlace = ({ at, turns, flipped }: Place) => `${at.x} ${at.y}${turns ? ` ${90 * turns}` : ""}${flipped ? " flip" : ""}`;
+export const writePlace = ({ at, turns, flipped }: Place) =>
+  `${at.x} ${at.y}${turns ? ` ${90 * turns}` : ""}${flipped ? " flip" : ""}`;
 
 export function distanceToPath(point: Cell, corners: Cell[]) {
   const pieces = corners.slice(1).map((to, k) => {
@@ -43,7 +45,10 @@ export function distanceToPath(point: Cell, corners: Cell[]) {
 }
 
 export function least<Item>(items: Item[], size: (item: Item) => number) {
-  return items.reduce<Item | undefined>((best, each) => (best === undefined || size(each) < size(best) ? each : best), undefined);
+  return items.reduce<Item | undefined>(
+    (best, each) => (best === undefined || size(each) < size(best) ? each : best),
+    undefined,
+  );
 }
 
 /** As the points of a polyline. */

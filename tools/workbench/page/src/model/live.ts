@@ -7,7 +7,7 @@ import { editor, markMistakes, rangeOf } from "../text/editor";
 import { isPart, valueOf, type Element, type Parsed } from "../text/parse";
 import { Runner } from "../views/runner";
 import { readBoard, type Board } from "./board";
-import { fileRoutes, type Routes } from "./wires";
+import { fileRoutes, netsOf, type Routes } from "./wires";
 
 export const diagnostics = signal<Diagnostic[]>([]);
 /** Of the last text that was a model. */
@@ -36,6 +36,8 @@ export const board = computed(() => {
   return lastBoard;
 });
 
+export const nets = computed(() => netsOf(board.value.parts, routes.value));
+
 /** The user has asked to move the parts of a model that has more than parts and wires. */
 export const arranging = signal(false);
 
@@ -52,13 +54,14 @@ export const faulty = signal(new Set<string>());
 function take(source: Parsed, { sketch, contents: found, diagnostics: said }: Examination) {
   batch(() => {
     const { root } = source;
-    if (sketch && root) layout.value = { sketch, root, routes: fileRoutes(readBoard(root, sketch, root).parts, sketch.wires) };
+    if (sketch && root)
+      layout.value = { sketch, root, routes: fileRoutes(readBoard(root, sketch, root).parts, sketch.wires) };
     if (root && (sketch || found)) tooLarge.value = !sketch;
     if (found) contents.value = found;
     if (source.text !== text.peek()) return;
     lastExamined.value = source.text;
     diagnostics.value = said;
-    markMistakes(said);
+    markMistakes(root?.children.length === 0 ? [] : said);
     const places = said.filter((each) => each.severity === "error").map((each) => rangeOf(each).from);
     const holds = (element: Element) => places.some((at) => element.from <= at && at < element.to);
     faulty.value = new Set(root?.children.filter(holds).map((each) => each.name));
@@ -87,10 +90,11 @@ export function forgetModel() {
   layout.value = contents.value = lastExamined.value = null;
   diagnostics.value = [];
   faulty.value = new Set();
-  arranging.value = tooLarge.value = false;
+  arranging.value = sliding.value = tooLarge.value = false;
 }
 
-export const elementNamed = (name: string) => parsed.value.root?.children.find((each) => each.name === name && isPart(each));
+export const elementNamed = (name: string) =>
+  parsed.value.root?.children.find((each) => each.name === name && isPart(each));
 
 /** Where a part is written. */
 export function placeInText(name: string) {

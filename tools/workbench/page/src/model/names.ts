@@ -10,13 +10,20 @@ const partLists = /^(from|to|inductors|parts|body)$/i;
 const noFormula = /^(name|of|file|unit|draw-at|library)$/i;
 
 const ofNodes = new Set(["a", ...library.domains.flatMap(({ signals }) => [signals[0], signals[2]])]);
-const ofParts = new Set([...library.domains.flatMap(({ signals }) => signals), ...wordsOf("power loss stored effort displacement angle y z previous")]);
+const ofParts = new Set([
+  ...library.domains.flatMap(({ signals }) => signals),
+  ...wordsOf("power loss stored effort displacement angle y z previous"),
+]);
 
 export const nodesIn = (element: Element) => wordsOf(`${valueOf(element, "nodes")} ${valueOf(element, "heat")}`);
 
 /** Gives a function that makes a name which nothing has, such as R3. */
 export function nameMaker(root: Element) {
-  const taken = new Set(inScope(root).flatMap((each) => [each.name, ...nodesIn(each)]).map((name) => name.toLowerCase()));
+  const taken = new Set(
+    inScope(root)
+      .flatMap((each) => [each.name, ...nodesIn(each)])
+      .map((name) => name.toLowerCase()),
+  );
   return (letter: string) => {
     let count = 1;
     while (taken.has(`${letter}${count}`.toLowerCase())) ++count;
@@ -38,7 +45,12 @@ export function namesReadBy(formula: string) {
   return names;
 }
 
-function rewrite(edit: Edit, lists: RegExp, inList: (name: string) => string, inCall: (name: string, call: string) => string) {
+function rewrite(
+  edit: Edit,
+  lists: RegExp,
+  inList: (name: string) => string,
+  inCall: (name: string, call: string) => string,
+) {
   const changed = (key: string, value: string) =>
     lists.test(key) ? value.replace(/[^\s,]+/g, inList) : noFormula.test(key) ? value : mapArguments(value, inCall);
   for (const element of inScope(edit.root)) {
@@ -56,7 +68,9 @@ export function renameNode(edit: Edit, old: string, name: string) {
   const change = (word: string) => (nodeKey(word, edit.root) === old ? name : word);
   // Of a node and a part with one name, flux() reads the part.
   const isPart = edit.root.children.some((each) => each.name === old && each.attributes.has("nodes"));
-  rewrite(edit, nodeLists, change, (word, call) => (ofNodes.has(call) && !(isPart && call === "flux") ? change(word) : word));
+  rewrite(edit, nodeLists, change, (word, call) =>
+    ofNodes.has(call) && !(isPart && call === "flux") ? change(word) : word,
+  );
   // A probe of ground shows nothing, and two of one name are an error.
   const seen = new Set<string>();
   for (const probe of edit.root.children.filter((each) => each.tag === "probe" && !each.name)) {
@@ -70,14 +84,20 @@ export function renamePart(edit: Edit, element: Element, name: string) {
   const old = element.name;
   const change = (word: string) => (word === old || word.startsWith(`${old}.`) ? name + word.slice(old.length) : word);
   const isNode = inScope(edit.root).some((each) => nodesIn(each).includes(old));
-  rewrite(edit, partLists, change, (word, call) => (ofParts.has(call) && !(isNode && ofNodes.has(call) && call !== "flux") ? change(word) : word));
+  rewrite(edit, partLists, change, (word, call) =>
+    ofParts.has(call) && !(isNode && ofNodes.has(call) && call !== "flux") ? change(word) : word,
+  );
   edit.set(element, "name", name);
 }
 
 /** Makes two nodes one. Ground keeps its name, and then a name that the user has chosen. Gives that name. */
 export function mergeNodes(edit: Edit, a: string, b: string) {
-  const isCoordinate = (node: string) => edit.root.children.some((each) => each.name === node && !each.attributes.has("nodes") && each.tag !== "param" && each.tag !== "probe");
-  const rank = (node: string) => (node === "0" ? -2 : isCoordinate(node) ? -1 : Number(/^n(\d+)$/.exec(node)?.[1] ?? 0));
+  const isCoordinate = (node: string) =>
+    edit.root.children.some(
+      (each) => each.name === node && !each.attributes.has("nodes") && each.tag !== "param" && each.tag !== "probe",
+    );
+  const rank = (node: string) =>
+    node === "0" ? -2 : isCoordinate(node) ? -1 : Number(/^n(\d+)$/.exec(node)?.[1] ?? 0);
   const [kept, lost] = rank(a) < rank(b) ? [a, b] : [b, a];
   if (kept !== lost) renameNode(edit, lost, kept);
   return kept;

@@ -31,7 +31,9 @@ export function toggleProbe(formula: string) {
 function domainAt(nodes: string[], others: string[][] = []) {
   const root = parsed.value.root!;
   const fits = inScope(root).flatMap((element) =>
-    nodesOf(element, root).map((node, k) => (node !== "0" && nodes.includes(node) ? (infoOf(element)?.terminals[k]?.domains ?? []) : [])),
+    nodesOf(element, root).map((node, k) =>
+      node !== "0" && nodes.includes(node) ? (infoOf(element)?.terminals[k]?.domains ?? []) : [],
+    ),
   );
   const [fewest] = [...others, ...fits].filter((each) => each.length > 0).sort((a, b) => a.length - b.length);
   return library.domains.find(({ name }) => name === fewest?.[0]) ?? library.domains[0]!;
@@ -48,14 +50,19 @@ const quantities: Record<string, string[]> = {
 };
 
 function variables(domain: ReturnType<typeof domainAt>, name: string, order: number[]): Probe[] {
-  return order.map((k) => ({ label: quantities[domain.name]?.[k] ?? "", formula: `${domain.signals[k]}(${name})` })).filter(({ label }) => label);
+  return order
+    .map((k) => ({ label: quantities[domain.name]?.[k] ?? "", formula: `${domain.signals[k]}(${name})` }))
+    .filter(({ label }) => label);
 }
 
 /** The first is the one that a click gives. */
 export function probesOfNode(node: string): Probe[] {
   if (!parsed.value.root || !node || node === "0") return [];
   const domain = domainAt([node]);
-  return [...variables(domain, node, [2, 0]), ...(domain.mechanical ? [{ label: "acceleration", formula: `a(${node})` }] : [])];
+  return [
+    ...variables(domain, node, [2, 0]),
+    ...(domain.mechanical ? [{ label: "acceleration", formula: `a(${node})` }] : []),
+  ];
 }
 
 export function probesOfPart(element: Element): Probe[] {
@@ -67,10 +74,16 @@ export function probesOfPart(element: Element): Probe[] {
     return element.tag === "c" ? of("effort", "flow", "displacement") : of("flow", "effort", "momentum");
   }
   if (info?.kind !== "part") return [];
-  if (!info.symbol) return element.tag === "body" ? of("x", "y", "angle") : /^(coordinate|pin|slider|rolling)$/.test(element.tag) ? of("x", "v") : [];
+  if (!info.symbol)
+    return element.tag === "body"
+      ? of("x", "y", "angle")
+      : /^(coordinate|pin|slider|rolling)$/.test(element.tag)
+        ? of("x", "v")
+        : [];
   const nodes = nodesOf(element, root);
   if (info.terminals.length === 0) return [];
-  if (info.terminals.length === 1 || /^(mass|inertia|heat-capacity)$/.test(info.tag)) return probesOfNode(nodes[0] ?? "");
+  if (info.terminals.length === 1 || /^(mass|inertia|heat-capacity)$/.test(info.tag))
+    return probesOfNode(nodes[0] ?? "");
   const domain = domainAt(nodes.slice(0, 2), [info.terminals[0]!.domains]);
   const shared = inScope(root).some((each) => nodesOf(each, root).includes(element.name));
   const own = variables(domain, element.name, shared ? [1, 3] : /capacitor/.test(info.tag) ? [0, 1, 3] : [1, 0, 2, 3]);

@@ -19,7 +19,10 @@ function contactsByNode(parts: Part[]) {
   for (const contact of parts.flatMap(contactsOf)) {
     if (contact.node === "0") continue;
     const key = contact.node || `${contact.part} ${contact.terminal}`;
-    nodes.set(key, nodes.get(key) ?? []).get(key)!.push(contact);
+    nodes
+      .set(key, nodes.get(key) ?? [])
+      .get(key)!
+      .push(contact);
   }
   return nodes;
 }
@@ -28,7 +31,9 @@ const outlineOf = (contacts: Contact[]) => contacts.map(({ part, at }) => `${par
 
 /** Files the server's wires under the pins that they were routed for. */
 export function fileRoutes(parts: Part[], wires: Wire[]): Routes {
-  const routes: Routes = new Map([...contactsByNode(parts)].map(([node, all]) => [node, { outline: outlineOf(all), wires: [] }]));
+  const routes: Routes = new Map(
+    [...contactsByNode(parts)].map(([node, all]) => [node, { outline: outlineOf(all), wires: [] }]),
+  );
   for (const wire of wires) routes.get(wire.node)?.wires.push(wire);
   return routes;
 }
@@ -45,7 +50,10 @@ function plainWires(contacts: Contact[]): Wire[] {
   return contacts.flatMap((contact, k) => {
     if (k === 0 || sameTerminal(contact, contacts[k - 1]!)) return [];
     const nearest = least(contacts.slice(0, k), (other) => distance(other.at, contact.at))!;
-    const from = least(contacts.filter((each) => sameTerminal(each, contact)), (each) => distance(each.at, nearest.at))!;
+    const from = least(
+      contacts.filter((each) => sameTerminal(each, contact)),
+      (each) => distance(each.at, nearest.at),
+    )!;
     return [{ node: contact.node, part: contact.part, terminal: contact.terminal, corners: elbow(from, nearest.at) }];
   });
 }

@@ -9,12 +9,22 @@ import { attributeOf, canonicalTag, valueOf, type Element } from "./parse";
 export type Attributes = Record<string, string>;
 
 const escaped = (value: string, quote = '"') =>
-  value.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(quote, quote === '"' ? "&quot;" : "&apos;");
+  value
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(quote, quote === '"' ? "&quot;" : "&apos;");
 
 const written = (key: string, value: string) => ` ${key}="${escaped(value)}"`;
 
 /** A new element goes after the last that comes no later in this order. Parts have no entry. */
-const order = [/^include$/, /^(param|subcircuit|table)$/, null, /^bond$/, /^(transient|ac|noise|vary|tolerance|analysis)$/, /^(probe|measure)$/];
+const order = [
+  /^include$/,
+  /^(param|subcircuit|table)$/,
+  null,
+  /^bond$/,
+  /^(transient|ac|noise|vary|tolerance|analysis)$/,
+  /^(probe|measure)$/,
+];
 
 function rankOf(tag: string) {
   const rank = order.findIndex((pattern) => pattern?.test(canonicalTag(tag)));
@@ -102,7 +112,10 @@ export class Edit {
 export function edit(make: (edit: Edit) => void) {
   const { root, text, kind } = parsed.value;
   if (!root) {
-    notice.value = { text: kind === "deck" ? "A deck is edited in its text." : "Mend the text first: its XML is malformed.", failed: true };
+    notice.value = {
+      text: kind === "deck" ? "A deck is edited in its text." : "Mend the text first: its XML is malformed.",
+      failed: true,
+    };
     return;
   }
   const own = new Edit(root, text);

@@ -39,7 +39,7 @@ const lightLine = StateEffect.define<number | null>();
 const litLine = StateField.define({
   create: () => Decoration.none,
   update(marks, { effects, changes, newDoc }) {
-    const at = effects.find((each) => each.is(lightLine))?.value as number | null | undefined;
+    const at = effects.find((each) => each.is(lightLine))?.value;
     if (at === undefined) return marks.map(changes);
     return Decoration.set(at === null ? [] : Decoration.line({ class: "lit-line" }).range(newDoc.lineAt(at).from));
   },
@@ -73,7 +73,13 @@ export function startEditing(doc: string) {
     isDeck(doc) ? deckLanguage : xmlLanguage,
     syntaxHighlighting(colours),
     autocompletion({ override: [complete], icons: false }),
-    keymap.of([{ key: "Tab", run: acceptCompletion }, ...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
+    keymap.of([
+      { key: "Tab", run: acceptCompletion },
+      ...defaultKeymap,
+      ...historyKeymap,
+      ...searchKeymap,
+      ...lintKeymap,
+    ]),
     EditorView.updateListener.of(follow),
     EditorView.contentAttributes.of({ "aria-label": "The model's text" }),
   ];
@@ -106,7 +112,8 @@ export function lightUp(at: number | null, reveal: boolean) {
   // Only the editor scrolls, and not the page round it.
   const { top, height } = editor.lineBlockAt(at);
   const box = editor.scrollDOM;
-  if (top < box.scrollTop || top + height > box.scrollTop + box.clientHeight) box.scrollTop = top - box.clientHeight / 2;
+  if (top < box.scrollTop || top + height > box.scrollTop + box.clientHeight)
+    box.scrollTop = top - box.clientHeight / 2;
 }
 
 export function goTo(at: number) {

@@ -17,7 +17,8 @@ export interface Numeral extends Range {
 }
 
 /** Not the digits of a name, of a power, or of a code such as 4k7 or 0,47. Then its unit. */
-const numeral = /(?<![\p{L}\d_.^]|\^-|\d,)((?:^-)?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)(?![\d.]|,\d|[a-z]\d)( ?[\p{L}°%][^\s,()]*)?/giu;
+const numeral =
+  /(?<![\p{L}\d_.^]|\^-|\d,)((?:^-)?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)(?![\d.]|,\d|[a-z]\d)( ?[\p{L}°%][^\s,()]*)?/giu;
 
 const noQuantity = /^(name|nodes|draw-at|of|type|heat|inductors|domains?|body|from|to|closed0|rotation)$/i;
 
@@ -40,7 +41,8 @@ function numeralsIn(text: string, { from, to }: Range, owner: string, part: stri
 
 /** The values on each card of a part, after its nodes, and each that `.param` sets. */
 function numeralsInDeck(text: string) {
-  const cards = /\n(?:([rlcvik]\S*)(?:[ \t]+\S+){2}|([eg]\S*)(?:[ \t]+\S+){4}|([fh]\S*)(?:[ \t]+\S+){3})[ \t]+(?:dc[ \t]+)?([^;\n]*[^;\s])/dgi;
+  const cards =
+    /\n(?:([rlcvik]\S*)(?:[ \t]+\S+){2}|([eg]\S*)(?:[ \t]+\S+){4}|([fh]\S*)(?:[ \t]+\S+){3})[ \t]+(?:dc[ \t]+)?([^;\n]*[^;\s])/dgi;
   const settings = /(?<=\n\.param\b.*)\b(\w+)[ \t]*=[ \t]*([^\s;]+)/dgi;
   const seen = new Map<string, number>();
   return [...text.matchAll(cards), ...text.matchAll(settings)].flatMap((match) => {
@@ -59,14 +61,19 @@ export const ownerKey = (tag: string, name: string, key: string) => `${tag} ${na
 export function numeralsOf({ text, kind, root }: Parsed): Numeral[] {
   if (kind === "deck") return numeralsInDeck(text);
   const all = root?.children ?? [];
-  const counts = all.filter((each) => each.tag === "repeat").flatMap((each) => wordsOf(`${valueOf(each, "from")} ${valueOf(each, "to")}`.replace(/\W/g, " ")));
+  const counts = all
+    .filter((each) => each.tag === "repeat")
+    .flatMap((each) => wordsOf(`${valueOf(each, "from")} ${valueOf(each, "to")}`.replace(/\W/g, " ")));
   return [...all.filter((each) => each.tag === "param"), ...all.filter(isPart)].flatMap((element) =>
     [...element.attributes]
       .filter(([key]) => !noQuantity.test(key))
       .flatMap(([key, range]) => {
         const label = key === "value" ? element.name : `${element.name}.${key}`;
         const whole = element.tag === "param" && counts.includes(element.name);
-        return numeralsIn(text, range, ownerKey(element.tag, element.name, key), element.name, label).map((each) => ({ ...each, whole }));
+        return numeralsIn(text, range, ownerKey(element.tag, element.name, key), element.name, label).map((each) => ({
+          ...each,
+          whole,
+        }));
       }),
   );
 }

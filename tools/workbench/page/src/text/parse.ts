@@ -43,7 +43,9 @@ const unescaped = (written: string) =>
 
 /** galvo takes a key in any case. */
 export function attributeOf(element: Element, key: string) {
-  return element.attributes.get(key) ?? [...element.attributes].find(([own]) => own.toLowerCase() === key.toLowerCase())?.[1];
+  return (
+    element.attributes.get(key) ?? [...element.attributes].find(([own]) => own.toLowerCase() === key.toLowerCase())?.[1]
+  );
 }
 
 export const valueOf = (element: Element, key: string) => attributeOf(element, key)?.value ?? "";
@@ -61,12 +63,25 @@ function readElement(node: SyntaxNode, text: string): Element {
   for (const each of opening.getChildren("Attribute")) {
     const quoted = each.getChild("AttributeValue") ?? each;
     const inside = { from: quoted.from + 1, to: quoted.to - 1 };
-    attributes.set(slice(each.firstChild!), { ...inside, start: attributesEnd, value: unescaped(slice(inside)).trim() });
+    attributes.set(slice(each.firstChild!), {
+      ...inside,
+      start: attributesEnd,
+      value: unescaped(slice(inside)).trim(),
+    });
     attributesEnd = each.to;
   }
   const children = node.getChildren("Element").map((child) => readElement(child, text));
   const closing = node.getChild("CloseTag")?.from;
-  const element = { from: node.from, to: node.to, tag: canonicalTag(slice(tag)), name: "", attributes, attributesEnd, children, closing };
+  const element = {
+    from: node.from,
+    to: node.to,
+    tag: canonicalTag(slice(tag)),
+    name: "",
+    attributes,
+    attributesEnd,
+    children,
+    closing,
+  };
   return { ...element, name: valueOf(element, "name") };
 }
 
@@ -89,7 +104,8 @@ export function parseText(text: string): Parsed {
 export const inScope = (parent: Element): Element[] =>
   parent.children.flatMap((each) => (each.tag === "repeat" ? inScope(each) : each.tag === "subcircuit" ? [] : [each]));
 
-const settings = /^(param|subcircuit|repeat|include|table|transient|ac|vary|noise|tolerance|measure|analysis|probe|bond|gravity)$/;
+const settings =
+  /^(param|subcircuit|repeat|include|table|transient|ac|vary|noise|tolerance|measure|analysis|probe|bond|gravity)$/;
 
 /** Whether it is a part, an instance, a vertex or a signal, and so has a name among those. */
 export const isPart = (element: Element) => element.name !== "" && !settings.test(element.tag);

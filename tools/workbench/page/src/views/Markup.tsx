@@ -10,24 +10,39 @@ function lookIn(holder: HTMLElement): Look {
   const font = "11px system-ui, sans-serif";
   const [legend, axis, label, least] = [20, 20, 14, 84];
   const line = { width: 1, stroke: colour("--grid") };
-  const swaps: Record<string, string> = { "#1a1a1a": colour("--ink"), "#0072b2": colour("--accent"), "#d55e00": colour("--orange") };
+  const swaps: Record<string, string> = {
+    "#1a1a1a": colour("--ink"),
+    "#0072b2": colour("--accent"),
+    "#d55e00": colour("--orange"),
+  };
   return {
     size(chart, last) {
       const each = (holder.clientHeight - label - 2) / chart.querySelectorAll(".panel").length - legend;
       return { width: holder.clientWidth, height: Math.floor(Math.max(each, least) + (last ? label : 0)) };
     },
     colour: (own) => (swaps[own.slice(0, 7)] ?? own.slice(0, 7)) + own.slice(7),
-    axis: { font, labelFont: font, labelSize: label, gap: 2, stroke: colour("--grey"), grid: line, ticks: { ...line, size: 3 } },
+    axis: {
+      font,
+      labelFont: font,
+      labelSize: label,
+      gap: 2,
+      stroke: colour("--grey"),
+      grid: line,
+      ticks: { ...line, size: 3 },
+    },
+    padding: [6, 18, 0, 0],
     x: { size: axis },
     y: { size: 46, space: 22 },
   };
 }
 
+const playsByItself = !matchMedia("(prefers-reduced-motion: reduce)").matches;
+
 /** What a holder shows, and the script that runs on it. */
 class Stage {
   private chart?: Chart;
   private endAnimation?: () => Playback;
-  private playback: Playback = { frame: 0, playing: !matchMedia("(prefers-reduced-motion: reduce)").matches };
+  private playback: Playback = { frame: 0, playing: playsByItself };
   private wasDark = false;
   private readonly watcher = new ResizeObserver(() => this.chart?.resize());
 
@@ -44,6 +59,9 @@ class Stage {
     this.holder.replaceChildren(chart ?? content);
     if (chart) this.chart = showChart(chart, lookIn(this.holder));
     const animation = this.holder.querySelector<HTMLElement>("#animation");
+    // One that had come to its end plays again, with the new values.
+    const ended = this.playback.frame === Number(animation?.querySelector("input")?.max);
+    this.playback.playing ||= ended && playsByItself;
     if (animation) this.endAnimation = animate(animation, this.playback);
     redrawn.value = redrawn.peek() + 1;
   }

@@ -8,8 +8,19 @@ import { DownloadDialog } from "../files/DownloadDialog";
 import { contents } from "../model/live";
 import { notice, parsed } from "../state";
 import { edit } from "../text/edit";
-import { arrangements, closePane, enlarged, openPane, openPanes, paneIds, showPanes, titles, type PaneId } from "./layout";
+import {
+  arrangements,
+  closePane,
+  enlarged,
+  openPane,
+  openPanes,
+  paneIds,
+  showPanes,
+  titles,
+  type PaneId,
+} from "./layout";
 import { Markup } from "./Markup";
+import { Poles } from "./Poles";
 import { Sliders } from "./Sliders";
 import { settings, Stopped, useView, type View } from "./view";
 
@@ -18,7 +29,12 @@ function Heading({ id, children }: { id: PaneId; children?: ComponentChildren })
     <header>
       <h2>{titles[id]}</h2>
       {children}
-      <Button icon="enlarge" tip="Enlarge" pressed={enlarged.value === id} onClick={() => (enlarged.value = enlarged.value === id ? null : id)} />
+      <Button
+        icon="enlarge"
+        tip="Enlarge"
+        pressed={enlarged.value === id}
+        onClick={() => (enlarged.value = enlarged.value === id ? null : id)}
+      />
       <Button icon="close" tip="Close" onClick={() => closePane(id)} />
     </header>
   );
@@ -38,7 +54,10 @@ function InputChoice() {
   const { sources = [], has_ac_amplitudes: together } = contents.value ?? {};
   if (sources.length < 2) return null;
   return (
-    <select aria-label="Input" onChange={(event) => (settings.value = { ...settings.value, input: event.currentTarget.value || undefined })}>
+    <select
+      aria-label="Input"
+      onChange={(event) => (settings.value = { ...settings.value, input: event.currentTarget.value || undefined })}
+    >
       {together && <option value="">all sources</option>}
       {sources.map((name) => (
         <option value={name} selected={name === settings.value.input}>
@@ -54,17 +73,31 @@ const setMeasures = (measure: string[]) => (settings.value = { ...settings.value
 function MeasureList() {
   const asked = settings.value.measure ?? [];
   const probes = contents.value?.probes ?? [];
-  const ideas = probes.flatMap((probe) => ["overshoot", "settling", "rise", "period", "rms", "mean", "max", "min", "final"].map((word) => `${word}(${probe})`));
+  const ideas = probes.flatMap((probe) =>
+    ["overshoot", "settling", "rise", "period", "rms", "mean", "max", "min", "final"].map(
+      (word) => `${word}(${probe})`,
+    ),
+  );
   return (
     <div class="measures">
-      <Field label="Measure" value="" list="measure-ideas" placeholder={ideas[0]} onCommit={(measure) => setMeasures([...new Set([...asked, measure])])} />
+      <Field
+        label="Measure"
+        value=""
+        list="measure-ideas"
+        placeholder={ideas[0]}
+        onCommit={(measure) => setMeasures([...new Set([...asked, measure])])}
+      />
       <datalist id="measure-ideas">
         {ideas.map((idea) => (
           <option value={idea} />
         ))}
       </datalist>
       {asked.map((measure) => (
-        <Button icon="close" tip="Remove this measure" onClick={() => setMeasures(asked.filter((each) => each !== measure))}>
+        <Button
+          icon="close"
+          tip="Remove this measure"
+          onClick={() => setMeasures(asked.filter((each) => each !== measure))}
+        >
           {measure}
         </Button>
       ))}
@@ -76,9 +109,21 @@ function Table({ rows: [heads = [], ...rows] }: { rows: string[][] }) {
   return (
     <table>
       <thead>
-        <tr>{heads.map((cell) => <th>{cell}</th>)}</tr>
+        <tr>
+          {heads.map((cell) => (
+            <th>{cell}</th>
+          ))}
+        </tr>
       </thead>
-      <tbody>{rows.map((row) => <tr>{row.map((cell) => <td>{cell}</td>)}</tr>)}</tbody>
+      <tbody>
+        {rows.map((row) => (
+          <tr>
+            {row.map((cell) => (
+              <td>{cell}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
     </table>
   );
 }
@@ -96,7 +141,8 @@ function Running({ view }: { view: View }) {
 
 function Fault({ view, fault }: { view: View; fault: Error }) {
   const broken = fault instanceof Failure && fault.broken;
-  if (!view.shown.value && !(fault instanceof Stopped)) return <p class="empty">{broken ? "This follows once the model is whole." : fault.message}</p>;
+  if (!view.shown.value && !(fault instanceof Stopped))
+    return <p class="empty">{broken ? "This follows once the model is whole." : fault.message}</p>;
   return (
     <p class="fault" role="status">
       {view.shown.value && <b>Stale</b>} {broken ? "The model has a mistake." : fault.message}
@@ -139,7 +185,9 @@ function ResultPane({ id }: { id: PaneId }) {
   return (
     <section class={`pane ${id}`} aria-label={titles[id]} aria-busy={busy} data-stale={fault && shown ? "" : undefined}>
       <Heading id={id}>
-        {id === "waveforms" && <Field label="for" tip="How long the run lasts" value={shown?.stop ?? ""} onCommit={setStop} />}
+        {id === "waveforms" && (
+          <Field label="for" tip="How long the run lasts" value={shown?.stop ?? ""} onCommit={setStop} />
+        )}
         {id === "equations" && (
           <select aria-label="Form" value={form} onChange={(event) => (form.value = event.currentTarget.value)}>
             {Object.entries(forms).map(([value, title]) => (
@@ -153,6 +201,7 @@ function ResultPane({ id }: { id: PaneId }) {
       {id === "measures" && <MeasureList />}
       <div class="content" tabIndex={id === "equations" || shown?.table ? 0 : undefined}>
         {shown?.html && <Markup key={view.kind} html={shown.html} />}
+        {shown?.poles && <Poles poles={shown.poles} />}
         {shown?.table && <Table rows={shown.table} />}
       </div>
       {fault && <Fault view={view} fault={fault} />}
@@ -163,7 +212,12 @@ function ResultPane({ id }: { id: PaneId }) {
           {shown.command}
         </button>
       )}
-      {downloading.value && <DownloadDialog only={view.kind === "terms" ? "equations" : view.kind} onClose={() => (downloading.value = false)} />}
+      {downloading.value && (
+        <DownloadDialog
+          only={view.kind === "terms" ? "equations" : view.kind}
+          onClose={() => (downloading.value = false)}
+        />
+      )}
     </section>
   );
 }
@@ -182,9 +236,12 @@ function Pane({ id }: { id: PaneId }) {
 
 export function Panes() {
   const open = paneIds.filter((id) => openPanes.value.includes(id));
-  // With an odd number, a plot has a row to itself.
-  const wide = open.length % 2 === 1 ? (open.find((id) => id === "waveforms" || id === "response") ?? open[0]) : undefined;
-  const shown = enlarged.value ? [enlarged.value] : open.toSorted((a, b) => Number(b === wide) - Number(a === wide));
+  // An analogue has a row to itself. So has a plot, if an odd number of views are left.
+  const narrow: PaneId[] = open.filter((id) => id !== "impedance" && id !== "mobility");
+  const wide =
+    narrow.length % 2 === 1 ? (narrow.find((id) => id === "waveforms" || id === "response") ?? narrow[0]) : undefined;
+  const rank = (id: PaneId) => (id === wide ? 0 : narrow.includes(id) ? 2 : 1);
+  const shown = enlarged.value ? [enlarged.value] : open.toSorted((a, b) => rank(a) - rank(b));
   const add = (list: HTMLSelectElement) => {
     openPane(list.value as PaneId);
     list.value = "";
@@ -200,9 +257,13 @@ export function Panes() {
         <span class="gap" />
         <select aria-label="Add a view" onChange={(event) => add(event.currentTarget)}>
           <option value="">Add a view…</option>
-          {paneIds.filter((id) => !open.includes(id)).map((id) => (
-            <option key={id} value={id}>{titles[id]}</option>
-          ))}
+          {paneIds
+            .filter((id) => !open.includes(id))
+            .map((id) => (
+              <option key={id} value={id}>
+                {titles[id]}
+              </option>
+            ))}
         </select>
       </div>
       <div class={shown.length <= 2 ? "panes few" : wide ? "panes odd" : "panes"}>

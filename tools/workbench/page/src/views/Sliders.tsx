@@ -43,7 +43,9 @@ function middleOf({ key, value }: Numeral) {
 function written(position: number, middle: number, whole: boolean) {
   const exact = middle === 0 ? position / steps : middle * 10 ** (position / steps);
   const value = whole ? Math.round(exact) || Math.sign(exact) : position === 0 ? middle : Number(exact.toPrecision(3));
-  return value !== 0 && (Math.abs(value) < 1e-3 || Math.abs(value) >= 1e6) ? value.toExponential().replace("+", "") : String(value);
+  return value !== 0 && (Math.abs(value) < 1e-3 || Math.abs(value) >= 1e6)
+    ? value.toExponential().replace("+", "")
+    : String(value);
 }
 
 /** One drag is one step of the history, which always joins what is composed to the step before. */
@@ -60,24 +62,38 @@ function slide(key: string, position: number) {
 
 const release = () => (sliding.value = false);
 
-const Slider = memo(({ id, part, label, shown, position }: { id: string; part: string; label: string; shown: string; position: number }) => (
-  <label class="slider" data-part={part}>
-    <span title={label}>{label}</span>
-    <input
-      type="range"
-      min={-steps}
-      max={steps}
-      value={position}
-      aria-valuetext={shown}
-      aria-label={label}
-      onInput={(event) => slide(id, event.currentTarget.valueAsNumber)}
-      onChange={release}
-      onPointerUp={release}
-      onBlur={release}
-    />
-    <output title={shown}>{shown}</output>
-  </label>
-));
+const Slider = memo(
+  ({
+    id,
+    part,
+    label,
+    shown,
+    position,
+  }: {
+    id: string;
+    part: string;
+    label: string;
+    shown: string;
+    position: number;
+  }) => (
+    <label class="slider" data-part={part}>
+      <span title={label}>{label}</span>
+      <input
+        type="range"
+        min={-steps}
+        max={steps}
+        value={position}
+        aria-valuetext={shown}
+        aria-label={label}
+        onInput={(event) => slide(id, event.currentTarget.valueAsNumber)}
+        onChange={release}
+        onPointerUp={release}
+        onBlur={release}
+      />
+      <output title={shown}>{shown}</output>
+    </label>
+  ),
+);
 
 export function Sliders() {
   const { text } = parsed.value;
@@ -85,7 +101,14 @@ export function Sliders() {
   return (
     <div class="sliders">
       {sliders.value.map((each) => (
-        <Slider key={each.key} id={each.key} part={each.part} label={each.label} shown={`${text.slice(each.from, each.to)} ${each.unit}`} position={Math.round(positionOf(each.value, middleOf(each)))} />
+        <Slider
+          key={each.key}
+          id={each.key}
+          part={each.part}
+          label={each.label}
+          shown={`${text.slice(each.from, each.to)} ${each.unit}`}
+          position={Math.round(positionOf(each.value, middleOf(each)))}
+        />
       ))}
     </div>
   );
@@ -99,5 +122,7 @@ export function SliderToggle({ owner }: { owner: string }) {
     asked.value = new Map(asked.value).set(owner, !on);
     if (!on) openPane("sliders");
   };
-  return own.length > 0 ? <Button icon="slider" tip={own.length > 1 ? "A slider for each number" : "Slider"} pressed={on} onClick={toggle} /> : null;
+  return own.length > 0 ? (
+    <Button icon="slider" tip={own.length > 1 ? "A slider for each number" : "Slider"} pressed={on} onClick={toggle} />
+  ) : null;
 }

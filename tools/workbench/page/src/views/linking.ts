@@ -13,7 +13,10 @@ const isWithin = (name: string, outer: string) => name === outer || name.startsW
 function light(names: string[]) {
   for (const each of document.querySelectorAll<HTMLElement>("[data-part]")) {
     const own = each.dataset.part!;
-    each.toggleAttribute("data-lit", names.some((name) => isWithin(own, name) || isWithin(name, own)));
+    each.toggleAttribute(
+      "data-lit",
+      names.some((name) => isWithin(own, name) || isWithin(name, own)),
+    );
   }
 }
 

@@ -17,7 +17,8 @@ export interface Settings {
 export const settings = signal<Settings>({});
 
 export const recallSettings = (path: string) => (settings.value = recall<Settings>(`settings ${path}`) ?? {});
-export const keepSettings = (path: string) => remember(`settings ${path}`, Object.keys(settings.value).length > 0 ? settings.value : null);
+export const keepSettings = (path: string) =>
+  remember(`settings ${path}`, Object.keys(settings.value).length > 0 ? settings.value : null);
 
 /** Moving a part changes no result. */
 const withoutPlaces = computed(() => text.value.replace(/\sdraw-at="[^"\n]*"/g, ""));
@@ -42,8 +43,19 @@ export class View {
   follow() {
     const { kind, runner } = this;
     const end = effect(() => {
-      void [drawn.includes(kind) ? text.value : withoutPlaces.value, otherFiles.value, this.reruns.value, connected.value];
-      const request = { ...settings.value, name: fileName.value, text: text.peek(), view: kind, id: kind === "terms" ? "equations" : kind };
+      void [
+        drawn.includes(kind) ? text.value : withoutPlaces.value,
+        otherFiles.value,
+        this.reruns.value,
+        connected.value,
+      ];
+      const request = {
+        ...settings.value,
+        name: fileName.value,
+        text: text.peek(),
+        view: kind,
+        id: kind === "terms" ? "equations" : kind,
+      };
       const waits = sliding.peek() ? !quick.includes(kind) : editor.hasFocus;
       runner.ask(request, waits ? pause : 0, (outcome) =>
         batch(() => {
