@@ -50,6 +50,15 @@ scenario(
 );
 
 scenario(
+  "a resistor's code slides as the number that it stands for",
+  { files: { "rc.xml": rc.replace("1 kOhm", "4k7") } },
+  async (user) => {
+    await user.page.getByRole("slider", { name: "R", exact: true }).press("End");
+    assert.equal(await user.text(), rc.replace("1 kOhm", "47k"));
+  },
+);
+
+scenario(
   "while the text is broken the last results stay, marked as stale",
   { files: { "rc.xml": rc }, views: ["measures"] },
   async (user) => {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -28,12 +29,25 @@ const char* analogue_domain(const Model& model) {
   return is_circuit ? "mechanical" : "electrical";
 }
 
+constexpr std::array range_words = {"max", "min", "final"};
+
+Json range_measures(const Model& model) {
+  Json all = Json::array();
+  for (const std::string& probe : model.probes()) {
+    for (const char* word : range_words) all.push_back(fmt::format("{}({})", word, probe));
+  }
+  return all;
+}
+
 Json settings_for(const Model& model, Json request) {
   const Contents own = contents(model);
-  const auto command = arguments_of(request.at("id"), {{"name", "-"}, {"stop", "?"}, {"to", "?"}});
+  const auto command =
+      arguments_of(request.at("id"), {{"name", "-"}, {"stop", "?"}, {"to", "?"}, {"measure", "?"}});
   const auto takes = [&](const char* option) { return std::ranges::count(command, option) > 0; };
   if (takes("--stop") && !own.stop && request["stop"].is_null())
     request["stop"] = fmt::format("{:g}", suggest_stop(model));
+  if (takes("--measure") && request["measure"].empty() && !has_own_measures(model, false))
+    request["measure"] = range_measures(model);
   if (takes("--to")) request["to"] = analogue_domain(model);
   if (request["input"].is_null() ||
       std::ranges::count(own.sources, request["input"].get<std::string>()) == 0)
@@ -120,26 +134,23 @@ class Viewer {
       shown_["poles"].push_back({{"x", pole.real()}, {"y", pole.imag()}});
   }
 
-  /// Those that are asked for, or else the file's own, or else the range of each probe.
+  /// The range of a probe has no digits that are far below its peak: those are the solver's.
   void measures() {
     MeasureOptions options{.stop = stop(), .progress = progress_};
-    Json& asked = settings_["measure"];
-    const bool own = asked.empty() && has_own_measures(model_, false);
-    if (asked.empty() && !own) {
-      for (const std::string& probe : model_.probes()) {
-        for (const char* word : {"max", "min", "final"})
-          asked.push_back(fmt::format("{}({})", word, probe));
-      }
-    }
-    for (const std::string each : asked) options.measures.emplace_back("", each);
-    const Table table =
-        noted(own ? take_own_measures(model_, options) : measure(model_, options)).table;
+    for (const std::string each : settings_["measure"]) options.measures.emplace_back("", each);
+    const Table table = noted(options.measures.empty() ? take_own_measures(model_, options)
+                                                       : measure(model_, options))
+                            .table;
+    const bool are_ranges = settings_["measure"] == range_measures(model_);
     Json& rows = shown_["table"] = Json::array({Json::array({"measure", "value"})});
     table.for_each_row([&](std::span<const double> values) {
       for (std::size_t k = 0; k < values.size(); ++k) {
+        const std::size_t first = k - k % range_words.size();
+        const double peak = are_ranges ? std::max(values[first], -values[first + 1]) : 0;
+        const double value = std::abs(values[k]) < 1e-5 * peak ? 0 : values[k];
         const auto& [name, unit] = table.columns()[k];
-        rows.push_back(Json::array(
-            {name, std::isnan(values[k]) ? "none" : format_quantity(values[k], unit, 4)}));
+        rows.push_back(
+            Json::array({name, std::isnan(value) ? "none" : format_quantity(value, unit, 4)}));
       }
     });
   }

@@ -9,7 +9,7 @@ namespace galvo::workbench {
 [[nodiscard]] Json show_view(const Json& request, const ProgressCallback& progress);
 
 /// The request, with what it leaves to galvo filled in: the end of a run, the source of a response,
-/// and the domain of an analogue.
+/// the measures, and the domain of an analogue.
 [[nodiscard]] Json with_defaults(const Json& request);
 
 }  // namespace galvo::workbench

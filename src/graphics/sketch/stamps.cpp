@@ -96,7 +96,8 @@ Stamp transistor_stamp(Glyph glyph) {
 }
 
 Stamp amplifier_stamp() {
-  Stamp stamp{.pins = {{0, {-2, 1}, {-1, 0}}, {1, {-2, -1}, {-1, 0}}, {2, {2, 0}, rightward}}};
+  Stamp stamp{.half = {1, 2},
+              .pins = {{0, {-2, 1}, {-1, 0}}, {1, {-2, -1}, {-1, 0}}, {2, {2, 0}, rightward}}};
   stamp.picture.polygon({{-26, -34}, {-26, 34}, {32, 0}});
   stamp.picture.line({{32, 0}, {40, 0}});
   for (const double side : {-1, 1}) {

@@ -53,8 +53,8 @@ class TermWriter {
     constexpr std::size_t piece_length = 30;  // a browser breaks a line only between formulas
     std::string out;
     for (const Contribution& part : model_.parts) {
-      const Sym term = tidy(term_of(part));
-      if (term.is(0)) continue;
+      const Sym term = term_of(part);
+      if (tidy(term).is(0)) continue;
       std::string latex = print_.breakable(neat(term));
       if (!out.empty() && !latex.starts_with('-')) latex.insert(0, "+ ");
       std::string pieces;

@@ -12,7 +12,7 @@ import { isProbed, probesOfNode, probesOfPart, toggleProbe, type Probe } from ".
 import { notice, parsed, selected } from "../state";
 import { edit } from "../text/edit";
 import { goTo } from "../text/editor";
-import { holdsNumbers, ownerKey } from "../text/numbers";
+import { ownerKey } from "../text/numbers";
 import { inScope, valueOf, type Element } from "../text/parse";
 import { SliderToggle } from "../views/Sliders";
 import { duplicate, reorient } from "./keys";
@@ -116,7 +116,7 @@ function PartFields({ element }: { element: Element }) {
           value={value}
           onCommit={(next) => edit((own) => own.set(element, key, next || null))}
         />
-        {holdsNumbers(key, value) && <SliderToggle owner={ownerKey(element.tag, element.name, key)} />}
+        <SliderToggle owner={ownerKey(element.tag, element.name, key)} />
       </span>
     );
   };

@@ -69,7 +69,7 @@ export function addPart({ tag, info, letter, attributes }: Offer, place?: Place)
     const name = fresh(letter);
     const symbol = info.symbol ?? undefined;
     const nodes = [...new Set(symbol?.pins.map((pin) => pin.terminal))].map((k) =>
-      startsGrounded(info.tag, info.terminals[k]?.name) || isFirstReturn(info, k) ? "0" : fresh("n"),
+      startsGrounded(info, k) || isFirstReturn(info, k) ? "0" : fresh("n"),
     );
     const included = own.root.children.some(
       (each) => each.tag === "include" && wordsOf(valueOf(each, "library")).includes(info.tag),
@@ -87,11 +87,10 @@ export function addPart({ tag, info, letter, attributes }: Offer, place?: Place)
 }
 
 /** These terminals are nearly always on node 0. */
-const startsGrounded = (tag: string, terminal?: string) =>
-  terminal === "frame" ||
-  (terminal === "a" && /^(force|torque|heat)-source$/.test(tag)) ||
-  (terminal === "b" && /^(motion-source|temperature-source|heat-capacity|tank|gear|lever|rack)$/.test(tag)) ||
-  (terminal === "d" && /^(gear|lever|rack)$/.test(tag));
+const startsGrounded = ({ tag, terminals }: ElementInfo, terminal: number) =>
+  terminals[terminal]?.name === "frame" ||
+  (terminal === 0 && /^(force|torque|heat)-source$/.test(tag)) ||
+  (terminal % 2 === 1 && /^(motion-source|temperature-source|heat-capacity|tank|gear|lever|rack)$/.test(tag));
 
 /** The return of a source is, while nothing of its domain is. */
 function isFirstReturn({ tag, terminals, completion }: ElementInfo, terminal: number) {

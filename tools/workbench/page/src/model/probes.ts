@@ -22,8 +22,12 @@ export const isProbed = (formula: string) => probed.value.has(bare(formula));
 export function toggleProbe(formula: string) {
   edit((own) => {
     const there = probeElements.value.filter((each) => bare(valueOf(each, "value")) === bare(formula));
+    // That across a part is a difference, and stays in kelvin.
+    const isTemperature = inScope(own.root).some((each) =>
+      nodesOf(each, own.root).some((node) => formula === `temperature(${node})`),
+    );
     there.forEach((each) => own.remove(each));
-    if (there.length === 0) own.add("probe", { value: formula });
+    if (there.length === 0) own.add("probe", { value: formula, ...(isTemperature && { unit: "degC" }) });
   });
 }
 
@@ -82,6 +86,7 @@ export function probesOfPart(element: Element): Probe[] {
         : [];
   const nodes = nodesOf(element, root);
   if (info.terminals.length === 0) return [];
+  if (info.tag === "op-amp") return probesOfNode(nodes[2] ?? "");
   if (info.terminals.length === 1 || /^(mass|inertia|heat-capacity)$/.test(info.tag))
     return probesOfNode(nodes[0] ?? "");
   const domain = domainAt(nodes.slice(0, 2), [info.terminals[0]!.domains]);

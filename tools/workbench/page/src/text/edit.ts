@@ -72,7 +72,10 @@ export class Edit {
 
   private splice(element: Element, key: string, value: string | null): ChangeSpec {
     const old = attributeOf(element, key);
-    if (!old) return value === null ? [] : { from: element.attributesEnd, insert: written(key, value) };
+    if (!old)
+      return value === null
+        ? []
+        : { from: attributeOf(element, "draw-at")?.start ?? element.attributesEnd, insert: written(key, value) };
     if (value === null) return { from: old.start, to: old.to + 1 };
     return value === old.value ? [] : { from: old.from, to: old.to, insert: escaped(value, this.text[old.to]) };
   }

@@ -11,6 +11,8 @@ export interface Numeral extends Range {
   label: string;
   value: number;
   unit: string;
+  /** What must follow a new number that takes its place: the k of 4k7. */
+  suffix: string;
   /** Whether it has a slider without being asked for. */
   usual: boolean;
   whole: boolean;
@@ -22,9 +24,29 @@ const numeral =
 
 const noQuantity = /^(name|nodes|draw-at|of|type|heat|inductors|domains?|body|from|to|closed0|rotation)$/i;
 
-export const holdsNumbers = (key: string, value: string) => !noQuantity.test(key) && value.search(numeral) >= 0;
+/** A whole value such as 4k7, 4R7 or 0,47 µF. */
+const code = /^(\d+)([kKMRmunp,])(\d+)( ?\p{L}\S*)?$/u;
 
 function numeralsIn(text: string, { from, to }: Range, owner: string, part: string, label: string): Numeral[] {
+  const [, before, mark = "", after, unit = ""] = code.exec(text.slice(from, to)) ?? [];
+  if (mark) {
+    const [value, suffix] = [Number(`${before}.${after}`), mark.replace(/[R,]/, "")];
+    return [
+      {
+        from,
+        to: to - unit.length,
+        key: `${owner}#0`,
+        owner,
+        part,
+        label,
+        value,
+        unit: unit.trim(),
+        suffix,
+        usual: true,
+        whole: false,
+      },
+    ];
+  }
   return [...text.slice(from, to).matchAll(numeral)].map((match, k, all) => ({
     from: from + match.index,
     to: from + match.index + match[1]!.length,
@@ -34,6 +56,7 @@ function numeralsIn(text: string, { from, to }: Range, owner: string, part: stri
     label: k > 0 && all.length > 1 ? `${label} (${k + 1})` : label,
     value: Number(match[1]),
     unit: match[2]?.trim() ?? "",
+    suffix: "",
     usual: match.index === 0 && (match[2] !== undefined || match[0].length === to - from),
     whole: false,
   }));

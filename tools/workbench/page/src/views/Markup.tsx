@@ -36,6 +36,16 @@ function lookIn(holder: HTMLElement): Look {
   };
 }
 
+/** Where the title of an axis is longer than its panel is high, only its unit stays. The legend has the names. */
+function shortenTitles(chart: HTMLElement, height: number) {
+  const [letter, margins] = [6, 36];
+  const panels = chart.querySelectorAll<HTMLElement>(".panel");
+  for (const { dataset } of panels) {
+    if (letter * dataset.y!.length > height / panels.length - margins)
+      dataset.y = /^.* \((.+)\)$/.exec(dataset.y!)?.[1] ?? dataset.y;
+  }
+}
+
 const playsByItself = !matchMedia("(prefers-reduced-motion: reduce)").matches;
 
 /** What a holder shows, and the script that runs on it. */
@@ -53,6 +63,7 @@ class Stage {
   show(html: string, isDark: boolean) {
     const { content } = Object.assign(document.createElement("template"), { innerHTML: html });
     const chart = content.querySelector<HTMLElement>(".chart");
+    if (chart) shortenTitles(chart, this.holder.clientHeight);
     if (chart && isDark === this.wasDark && this.chart?.update(chart)) return;
     this.clear();
     this.wasDark = isDark;

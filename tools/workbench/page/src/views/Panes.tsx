@@ -236,7 +236,7 @@ function Pane({ id }: { id: PaneId }) {
 
 export function Panes() {
   const open = paneIds.filter((id) => openPanes.value.includes(id));
-  // An analogue has a row to itself. So has a plot, if an odd number of views are left.
+  // An analogue may have a row to itself. So has a plot, if an odd number of views are left.
   const narrow: PaneId[] = open.filter((id) => id !== "impedance" && id !== "mobility");
   const wide =
     narrow.length % 2 === 1 ? (narrow.find((id) => id === "waveforms" || id === "response") ?? narrow[0]) : undefined;

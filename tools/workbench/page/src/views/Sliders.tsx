@@ -33,7 +33,8 @@ export function forgetSliders() {
 
 const positionOf = (value: number, middle: number) => steps * (middle === 0 ? value : Math.log10(value / middle));
 
-function middleOf({ key, value }: Numeral) {
+function middleOf({ key: own, value, unit, suffix }: Numeral) {
+  const key = `${own} ${suffix}${unit}`;
   const known = middles.get(key);
   // A value that has been typed may be out of the slider's range.
   if (known === undefined || !(Math.abs(positionOf(value, known)) <= steps + 0.5)) middles.set(key, value);
@@ -52,7 +53,7 @@ function written(position: number, middle: number, whole: boolean) {
 function slide(key: string, position: number) {
   const own = numerals.value.find((each) => each.key === key);
   if (!own) return;
-  const changes = { from: own.from, to: own.to, insert: written(position, middleOf(own), own.whole) };
+  const changes = { from: own.from, to: own.to, insert: written(position, middleOf(own), own.whole) + own.suffix };
   const how = sliding.value ? { userEvent: "input.type.compose" } : { annotations: isolateHistory.of("before") };
   batch(() => {
     sliding.value = true;
@@ -62,38 +63,32 @@ function slide(key: string, position: number) {
 
 const release = () => (sliding.value = false);
 
-const Slider = memo(
-  ({
-    id,
-    part,
-    label,
-    shown,
-    position,
-  }: {
-    id: string;
-    part: string;
-    label: string;
-    shown: string;
-    position: number;
-  }) => (
-    <label class="slider" data-part={part}>
-      <span title={label}>{label}</span>
-      <input
-        type="range"
-        min={-steps}
-        max={steps}
-        value={position}
-        aria-valuetext={shown}
-        aria-label={label}
-        onInput={(event) => slide(id, event.currentTarget.valueAsNumber)}
-        onChange={release}
-        onPointerUp={release}
-        onBlur={release}
-      />
-      <output title={shown}>{shown}</output>
-    </label>
-  ),
-);
+interface SliderProps {
+  id: string;
+  part: string;
+  label: string;
+  shown: string;
+  position: number;
+}
+
+const Slider = memo(({ id, part, label, shown, position }: SliderProps) => (
+  <label class="slider" data-part={part}>
+    <span title={label}>{label}</span>
+    <input
+      type="range"
+      min={-steps}
+      max={steps}
+      value={position}
+      aria-valuetext={shown}
+      aria-label={label}
+      onInput={(event) => slide(id, event.currentTarget.valueAsNumber)}
+      onChange={release}
+      onPointerUp={release}
+      onBlur={release}
+    />
+    <output title={shown}>{shown}</output>
+  </label>
+));
 
 export function Sliders() {
   const { text } = parsed.value;
