@@ -2,7 +2,7 @@
 
 import { launchBrowser, Server, User } from "./support.js";
 
-const moves = 60;
+const moves = 40;
 
 /** In the page. It ends once the frame after the plots were last drawn on has been painted. */
 async function slide(count) {
@@ -30,7 +30,7 @@ async function slide(count) {
   return times;
 }
 
-/** In the page, while the mouse is down on a part. Each move is of two squares. */
+/** In the page, while the mouse is down on a part. */
 async function dragOn([x, y, count]) {
   const surface = document.querySelector(".surface");
   const times = [];
@@ -63,16 +63,21 @@ async function time(title, file, files, views, run) {
   try {
     const user = await User.at(browser, server, { views });
     await user.settled();
+    // The time that the page's thread spends on the processor does not depend on the machine's load.
+    const meter = await user.context.newCDPSession(user.page);
+    await meter.send("Performance.enable", { timeDomain: "threadTicks" });
     const times = (await run(user)).sort((a, b) => a - b);
+    const { metrics } = await meter.send("Performance.getMetrics");
+    const work = (1000 * metrics.find(({ name }) => name === "TaskDuration").value) / moves;
     const at = (share) => `${times[Math.floor(share * times.length)].toFixed(0)} ms`;
-    console.log(`| ${title} | ${at(0.5)} | ${at(0.95)} |`);
+    console.log(`| ${title} | ${at(0.5)} | ${at(0.95)} | ${work.toFixed(0)} ms |`);
     await user.context.close();
   } finally {
     await server.close();
   }
 }
 
-console.log("| In the workbench | Median | 95th centile |\n|---|--:|--:|");
+console.log("| In the workbench | Median | 95th centile | The page's own work |\n|---|--:|--:|--:|");
 for (const name of ["darsonval-voltage", "loudspeaker", "quarter-car"]) {
   await time(`A slider on ${name}`, `${name}.xml`, {}, ["waveforms", "sliders", "motion"], (user) =>
     user.page.evaluate(slide, moves),

@@ -30,6 +30,7 @@ scenario(
   { files: { "rc.xml": rc } },
   async (user, server) => {
     await user.page.mouse.click(...(await user.body("R")));
+    await user.part("R").locator(".chosen").waitFor();
     await user.fill("value", "2.2 kOhm");
     const revalued = rc.replace("1 kOhm", "2.2 kOhm");
     assert.equal(await user.text(), revalued);

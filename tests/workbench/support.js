@@ -125,11 +125,9 @@ export class User {
   text = () => this.page.locator(".cm-line").evaluateAll((lines) => lines.map((line) => line.textContent).join("\n"));
 
   /** Until the canvas and every view show the text as it now is. */
-  settled() {
-    return this.page.waitForFunction(async () => {
-      for (let frame = 0; frame < 2; ++frame) await new Promise(requestAnimationFrame);
-      return !document.querySelector('[aria-busy="true"]');
-    });
+  async settled() {
+    await this.page.evaluate(() => new Promise(requestAnimationFrame));
+    await this.page.waitForFunction(() => !document.querySelector('[aria-busy="true"]'));
   }
 
   async centre(locator) {

@@ -74,10 +74,10 @@ Stamp two_port_stamp(const ComponentType& type) {
 Stamp grounded_stamp(const ComponentType& type) {
   const Domain domain = first_of(type.ports[0].fits);
   Stamp stamp;
-  stamp.picture.rectangle({-square, -24, square, 24}, {.fill = colours::tint});
+  stamp.picture.rectangle({-square, -square, square, square}, {.fill = colours::tint});
   if (is_angle(domain)) {
     drawing::Tracer(stamp.picture, {-5, 0}, {1, 0})
-        .arc_arrow({}, 9, -1.5, 1.7, 1.8, {colours::blue, 1.2});
+        .arc_arrow({}, 9, -1.5, 1.7, 1.5, {colours::blue, 1.2});
   } else if (has_position(domain)) {
     stamp.picture.arrow({-11, 0}, {12, 0}, {colours::blue, 1.2});
   }

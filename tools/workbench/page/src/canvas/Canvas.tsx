@@ -10,6 +10,7 @@ import { Markup } from "../views/Markup";
 import { useView } from "../views/view";
 import { Graph } from "./Graph";
 import { editValue, onCanvasKey } from "./keys";
+import { Layer, origin } from "./Layer";
 import * as pointer from "./pointer";
 import { Schematic } from "./Schematic";
 import { Symbol } from "./Symbol";
@@ -51,24 +52,10 @@ function cursorNow() {
   return on === "part" ? "move" : on ? "pointer" : "grab";
 }
 
-/** Only this changes as the view is moved, and the board within it stays as it is. */
-function Frame({ children }: { children: preact.ComponentChildren }) {
-  const [{ centre, scale }, size] = [viewport.value, canvasSize.value];
-  const [x, y, pitch] = [
-    size.x / 2 - centre.x * square * scale,
-    size.y / 2 - centre.y * square * scale,
-    square * scale,
-  ];
-  const grid = {
-    backgroundSize: `${pitch}px ${pitch}px`,
-    backgroundPosition: `${x - pitch / 2}px ${y - pitch / 2}px`,
-    cursor: cursorNow(),
-  };
-  return (
-    <svg class={scale < 0.4 ? "" : "gridded"} style={grid} aria-hidden="true">
-      <g transform={`translate(${x} ${y}) scale(${scale})`}>{children}</g>
-    </svg>
-  );
+function Paper() {
+  const [{ x, y }, pitch] = [origin(), square * viewport.value.scale];
+  const grid = { backgroundSize: `${pitch}px ${pitch}px`, backgroundPosition: `${x - pitch / 2}px ${y - pitch / 2}px` };
+  return <div class={pitch < 8 ? "paper" : "paper gridded"} style={{ ...grid, cursor: cursorNow() }} />;
 }
 
 function Surface() {
@@ -98,10 +85,17 @@ function Surface() {
       onDblClick={editValue}
       onContextMenu={(event) => event.preventDefault()}
     >
-      <Frame>
-        {parsed.value.kind === "bondgraph" ? <Graph /> : <Schematic />}
+      <Paper />
+      {parsed.value.kind === "bondgraph" ? (
+        <Layer>
+          <Graph />
+        </Layer>
+      ) : (
+        <Schematic />
+      )}
+      <Layer>
         <Overlay />
-      </Frame>
+      </Layer>
       {board.value.parts.length === 0 && <p class="empty">Pick a part from the list, and click here to put it down.</p>}
     </div>
   );

@@ -5,8 +5,9 @@ import { picked } from "../model/actions";
 import { caption, reachOf, vertexAt, vertexLabel, type Bond, type Part } from "../model/board";
 import { distance, inPixels, minus, plus, square, times } from "../model/geometry";
 import { board } from "../model/live";
+import { selected } from "../state";
 import { Halo, marker, type Marks } from "./Schematic";
-import { shownParts } from "./tools";
+import { dragged } from "./tools";
 
 function Vertex(marks: Marks) {
   const { part } = marks;
@@ -65,8 +66,13 @@ function BondView({
 }
 
 export function Graph() {
-  const marks = marker();
-  const shown = { parts: shownParts.value, bonds: board.value.bonds };
+  const marks = marker.value;
+  const by = dragged.value;
+  const carry = (part: Part) =>
+    by && selected.value.includes(part.name)
+      ? { ...part, place: { ...part.place, at: plus(part.place.at, by) } }
+      : part;
+  const shown = { parts: board.value.parts.map(carry), bonds: board.value.bonds };
   const ends = shown.bonds.map(({ from, to }) => [vertexAt(shown, from), vertexAt(shown, to)] as const);
   const chosen = picked.value && "bond" in picked.value ? picked.value.bond : -1;
   return (

@@ -1,17 +1,19 @@
 // The parts and wires of a netlist. src/graphics/sketch/placed_picture.cpp draws the same for `draw`.
 
+import { computed } from "@preact/signals";
 import type { Cell } from "../api";
 import { picked } from "../model/actions";
 import { brief, caption, contactsOf, reachOf, type Contact, type Part } from "../model/board";
-import { distance, groundWay, inPixels, square, times } from "../model/geometry";
-import { faulty } from "../model/live";
+import { distance, groundWay, inPixels, plus, square, times } from "../model/geometry";
+import { board, faulty, nets } from "../model/live";
 import { namesReadBy } from "../model/names";
 import { probed } from "../model/probes";
-import { dotsOf, type Net } from "../model/wires";
+import { dotsOf, plainWires, type Net } from "../model/wires";
 import { library, selected } from "../state";
+import { Layer } from "./Layer";
 import { memo } from "./memo";
 import { Symbol } from "./Symbol";
-import { shownNets, shownParts } from "./tools";
+import { dragged } from "./tools";
 
 export interface Marks {
   part: Part;
@@ -21,19 +23,20 @@ export interface Marks {
 }
 
 /** Gives what marks each part: whether it is selected, has a mistake, or is probed. */
-export function marker() {
-  const chosen = new Set(selected.value);
-  const watched = new Set([...probed.value].flatMap(namesReadBy));
-  return {
-    watched,
-    of: (part: Part): Marks => ({
-      part,
-      chosen: chosen.has(part.name),
-      wrong: faulty.value.has(part.name),
-      watched: watched.has(part.name),
-    }),
-  };
-}
+export const marker = computed(() => {
+  const [chosen, wrong, watched] = [
+    new Set(selected.value),
+    faulty.value,
+    new Set([...probed.value].flatMap(namesReadBy)),
+  ];
+  const of = (part: Part): Marks => ({
+    part,
+    chosen: chosen.has(part.name),
+    wrong: wrong.has(part.name),
+    watched: watched.has(part.name),
+  });
+  return { watched, of };
+});
 
 /** What is lit when a part is pointed at or selected. */
 export function Halo({ part, chosen, wrong, watched }: Marks) {
@@ -61,7 +64,7 @@ function Ground({ contact }: { contact: Contact }) {
   );
 }
 
-const PartView = memo((marks: Marks) => {
+function PartView(marks: Marks) {
   const { part } = marks;
   const contacts = contactsOf(part);
   const [centre, reach] = [times(square, part.place.at), times(square, reachOf(part))];
@@ -89,7 +92,11 @@ const PartView = memo((marks: Marks) => {
       </text>
     </g>
   );
-});
+}
+
+/** Each edit makes every part anew, though few look different. */
+const looks = ({ part, ...marks }: Marks) => JSON.stringify([marks, part.place, part.nodes, caption(part)]);
+const StablePart = memo(PartView, (a, b) => a.part.symbol?.svg === b.part.symbol?.svg && looks(a) === looks(b));
 
 /** Beside the middle of its longest piece of wire, and at each pin that no wire could reach. */
 function namePlaces({ wires, contacts }: Net) {
@@ -126,7 +133,6 @@ function NetView({ net, watched }: { net: Net; watched: boolean }) {
   );
 }
 
-/** A drag draws again only the nodes that it changes. */
 const StableNet = memo(NetView, (a, b) => a.watched === b.watched && JSON.stringify(a.net) === JSON.stringify(b.net));
 
 function PickedWire() {
@@ -134,27 +140,66 @@ function PickedWire() {
   if (!own || "bond" in own) return null;
   const isOwn = ({ part, terminal }: Pick<Contact, "part" | "terminal">) =>
     part === own.part && terminal === own.terminal;
-  const wire = shownNets.value.flatMap((net) => net.wires).find(isOwn);
-  const pin = shownParts.value.flatMap(contactsOf).find(isOwn);
+  const wire = nets.value.flatMap((net) => net.wires).find(isOwn);
+  const pin = board.value.parts.flatMap(contactsOf).find(isOwn);
   const stub = pin ? [pin.at, { x: pin.at.x + groundWay(pin).x, y: pin.at.y + groundWay(pin).y }] : [];
   return <polyline class="picked" points={inPixels(wire?.corners ?? stub)} />;
 }
 
-export function Schematic() {
-  const marks = marker();
+const Group = memo(({ parts, own, marks }: { parts: Part[]; own: Net[]; marks: typeof marker.value }) => {
   return (
     <>
-      <PickedWire />
       <g>
-        {shownParts.value.map((part) => (
-          <PartView key={part.name} {...marks.of(part)} />
+        {parts.map((part) => (
+          <StablePart key={part.name} {...marks.of(part)} />
         ))}
       </g>
       <g>
-        {shownNets.value.map((net) => (
+        {own.map((net) => (
           <StableNet key={net.node} net={net} watched={marks.watched.has(net.node)} />
         ))}
       </g>
+    </>
+  );
+});
+
+const isDragging = computed(() => dragged.value !== null);
+
+/** What a drag leaves, what it carries whole, and the nodes that it stretches. */
+const sorted = computed(() => {
+  const moving = new Set(isDragging.value ? selected.value : []);
+  const share = ({ contacts }: Net) => contacts.filter(({ part }) => moving.has(part)).length / contacts.length;
+  const group = (carried: boolean) => ({
+    parts: board.value.parts.filter(({ name }) => moving.has(name) === carried),
+    own: nets.value.filter((net) => share(net) === Number(carried)),
+  });
+  return {
+    moving,
+    still: group(false),
+    carried: group(true),
+    stretched: nets.value.filter((net) => share(net) % 1 > 0),
+  };
+});
+
+export function Schematic() {
+  const { moving, still, carried, stretched } = sorted.value;
+  const by = dragged.value ?? { x: 0, y: 0 };
+  const stretch = (net: Net) => {
+    const contacts = net.contacts.map((each) => (moving.has(each.part) ? { ...each, at: plus(each.at, by) } : each));
+    return { ...net, contacts, wires: plainWires(contacts) };
+  };
+  return (
+    <>
+      <Layer>
+        <PickedWire />
+        <Group marks={marker.value} {...still} />
+      </Layer>
+      <Layer shift={by}>
+        <Group marks={marker.value} {...carried} />
+      </Layer>
+      <Layer>
+        <Group marks={marker.value} parts={[]} own={stretched.map(stretch)} />
+      </Layer>
     </>
   );
 }

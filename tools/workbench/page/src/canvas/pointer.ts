@@ -17,10 +17,10 @@ import {
   square,
   times,
 } from "../model/geometry";
-import { board } from "../model/live";
+import { board, nets } from "../model/live";
 import { probesOfNode, probesOfPart, toggleProbe } from "../model/probes";
 import { parsed, pointed, selected } from "../state";
-import { canvasSize, choose, fitting, gesture, held, shownNets, tool, viewport, zoom } from "./tools";
+import { canvasSize, choose, fitting, gesture, held, tool, viewport, zoom } from "./tools";
 
 type Hit =
   | { on: "pin" | "wire" | "ground"; contact: Contact; at: Cell }
@@ -59,7 +59,7 @@ function hitAt(point: Cell): Hit | null {
     (each) => each.node === "0" && distance(plus(each.at, times(0.6, groundWay(each))), point) < 0.7,
   );
   if (earthed) return { on: "ground", contact: earthed, at: earthed.at };
-  for (const { wires, contacts: own } of shownNets.value) {
+  for (const { wires, contacts: own } of nets.value) {
     const wire = wires.find(({ corners }) => distanceToPath(point, corners) < tolerance);
     const contact = wire && own.find((each) => each.part === wire.part && each.terminal === wire.terminal);
     if (contact) return { on: "wire", contact, at: snapped(point) };

@@ -5,9 +5,8 @@ import type { Cell, Place } from "../api";
 import { addPart, select } from "../model/actions";
 import { reachOf, type Contact, type Part } from "../model/board";
 import type { Offer } from "../model/catalogue";
-import { minus, plus, snapped, square, times, upright } from "../model/geometry";
-import { board, routes, showsPicture } from "../model/live";
-import { netsOf } from "../model/wires";
+import { minus, plus, same, snapped, square, times, upright } from "../model/geometry";
+import { board, showsPicture } from "../model/live";
 import { selected } from "../state";
 
 export type Tool = "select" | "wire" | "ground" | "probe";
@@ -29,17 +28,11 @@ export function choose(next: Tool) {
   held.value = gesture.value = null;
 }
 
-const dragged = computed(() => (gesture.value?.kind === "move" ? gesture.value.by : null));
-
-/** As they are seen: a drag changes the text only when it ends. */
-export const shownParts = computed(() => {
-  const by = dragged.value;
-  const moving = new Set(by ? selected.value : []);
-  return board.value.parts.map((part) =>
-    by && moving.has(part.name) ? { ...part, place: { ...part.place, at: plus(part.place.at, by) } } : part,
-  );
+/** How far the selection has been dragged. The text changes only when that ends. */
+export const dragged = computed(() => {
+  const now = gesture.value;
+  return now?.kind === "move" && !same(now.by, { x: 0, y: 0 }) ? now.by : null;
 });
-export const shownNets = computed(() => netsOf(shownParts.value, routes.value));
 
 /** The point of the board that is in the middle of the canvas, and the pixels of the screen to one of the drawing. */
 export const viewport = signal({ centre: { x: 0, y: 0 }, scale: 1 });
@@ -67,8 +60,9 @@ export function fit() {
   });
   const [low, high, size] = [extreme(Math.min), extreme(Math.max), canvasSize.peek()];
   const scale = Math.min(1.15, size.x / square / (high.x - low.x), size.y / square / (high.y - low.y));
-  viewport.value =
+  const fitted =
     parts.length > 0 ? { centre: times(0.5, plus(low, high)), scale } : { centre: { x: 0, y: 0 }, scale: 1 };
+  if (JSON.stringify(fitted) !== JSON.stringify(viewport.peek())) viewport.value = fitted;
 }
 
 /** Fits the view if any of the selection is out of sight. */

@@ -7,7 +7,7 @@ import { batch, computed, effect, signal } from "@preact/signals";
 import { call, connected, reasonOf } from "../api";
 import { choose, fitting } from "../canvas/tools";
 import { select } from "../model/actions";
-import { contents, forgetModel, otherFiles } from "../model/live";
+import { contents, forgetModel, otherFiles, sliding } from "../model/live";
 import { fileName, library, notice, recall, remember, text } from "../state";
 import { editor, startEditing } from "../text/editor";
 import { forgetSliders } from "../views/Sliders";
@@ -71,7 +71,7 @@ async function sendDraft() {
 
 function keepDrafts() {
   const name = fileName.value;
-  if (name === null) return;
+  if (name === null || sliding.value) return;
   const draft = isEdited.value ? { name, text: text.value, base: clean.value.version, time: Date.now() } : null;
   if (!draft && drafted !== name) return;
   drafted = draft && name;

@@ -46,7 +46,7 @@ export function elbow({ at, way }: Pick<Contact, "at" | "way">, to: Cell) {
 
 const sameTerminal = (a: Contact, b: Contact) => a.part === b.part && a.terminal === b.terminal;
 
-function plainWires(contacts: Contact[]): Wire[] {
+export function plainWires(contacts: Contact[]): Wire[] {
   return contacts.flatMap((contact, k) => {
     if (k === 0 || sameTerminal(contact, contacts[k - 1]!)) return [];
     const nearest = least(contacts.slice(0, k), (other) => distance(other.at, contact.at))!;

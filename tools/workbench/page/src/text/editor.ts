@@ -7,7 +7,7 @@ import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/
 import { lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { EditorState, StateEffect, StateField, type Text } from "@codemirror/state";
-import { Decoration, EditorView, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
+import { Decoration, EditorView, keymap, lineNumbers, tooltips, type ViewUpdate } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { batch, signal } from "@preact/signals";
 import { inWords, type Diagnostic } from "../api";
@@ -69,6 +69,7 @@ export function startEditing(doc: string) {
     history(),
     lineNumbers(),
     lintGutter(),
+    tooltips({ parent: document.documentElement }),
     litLine,
     isDeck(doc) ? deckLanguage : xmlLanguage,
     syntaxHighlighting(colours),

@@ -1,6 +1,6 @@
 // The views, side by side.
 
-import { useSignal } from "@preact/signals";
+import { computed, useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { Failure, inWords, type Shown } from "../api";
 import { Button, Field } from "../Button";
@@ -8,6 +8,7 @@ import { DownloadDialog } from "../files/DownloadDialog";
 import { contents } from "../model/live";
 import { notice, parsed } from "../state";
 import { edit } from "../text/edit";
+import { valueOf } from "../text/parse";
 import {
   arrangements,
   closePane,
@@ -39,6 +40,11 @@ function Heading({ id, children }: { id: PaneId; children?: ComponentChildren })
     </header>
   );
 }
+
+const givenStop = computed(() => {
+  const run = parsed.value.root?.children.find((each) => each.tag === "transient");
+  return run ? valueOf(run, "stop") : settings.value.stop;
+});
 
 /** A netlist keeps the end of its run in its text. With none, galvo suggests one. */
 function setStop(stop: string) {
@@ -128,7 +134,6 @@ function Table({ rows: [heads = [], ...rows] }: { rows: string[][] }) {
   );
 }
 
-/** The style sheet shows it only once a run has taken a while. */
 function Running({ view }: { view: View }) {
   const fraction = view.runner.progress.value;
   return (
@@ -181,12 +186,22 @@ function ResultPane({ id }: { id: PaneId }) {
   const form = useSignal("terms");
   const downloading = useSignal(false);
   const view = useView(id === "equations" ? form.value : id);
-  const [shown, fault, busy] = [view.shown.value, view.fault.value, view.runner.busy.value];
+  const [shown, fault] = [view.shown.value, view.fault.value];
   return (
-    <section class={`pane ${id}`} aria-label={titles[id]} aria-busy={busy} data-stale={fault && shown ? "" : undefined}>
+    <section
+      class={`pane ${id}`}
+      aria-label={titles[id]}
+      aria-busy={view.runner.busy}
+      data-stale={fault && shown ? "" : undefined}
+    >
       <Heading id={id}>
         {id === "waveforms" && (
-          <Field label="for" tip="How long the run lasts" value={shown?.stop ?? ""} onCommit={setStop} />
+          <Field
+            label="for"
+            tip="How long the run lasts"
+            value={givenStop.value || (shown?.stop ?? "")}
+            onCommit={setStop}
+          />
         )}
         {id === "equations" && (
           <select aria-label="Form" value={form} onChange={(event) => (form.value = event.currentTarget.value)}>
@@ -205,7 +220,7 @@ function ResultPane({ id }: { id: PaneId }) {
         {shown?.table && <Table rows={shown.table} />}
       </div>
       {fault && <Fault view={view} fault={fault} />}
-      {busy && <Running view={view} />}
+      {view.runner.slow.value && <Running view={view} />}
       {shown && !fault && <Remarks shown={shown} />}
       {shown && (
         <button class="command" title="Copy the command that repeats this" onClick={() => copyCommand(shown.command)}>

@@ -21,6 +21,7 @@ async function inSlot<Value>(work: () => Promise<Value>) {
 
 /** In ms. A job that is out of date may finish if it is this quick, so that a plot follows a slider. */
 const grace = 300;
+const noticeable = 600;
 
 interface Order<Answer> {
   request: object;
@@ -30,16 +31,25 @@ interface Order<Answer> {
 export class Runner<Answer> {
   /** Whether what was last asked for has yet to be delivered. */
   readonly busy = signal(false);
+  /** Whether that has been so for long enough to tell the user. */
+  readonly slow = signal(false);
   readonly progress = signal<number | undefined>(undefined);
 
   private next: Order<Answer> | null = null;
   private running: { abort: AbortController; began: number } | null = null;
   private timer = 0;
+  private slowTimer = 0;
 
   constructor(
     private readonly kind: string,
     private readonly mayBeLong = true,
-  ) {}
+  ) {
+    this.busy.subscribe((busy) => {
+      clearTimeout(this.slowTimer);
+      this.slow.value = false;
+      if (busy) this.slowTimer = setTimeout(() => (this.slow.value = true), noticeable);
+    });
+  }
 
   /** It starts once nothing more has been asked for `delay` ms. */
   ask(request: object, delay: number, deliver: Order<Answer>["deliver"]) {

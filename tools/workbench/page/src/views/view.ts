@@ -1,7 +1,7 @@
 // The views of a model, and keeping one of them up to date.
 
 import { batch, computed, effect, signal } from "@preact/signals";
-import { useEffect, useMemo } from "preact/hooks";
+import { useLayoutEffect, useMemo } from "preact/hooks";
 import { connected, type Shown } from "../api";
 import { otherFiles, sliding } from "../model/live";
 import { fileName, recall, remember, text } from "../state";
@@ -81,6 +81,6 @@ export class Stopped extends Error {}
 
 export function useView(kind: string) {
   const view = useMemo(() => new View(kind), [kind]);
-  useEffect(() => view.follow(), [view]);
+  useLayoutEffect(() => view.follow(), [view]);
   return view;
 }
