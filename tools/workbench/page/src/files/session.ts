@@ -7,7 +7,7 @@ import { batch, computed, effect, signal } from "@preact/signals";
 import { call, connected, reasonOf } from "../api";
 import { choose, fitting } from "../canvas/tools";
 import { select } from "../model/actions";
-import { contents, forgetModel, otherFiles, sliding } from "../model/live";
+import { contents, diagnostics, forgetModel, otherFiles, sliding } from "../model/live";
 import { fileName, library, notice, recall, remember, text } from "../state";
 import { editor, startEditing } from "../text/editor";
 import { forgetSliders } from "../views/Sliders";
@@ -192,18 +192,16 @@ export function keepMine() {
 export const discardDraft = (name: string) =>
   inTurn(async () => (remember(draftKey(name), null), call("draft", { name, text: null })));
 
-/** The mark of the files that the model reads, and which those were. */
-let othersSeen = { files: "", mark: "" };
-
 async function lookAtDisk() {
   const name = fileName.peek();
   if (name === null) return void (connected.peek() || (await listFiles().catch(() => null)));
-  const others = contents.peek()?.files.slice(1) ?? [];
+  const read = [...(contents.peek()?.files ?? []), ...diagnostics.peek().map((each) => each.file)];
+  const others = [...new Set(read)].filter((file) => file && file !== name);
   const found = await call<{ version: Version; others: string }>("look", { name, others }).catch(() => null);
   if (!found) return;
   if (draftFault.peek()) await sendDraft();
-  if (othersSeen.files === others.join() && othersSeen.mark !== found.others) otherFiles.value = found.others;
-  othersSeen = { files: others.join(), mark: found.others };
+  // The first look runs the views again too, since a file may have changed before it.
+  otherFiles.value = others.length > 0 ? found.others : "";
   if (found.version === clean.peek().version) return void (conflict.value = null);
   if (found.version === null) {
     clean.value = { text: null, version: null };
