@@ -102,6 +102,7 @@ fs::path own_folder() {
         fmt::format("cannot make the folder '{}', for drafts and downloads", own_name),
         "start 'galvo serve' in a folder that you may write to");
   }
+  chmod(own_name, S_IRWXU);  // it may have come with a copy of the folder
   return own_name;
 }
 
