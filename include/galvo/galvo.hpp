@@ -31,6 +31,7 @@
 #include "galvo/sensitivity.hpp"
 #include "galvo/simulate.hpp"
 #include "galvo/simulator.hpp"
+#include "galvo/sketch.hpp"
 #include "galvo/state_equations.hpp"
 #include "galvo/state_space.hpp"
 #include "galvo/statistics.hpp"
@@ -38,3 +39,5 @@
 #include "galvo/sweep.hpp"
 #include "galvo/table.hpp"
 #include "galvo/version.hpp"
+#include "galvo/views.hpp"
+#include "galvo/workspace.hpp"

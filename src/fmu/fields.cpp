@@ -28,8 +28,8 @@ GALVO_FIELDS(Load, row, value)
 
 void serialise(Archive& archive, Kernel& kernel) {
   // `formulas` serves sensitivities.
-  auto& [variables, numbers, modes, rows, entries, values, rounding, tangent, linear, jacobian_modes,
-         formulas] = kernel;
+  auto& [variables, numbers, modes, rows, entries, values, rounding, tangent, linear,
+         jacobian_modes, formulas] = kernel;
   archive(variables, numbers, modes, rows, entries, values, rounding, tangent, linear,
           jacobian_modes);
 }
@@ -57,15 +57,16 @@ void serialise(Archive& archive, Store& store) {
 void serialise(Archive& archive, Dae& dae) {
   // `transfers`, `noise` and `steady` serve other analyses.
   auto& [labels, unknowns, for_run, passive, posed, first_watched, equations, invariants, linkage,
-         redundant_constraints, constraints, constraint_rates, gimbals, assumptions, waveforms, switches, relays,
-         limits, samplers, sampling, delays, transfers, remembered, switched_resistances, settable,
-         first_nonlinear, modes, start, start_modes, start_impulses, start_surplus, stores, probes,
-         energy, has_energy, probes_read_totals, noise, input, gaps, steady] = dae;
+         redundant_constraints, constraints, constraint_rates, gimbals, assumptions, waveforms,
+         switches, relays, limits, samplers, sampling, delays, transfers, remembered,
+         switched_resistances, settable, first_nonlinear, modes, start, start_modes, start_impulses,
+         start_surplus, stores, probes, energy, has_energy, probes_read_totals, noise, input, gaps,
+         steady] = dae;
   archive(unknowns, for_run, passive, posed, first_watched, equations, invariants, linkage,
-          redundant_constraints, constraints, constraint_rates, gimbals, assumptions, waveforms, switches,
-          relays, limits, samplers, sampling, delays, remembered, switched_resistances, settable,
-          first_nonlinear, modes, start, start_modes, start_impulses, start_surplus, stores, probes,
-          energy, has_energy, probes_read_totals, input, gaps);
+          redundant_constraints, constraints, constraint_rates, gimbals, assumptions, waveforms,
+          switches, relays, limits, samplers, sampling, delays, remembered, switched_resistances,
+          settable, first_nonlinear, modes, start, start_modes, start_impulses, start_surplus,
+          stores, probes, energy, has_energy, probes_read_totals, input, gaps);
 }
 
 GALVO_FIELDS(Guard, unknown, sign, level)

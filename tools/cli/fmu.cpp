@@ -9,7 +9,8 @@ namespace galvo::cli {
 
 Status run_fmu(const Arguments& arguments) {
   if (arguments.analogy || arguments.rotational || arguments.reflect || arguments.impedance_scale ||
-      arguments.frequency_scale || !arguments.fix.empty() || !arguments.pins.empty()) {
+      arguments.frequency_scale || !arguments.fix.empty() || !arguments.pins.empty() ||
+      arguments.step || arguments.standard_library) {
     throw InputError("one of the options does not go with this target",
                      "an FMU takes --inputs, --fmi and --stop");
   }

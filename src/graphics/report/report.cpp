@@ -11,7 +11,7 @@
 #include "galvo/check.hpp"
 #include "galvo/convert.hpp"
 #include "galvo/equations.hpp"
-#include "galvo/picture.hpp"
+#include "galvo/views.hpp"
 #include "graphics/report/page.hpp"
 #include "graphics/report/survey.hpp"
 #include "model/bondgraph/graph_names.hpp"
@@ -50,6 +50,11 @@ class Reporter {
     page_.section("Bond graph", [&] { add_bond_graph(); });
     result_.html = page_.finish();
     return std::move(result_);
+  }
+
+  std::string motion_alone() {
+    add_motion();
+    return page_.body();
   }
 
  private:
@@ -220,6 +225,10 @@ class Reporter {
 };
 
 }  // namespace
+
+std::string animation(const Model& model, const ReportOptions& options) {
+  return Reporter(model, options).motion_alone();
+}
 
 ReportResult report(const Model& model, const ReportOptions& options) {
   return report(model, options, Proof::Made);

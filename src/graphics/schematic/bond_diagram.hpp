@@ -66,6 +66,9 @@ struct BondDiagram {
   std::vector<Look> looks;                                ///< Of the bonds.
   std::set<std::pair<std::size_t, std::size_t>> signals;  ///< From one vertex to another.
   std::vector<Point> cells;
+  /// Whether the file has placed the vertices. The cells are then this far apart, in pixels.
+  bool is_placed = false;
+  static constexpr Point placed_pitch{80, 80};
 
  private:
   std::size_t add_vertex(bonds::Kind kind, const std::string& name, const std::string& label,

@@ -18,6 +18,7 @@ constexpr double letters = 15;
 
 /// The distance between the grid's columns and rows.
 Point pitch(const BondDiagram& diagram) {
+  if (diagram.is_placed) return BondDiagram::placed_pitch;
   double widest = 0;
   for (std::size_t k = 0; k < diagram.cells.size(); ++k)
     widest =
@@ -207,6 +208,7 @@ SignalRoutes draw_graph(const BondDiagram& diagram, Picture& picture) {
                      Anchor::Middle,
                      letters,
                      stands_out ? colours::vermilion : colours::ink};
+    picture.meaning = {.part = graph.vertices[k].name};
     boxes.push_back(words.bounds().grown(diagram.is_boxed[k] ? 8 : 0));
     if (k == diagram.field) {
       const Box rows = rows_of_field(diagram, k);
@@ -220,6 +222,7 @@ SignalRoutes draw_graph(const BondDiagram& diagram, Picture& picture) {
     }
     picture.text(words);
   }
+  picture.meaning = {};
   for (std::size_t k = 0; k < graph.bonds.size(); ++k) draw_bond(diagram, k, boxes, picture);
   return draw_signals(diagram, boxes, picture);
 }
