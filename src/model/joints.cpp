@@ -36,9 +36,8 @@ Turn turn_about(const std::array<double, 3>& axis, Expr angle) {
 Attitude free_attitude(Bodies& bodies, PartId joint, std::span<const Expr> q) {
   const Skeleton::Link& link = bodies.layout.skeleton.links.at(joint);
   if (!link.spin_axes) return Attitude(Turn{.parameters = Quaternion{q[0], {{q[1], q[2], q[3]}}}});
-  const auto turn = [&](std::size_t k) {
-    return Attitude(turn_about(link.spin_axes->at(k), q[k]));
-  };
+  const SpinAxes& about = *link.spin_axes;
+  const auto turn = [&](std::size_t k) { return Attitude(turn_about(about.at(k), q[k])); };
   const Attitude outer =
       turn(0).then(turn(1)).then(initial_turning(bodies, joint).attitude).then(turn(2));
   return link.reversed ? outer.inverse() : outer;
@@ -158,8 +157,9 @@ class JointStart {
   Attributes of_spin_angle(std::size_t k) {
     Pool& pool = bodies_.context.scratch;
     const InitialTurning start = initial_turning(bodies_, joint_);
+    const SpinAxes about = bodies_.layout.skeleton.links.at(joint_).spin_axes.value_or(SpinAxes());
     const auto axis = [&](std::size_t j) {
-      const Triple own = constants(pool, bodies_.layout.skeleton.links.at(joint_).spin_axes->at(j));
+      const Triple own = constants(pool, about.at(j));
       return j < 2 ? start.attitude.to_body(own) : own;
     };
     const Triple normal = cross(axis((k + 1) % 3), axis((k + 2) % 3));

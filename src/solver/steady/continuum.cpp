@@ -58,10 +58,12 @@ std::size_t find_spin_in_swing(System& system, const Equilibrium& state, const R
     if (stored[k] && std::abs(y[k]) > well_away * way.peaks[what.kind()]) swinging.push_back(k);
   }
   const auto rest = swinging.empty() ? std::nullopt : rest_from(system, state, y);
+  if (!rest) return 0;
+  const std::vector<double>& alone = rest->y;
   const auto stays = [&](std::size_t k) {
-    return std::abs(rest->y[k] - y[k]) < unmoved_share * std::abs(rest->y[k] - state.y[k]);
+    return std::abs(alone[k] - y[k]) < unmoved_share * std::abs(alone[k] - state.y[k]);
   };
-  return rest && std::ranges::all_of(swinging, stays) ? swinging.front() : 0;
+  return std::ranges::all_of(swinging, stays) ? swinging.front() : 0;
 }
 
 /// Where only its spin keeps a top upright, any loss would take it further away. So it must be
