@@ -25,7 +25,8 @@ struct OperatingPoint {
   };
 
   Choice choice = Choice::Any;
-  bool stable = true;  ///< False if some small motion about it grows.
+  bool stable = true;     ///< False if some small motion about it grows.
+  bool unproven = false;  ///< Whether none was found to grow, but not all could be checked.
   /// The displacements that laws read, and what the stores hold. Empty for `Choice::Any`.
   std::vector<Value> values;
   /// By node: the constant force that holds a given displacement which is no equilibrium by itself.

@@ -17,7 +17,7 @@ using Json = nlohmann::ordered_json;
 [[nodiscard]] inline Json point_json(const OperatingPoint& point) {
   Json document = {{"choice", std::array{"any", "given", "near", "reached"}.at(
                                   static_cast<std::size_t>(point.choice))},
-                   {"stable", point.stable}};
+                   {"stable", point.unproven ? Json() : Json(point.stable)}};
   for (const auto& [key, values] :
        {std::pair{"values", &point.values}, {"holding_forces", &point.holding_forces}}) {
     document[key] = Json::object();

@@ -90,7 +90,8 @@ py::object point_of(const OperatingPoint& point) {
   return make(
       "OperatingPoint",
       std::array{"any", "given", "near", "reached"}.at(static_cast<std::size_t>(point.choice)),
-      point.stable, by_name(point.values), by_name(point.holding_forces), states, to_string(point));
+      point.unproven ? std::nullopt : std::optional(point.stable), by_name(point.values),
+      by_name(point.holding_forces), states, to_string(point));
 }
 
 plotting::Figure figure_of(const py::object& result, const std::string& against) {

@@ -96,7 +96,8 @@ Column variable_name(const Dae& dae, std::uint32_t variable) {
 
 OperatingPoint describe_point(const Dae& dae, const Equilibrium& point) {
   using Choice = OperatingPoint::Choice;
-  OperatingPoint result{.stable = !point.unstable, .states = part_states(dae, point)};
+  OperatingPoint result{
+      .stable = !point.unstable, .unproven = point.unproven, .states = part_states(dae, point)};
   if (point.drift.empty()) return result;
   result.choice = !dae.steady.pins.empty() ? Choice::Given
                   : point.near_start       ? Choice::Near
@@ -124,7 +125,9 @@ std::string to_string(const OperatingPoint& point) {
                                   "This is at the equilibrium that the initial values lead to"};
   std::string text = choices.at(static_cast<std::size_t>(point.choice));
   if (!point.values.empty()) text += ", where " + list_values(point.values);
-  text += point.stable ? ". It is stable." : ". It is unstable.";
+  text += point.unproven ? ". It may be stable."
+          : point.stable ? ". It is stable."
+                         : ". It is unstable.";
   std::vector<std::string> states;
   states.reserve(point.states.size());
   for (const auto& [part, state] : point.states) states.push_back(quote(part) + " is " + state);

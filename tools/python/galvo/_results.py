@@ -204,7 +204,7 @@ class PeriodicResult(TransientResult):
     """Whether the period is the model's own."""
     multipliers: NDArray[np.complex128]
     """Floquet's, the largest first."""
-    stable: bool
+    stable: bool | None
     spectra: dict[str, ProbeSpectrum]
 
 
