@@ -47,6 +47,9 @@ const std::vector<Download>& downloads() {
       {"netlist", "Exports", "Netlist", "convert --to netlist", "xml"},
       {"spice", "Exports", "SPICE deck", "convert --to spice", "cir"},
       {"subckt", "Exports", "SPICE subcircuit", "convert --to subckt", "lib"},
+      {"fmu", "Exports", "FMU", "convert --to fmu {stop}", "fmu"},
+      {"code", "Exports", "C code", "convert --to c {stop}", "c"},
+      {"modelica", "Exports", "Modelica", "convert --to modelica {stop}", "mo"},
   };
   return all;
 }
