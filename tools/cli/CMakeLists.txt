@@ -5,8 +5,10 @@ list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
 add_library(galvo_commands OBJECT ${sources})
 galvo_configure(galvo_commands)
 galvo_precompile(galvo_commands)
-galvo_unite(galvo_commands "/(grammar|program)\\.cpp$")
-set_source_files_properties(grammar.cpp program.cpp PROPERTIES UNITY_GROUP UnifiedSource_cli11)
+# These include CLI11, which is slow to compile, so they are one unit.
+file(GLOB parsers grammar*.cpp program.cpp)
+galvo_unite(galvo_commands "/(grammar[a-z_]*|program)\\.cpp$")
+set_source_files_properties(${parsers} PROPERTIES UNITY_GROUP UnifiedSource_cli11)
 # Nothing here is hot, and its libraries are slow to optimise.
 target_compile_options(galvo_commands PRIVATE -O1)
 target_link_libraries(galvo_commands PUBLIC galvo::galvo fmt::fmt
