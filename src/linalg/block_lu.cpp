@@ -122,9 +122,11 @@ template <class Visit>
   }
 }
 
-/// `b` and `x` are room for the right sides and the solutions, with each row's side by side.
+/// `b` is room for the right sides, with each row's side by side. Each row becomes the solution for
+/// its pivot's column, and `solved` is room to say where that is.
 GALVO_VECTORISED void solve_block_columns(const PivotPlan& plan, const QuadMatrix* a,
-                                          std::span<Quad* const> sides, Quad* b, Quad* x) {
+                                          std::span<Quad* const> sides, Quad* b,
+                                          const Quad** solved) {
   const std::size_t count = sides.size();
   const auto subtract = [&](std::uint32_t slot, const Quad* of,
                             Quad* from) __attribute__((always_inline)) {
@@ -143,11 +145,11 @@ GALVO_VECTORISED void solve_block_columns(const PivotPlan& plan, const QuadMatri
     Quad* const row = b + step->row * count;
     const std::uint32_t column = step->column;
     for (std::uint32_t j = step->beside; j < step->end; ++j)
-      subtract(plan.entries[j].slot, x + plan.entries[j].index * count, row);
+      subtract(plan.entries[j].slot, solved[plan.entries[j].index], row);
+    solved[column] = row;
     for_each_product(a[step->slot], plan.dynamic[step->slot] != 0, row, count,
-                     [&](std::size_t c, const Quad& value) __attribute__((always_inline)) {
-                       x[column * count + c] = sides[c][column] = value;
-                     });
+                     [&](std::size_t c, const Quad& value)
+                         __attribute__((always_inline)) { row[c] = sides[c][column] = value; });
   }
 }
 
@@ -167,11 +169,12 @@ void BlockLu::solve(std::span<Quad> x) {
 
 void BlockLu::solve_all(std::span<Quad* const> sides) {
   const std::size_t room = plan_->steps.size() * std::min(sides.size(), most_sides);
-  work_.resize(std::max(work_.size(), 2 * room));
+  work_.resize(std::max(work_.size(), room));
+  std::vector<const Quad*> solved(plan_->steps.size());
   for (std::size_t first = 0; first < sides.size(); first += most_sides) {
     solve_block_columns(*plan_, blocks_.data(),
                         sides.subspan(first, std::min(most_sides, sides.size() - first)),
-                        work_.data(), work_.data() + room);
+                        work_.data(), solved.data());
   }
 }
 

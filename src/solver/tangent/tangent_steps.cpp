@@ -70,6 +70,10 @@ double quartic_tolerance(double rtol, bool for_ends) {
   return std::max(2 * std::pow(rtol, for_ends ? 2.0 / 3 : 0.8), tightest_tolerance);
 }
 
+/// What multiplies the tolerances. The derivatives of a lean run are compared with those of a
+/// tighter one, so it can take longer steps.
+double leeway(const TangentOptions& options) { return options.is_lean ? 3 : 1; }
+
 template <class Entries>
 void copy_to_lane(const Entries& entries, int lane, std::vector<Quad>& out) {
   out.resize(entries.size());
@@ -81,8 +85,9 @@ void copy_to_lane(const Entries& entries, int lane, std::vector<Quad>& out) {
 /// The tolerance of an output is for the last term of a cubic.
 TangentRun::TangentRun(const Dae& dae, std::vector<Direction> directions, TangentOptions options)
     : options_(std::move(options)),
-      tolerance_(quartic_tolerance(options_.rtol, options_.is_lean)),
-      output_tolerance_(2 * std::pow(quartic_tolerance(options_.rtol, false), 0.75)),
+      tolerance_(leeway(options_) * quartic_tolerance(options_.rtol, options_.is_lean)),
+      output_tolerance_(2 * leeway(options_) *
+                        std::pow(quartic_tolerance(options_.rtol, false), 0.75)),
       system_(dae),
       probes_(dae.probes),
       sampling_(dae.sampling) {
@@ -242,18 +247,25 @@ GALVO_VECTORISED double TangentRun::error_of(const Column& column, double worst)
   const auto include = [&](double term, double allowed) {
     if (!(std::abs(term) <= worst * allowed)) worst = std::abs(term) / allowed;
   };
-  for (std::size_t k = 0; k < column.peaks.stores.size(); ++k) {
-    const auto [plus, minus] = stores_[k];
-    const Quad stages = across(stores_[k], column.stages.data());
-    const double start = column.change[plus] - column.change[minus];
-    const double term = dot(last_term, {stages.lanes - start});
+  const double of_start = dot(last_term, {Quad::Lanes{} + 1});
+  const Pair* const stores = stores_.data();
+  const Quad* const all_stages = column.stages.data();
+  const double* const change = column.change.data();
+  const std::span<const double> peaks = column.peaks.stores;
+  double passing = worst * tolerance_;
+  for (std::size_t k = 0; k < peaks.size(); ++k) {
+    const Quad stages = across(stores[k], all_stages);
+    const double start = change[stores[k].plus] - change[stores[k].minus];
+    const double term = dot(last_term, stages) - of_start * start;
     // Most pass by their own peaks alone.
-    if (std::abs(term) <= worst * tolerance_ * column.peaks.stores[k]) continue;
+    if (std::abs(term) <= passing * peaks[k]) [[likely]]
+      continue;
     if (store_floors_[k] == HUGE_VAL && std::isfinite(term)) continue;
     const double size =
-        std::max({column.peaks.stores[k], largest_of(stages), column.floor_share * store_floors_[k],
+        std::max({peaks[k], largest_of(stages), column.floor_share * store_floors_[k],
                   least_of_kind * column.peaks.kinds[store_kinds_[k]]});
     include(term, tolerance_ * size + ErrorWeights::least);
+    passing = worst * tolerance_;
     if (!std::isfinite(worst)) throw NoDerivative{};
   }
   const auto include_cubic = [&](const Quad& stages, double peak, double floor) {
@@ -311,20 +323,23 @@ GALVO_VECTORISED void TangentRun::add_to_tracks(double time, double length) {
 
 GALVO_VECTORISED void TangentRun::accept(DoubleDouble time, double length) {
   add_to_tracks(static_cast<double>(time), length);
+  const std::span<const Pair> stores = stores_;
   for (Column& column : columns_) {
     for (std::size_t k = 0; k < column.pasts.size(); ++k) {
       const Delay& delay = system_.dae.delays[k];
-      const Quad& stages = column.stages[delay.argument];
-      const double start = fresh_ ? dot(cubic_weights().start, stages) : column.pasts[k].last();
-      column.pasts[k].append({time, length, column.shift, start, stages}, delay.time);
+      const Quad& path = column.stages[delay.argument];
+      const double start = fresh_ ? dot(cubic_weights().start, path) : column.pasts[k].last();
+      column.pasts[k].append({time, length, column.shift, start, path}, delay.time);
     }
-    for (std::size_t k = 0; k < column.change.size(); ++k)
-      column.change[k] = column.stages[k].lanes[end_stage];
-    for (std::size_t k = 0; k < stores_.size(); ++k) {
-      const auto [plus, minus] = stores_[k];
-      const double size = std::abs(column.change[plus] - column.change[minus]);
-      if (size <= column.peaks.stores[k]) continue;
-      column.peaks.stores[k] = size;
+    const Quad* const stages = column.stages.data();
+    std::ranges::transform(column.stages, column.change.begin(),
+                           [](const Quad& each) { return each.lanes[end_stage]; });
+    double* const peaks = column.peaks.stores.data();
+    for (std::size_t k = 0; k < stores.size(); ++k) {
+      const auto [plus, minus] = stores[k];
+      const double size = std::abs(stages[plus].lanes[end_stage] - stages[minus].lanes[end_stage]);
+      if (size <= peaks[k]) continue;
+      peaks[k] = size;
       if (const std::size_t kind = store_kinds_[k]; kind != 0)
         column.peaks.kinds[kind] = std::max(column.peaks.kinds[kind], size);
     }
