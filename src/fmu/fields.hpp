@@ -7,10 +7,10 @@
 namespace galvo {
 
 void serialise(Archive& archive, Tape& tape);
-void serialise(Archive& archive, Curve& curve);
+void serialise(Archive& archive, Curve& serialised);
 /// What a run needs of it. The caller gives it its labels.
 void serialise(Archive& archive, Dae& dae);
 /// It is read into a snapshot of the same DAE, which keeps what it points to.
-void serialise(Archive& archive, Integrator::Snapshot& snapshot);
+void serialise(Archive& archive, Integrator::Snapshot& serialised);
 
 }  // namespace galvo

@@ -15,9 +15,8 @@ std::vector<Stamp> derivative_array(const Dae& dae, std::span<const Stamp> jacob
   const auto rate = [n](Pair pair) {
     return Pair{pair.plus == 0 ? 0 : n + pair.plus, pair.minus == 0 ? 0 : n + pair.minus};
   };
-  std::vector<Stamp> terms;
-  for (const auto& [row, column, value] : dae.equations.rate_stamps)
-    terms.push_back({row, rate(column), value});
+  std::vector<Stamp> terms = dae.equations.rate_stamps;
+  for (Stamp& term : terms) term.column = rate(term.column);
   for (const auto stamps : {std::span(dae.equations.stamps), jacobian}) {
     for (const auto& [row, column, value] : stamps)
       terms.insert(terms.end(), {{row, column, value}, {rate(row), rate(column), value}});

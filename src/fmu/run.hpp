@@ -70,9 +70,9 @@ class Run {
   bool settled_ = false;  // whether the outputs follow from the inputs
 };
 
-void serialise(Archive& archive, Experiment& experiment);
+void serialise(Archive& archive, Experiment& serialised);
 /// It is read into a state of the same run.
-void serialise(Archive& archive, Run::State& state);
+void serialise(Archive& archive, Run::State& serialised);
 
 /// The equilibrium at which a run begins, for a DAE that has no moving supports and no bodies.
 /// It becomes the DAE's start. @throws SolverError if there is none.
