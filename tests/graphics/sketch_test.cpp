@@ -86,6 +86,45 @@ TEST(Sketch, WiresJoinEachNodeOfTheLibraryAndNoTwo) {
   for (const std::string& name : examples()) expect_true_wires(name, folder);
 }
 
+TEST(Sketch, TheArmsOfABridgeLeaveRoomForTheLabelOfItsMiddle) {
+  const Folder folder;
+  const auto places = sketching::sketch(folder.write("m.xml", R"(<netlist>
+    <voltage-source name="V" nodes="t 0" value="1"/><resistor name="G" nodes="a b" value="1"/>
+    <resistor name="A" nodes="t a" value="1"/><resistor name="B" nodes="a 0" value="1"/>
+    <resistor name="C" nodes="t b" value="1"/><resistor name="D" nodes="b 0" value="1"/>
+    </netlist>)"))
+                          .places;
+  // A label of two lines reaches three squares above the centre of its part.
+  EXPECT_GT(places.at("G").at.y - places.at("A").at.y, 3);
+}
+
+TEST(Sketch, BoxesFaceWhatTheyAreWiredToAndLeaveItRoom) {
+  const Folder folder;
+  const auto places = sketching::sketch(folder.write("m.xml", R"(<netlist>
+    <include library="battery dc-motor gearbox"/><instance name="B" of="battery" nodes="p 0"/>
+    <instance name="M" of="dc-motor" nodes="p 0 s"/><instance name="G" of="gearbox" nodes="s o"/>
+    <inertia name="J" nodes="o" value="1"/><torsion-damper name="b" nodes="o 0" value="1"/>
+    </netlist>)"))
+                          .places;
+  // Unflipped, a battery has its plus on the left. A box's pins are four squares from its centre.
+  EXPECT_EQ(places.at("B").flipped, places.at("B").at.x < places.at("M").at.x);
+  EXPECT_GT(places.at("J").at.x - places.at("G").at.x, 4);
+}
+
+TEST(Sketch, TheLabelOfAFlippedTransistorIsClearOfItsBase) {
+  EXPECT_THAT(draw(model(R"(<voltage-source name="V" nodes="a 0" value="0.6" draw-at="9 0"/>
+    <npn name="Q" nodes="a a 0" draw-at="0 0 flip"/>)")),
+              mentions("<text x=\"-28\""));
+}
+
+TEST(Sketch, ANamedSignalStandsBelowAPlacedGraph) {
+  const Model graph = parse(R"xml(<bondgraph><Se name="E" value="error" draw-at="7 0"/>
+    <I name="L" value="1" draw-at="-3 0"/><bond from="E" to="L"/>
+    <signal name="error" value="1 - flow(L)"/></bondgraph>)xml");
+  EXPECT_THAT(draw(graph, {Diagram::BondGraph}),
+              mentions("data-part=\"E\">\n<text x=\"140\"", "<text x=\"0\" y=\"10", ">error<"));
+}
+
 TEST(Sketch, AHalfDrawnModelKeepsItsHints) {
   const Folder folder;
   const auto file = folder.write("m.xml", R"(<netlist><resistor name="A" nodes="a b"/>

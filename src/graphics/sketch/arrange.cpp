@@ -1,6 +1,7 @@
 // Places for the parts that have none.
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "graphics/schematic/tracer.hpp"
@@ -9,8 +10,9 @@
 namespace galvo::sketching {
 namespace {
 
-/// A symbol with its pins is longer on the grid than in galvo's own layout.
-constexpr double layout_stretch = 1.3;
+/// A symbol with its pins is longer on the grid than in galvo's own layout, and a box is wider. So
+/// the layout is stretched by the least of these that leaves it least crowded.
+constexpr std::array layout_stretches = {1.3, 1.6, 1.9};
 
 /// That of the line between its two ends if it has just one, or of its symbol, or else of all that
 /// shows it.
@@ -36,7 +38,7 @@ picture::Box box_in_layout(const Picture& layout, const std::string& part) {
 
 /// How far the pins are from where their nodes meet parts in the layout, in pixels.
 double misfit(const PlacedPart& part, const Place& place, const drawing::Schematic& layout,
-              const Network& model) {
+              double stretch, const Network& model) {
   constexpr double handicap = 4;  // so that of equal fits, the plainest wins
   double sum = place.flipped ? handicap : 0;
   for (const Pin& pin : part.pins(place)) {
@@ -45,7 +47,7 @@ double misfit(const PlacedPart& part, const Place& place, const drawing::Schemat
     double nearest = std::numeric_limits<double>::infinity();
     for (const drawing::Terminal& terminal : layout.terminals) {
       if (terminal.node == node)
-        nearest = std::min(nearest, (layout_stretch * terminal.at - in_pixels(pin.at)).length());
+        nearest = std::min(nearest, (stretch * terminal.at - in_pixels(pin.at)).length());
     }
     if (std::isfinite(nearest)) sum += nearest;
   }
@@ -139,30 +141,90 @@ Place nearest_free(const PlacedPart& part, const Place& wish, const std::set<Cel
   }
 }
 
-}  // namespace
+/// How many cells two parts would share, with labels of two lines.
+std::size_t crowding(const Board& board, const Places& places) {
+  std::set<Cell> taken;
+  std::size_t shared = 0;
+  for (const PlacedPart& part : board.parts) {
+    if (!places.contains(part.name)) continue;
+    const Place& place = places.at(part.name);
+    const std::vector<Cell> room = room_for(part, place);
+    std::set<Cell> own(room.begin(), room.end());
+    for (const Cell cell : part.label_cells(place))
+      own.insert({cell, cell + Cell{0, part.is_labelled_above(place) ? -1 : 0}});
+    taken.merge(own);
+    shared += own.size();
+  }
+  return shared;
+}
 
-Places places_in_layout(const Board& board, const Network& model) {
-  const drawing::Schematic layout = drawing::schematic(model);
+/// From each of its pins to the nearest that another part has on that node, in squares.
+int wire_needed(const PlacedPart& part, const Place& place, const Board& board,
+                const Places& places) {
+  int sum = 0;
+  for (const Pin& pin : part.pins(place)) {
+    const std::string& node = part.nodes[pin.terminal];
+    std::set<int> lengths;
+    for (const PlacedPart& other : board.parts) {
+      if (&other == &part || node == "0" || !places.contains(other.name)) continue;
+      for (const Pin& end : other.pins(places.at(other.name))) {
+        if (other.nodes[end.terminal] == node)
+          lengths.insert(std::abs(end.at.x - pin.at.x) + std::abs(end.at.y - pin.at.y));
+      }
+    }
+    if (!lengths.empty()) sum += *lengths.begin();
+  }
+  return sum;
+}
+
+/// The layout puts the pins of a box where it likes, so it cannot say which way a box should face.
+void face_neighbours(const PlacedPart& box, const Board& board, Places& places) {
+  Place& place = places.at(box.name);
+  const Place other{place.at, place.turns, !place.flipped};
+  if (wire_needed(box, other, board, places) < wire_needed(box, place, board, places))
+    place = other;
+}
+
+Places stretched_places(const Board& board, const drawing::Schematic& layout, double stretch,
+                        const Network& model) {
   Places places;
   for (const PlacedPart& part : board.parts) {
     const picture::Box box = box_in_layout(layout.picture, part.name);
     if (box.empty()) continue;
     const bool slants =
         std::abs(box.width() - box.height()) < 1 && box.width() < 2 * drawing::symbol_reach - 1;
-    const Point centre = layout_stretch / square * box.centre();
+    const Point centre = stretch / square * box.centre();
     const Cell cell{static_cast<int>(std::lround(centre.x)),
                     static_cast<int>(std::lround(centre.y))};
-    places[part.name] =
-        std::ranges::min(ways_to_stand(part, cell, slants), {},
-                         [&](const Place& place) { return misfit(part, place, layout, model); });
+    places[part.name] = std::ranges::min(
+        ways_to_stand(part, cell, slants), {},
+        [&](const Place& place) { return misfit(part, place, layout, stretch, model); });
   }
   for (const PlacedPart& part : board.parts) {
     const auto& pins = part.stamp.pins;
     if (pins.size() == 2 && pins[0].terminal == pins[1].terminal && places.contains(part.name))
       align_with_neighbours(part, board, places);
+    if (part.is_instance && places.contains(part.name)) face_neighbours(part, board, places);
   }
   close_gaps(board, places);
   return places;
+}
+
+}  // namespace
+
+Places places_in_layout(const Board& board, const Network& model) {
+  const drawing::Schematic layout = drawing::schematic(model);
+  Places best;
+  std::size_t least = std::numeric_limits<std::size_t>::max();
+  for (const double stretch : layout_stretches) {
+    Places places = stretched_places(board, layout, stretch, model);
+    if (const std::size_t shared = crowding(board, places); shared < least) {
+      best = std::move(places);
+      least = shared;
+    }
+    if (least == 0) break;
+  }
+  return best;
 }
 
 void place_the_rest(Board& board, const Places& hints) {

@@ -88,6 +88,20 @@ bool PlacedPart::is_labelled_above(const Place& where) const {
   });
 }
 
+int PlacedPart::label_side(const Place& where) const {
+  int lean = 0;
+  for (const Pin& pin : pins(where)) lean += pin.at.y == where.at.y ? pin.way.x : 0;
+  return lean > 0 ? -1 : 1;
+}
+
+std::vector<Cell> PlacedPart::label_cells(const Place& where) const {
+  const Cell reach = half(where);
+  const Cell middle =
+      where.at + (is_labelled_above(where) ? Cell{0, -reach.y - 1}
+                                           : Cell{label_side(where) * (reach.x + 2), 0});
+  return {middle + Cell{-1, 0}, middle, middle + Cell{1, 0}};
+}
+
 std::optional<Place> place_of(const TopElement& element) {
   auto words = words_in(element[place_key]);
   const bool flipped = !words.empty() && equal_ignoring_case(words.back(), "flip");

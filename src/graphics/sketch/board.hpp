@@ -41,8 +41,12 @@ struct PlacedPart {
   [[nodiscard]] Cell half(const Place& where) const;
   /// Those of its body, its pins and its symbols of ground, and the label of an instance.
   [[nodiscard]] std::vector<Cell> cells(const Place& where) const;
-  /// Whether its label is above it, and not to its right.
+  /// Whether its label is above it, and not beside it.
   [[nodiscard]] bool is_labelled_above(const Place& where) const;
+  /// Of a label beside it: 1 for the right, or -1 for the left if only the right has a wire.
+  [[nodiscard]] int label_side(const Place& where) const;
+  /// Three in a row, next to its body, which a short label fills.
+  [[nodiscard]] std::vector<Cell> label_cells(const Place& where) const;
 };
 
 struct Board {

@@ -80,18 +80,20 @@ class Painter {
         part.nodes[3] != part.nodes[2])
       lines.push_back("and node " + shortened(part.nodes[3]));
     const bool above = part.is_labelled_above(place);
+    const int side = part.label_side(place);
+    const Anchor beside = side > 0 ? Anchor::Start : Anchor::End;
     const Point half = in_pixels(part.half(place));
     const double height = 15 * (static_cast<double>(lines.size()) - 1);
     Point at = in_pixels(place.at) +
-               (above ? Point{0, -half.y - 14 - height} : Point{half.x + 8, -height / 2});
+               (above ? Point{0, -half.y - 14 - height} : Point{side * (half.x + 8), -height / 2});
     // It leans away from a wire that goes up on one side.
     for (const Pin& pin : part.pins(place)) {
       if (above && pin.way.y < 0) at.x -= (pin.at.x - place.at.x) * square / 2.0;
     }
     picture_.meaning = {.part = part.name};
     for (std::size_t k = 0; k < lines.size(); ++k, at.y += 15) {
-      picture_.text(styled({at, lines[k], above ? Anchor::Middle : Anchor::Start,
-                            k == 0 ? 13.0 : 12.0, k == 0 ? colours::ink : colours::grey}));
+      picture_.text(styled({at, lines[k], above ? Anchor::Middle : beside, k == 0 ? 13.0 : 12.0,
+                            k == 0 ? colours::ink : colours::grey}));
     }
     picture_.meaning = {};
   }

@@ -64,10 +64,7 @@ class Router {
 
   void add(const PlacedPart& part, const Place& place) {
     for (const Cell cell : part.cells(place)) squares_[cell].solid = true;
-    const Cell half = part.half(place);
-    const Cell label =
-        place.at + (part.is_labelled_above(place) ? Cell{-1, -half.y - 1} : Cell{half.x + 1, 0});
-    for (int x = 0; x < 3; ++x) squares_[label + Cell{x, 0}].toll = label_cost;
+    for (const Cell cell : part.label_cells(place)) squares_[cell].toll = label_cost;
     std::map<std::size_t, std::vector<Pin>> terminals;
     for (const Pin& pin : part.pins(place)) terminals[pin.terminal].push_back(pin);
     for (const auto& [terminal, pins] : terminals) {

@@ -27,14 +27,15 @@ void add_port(Stamp& stamp, const ComponentType& type, std::size_t port, Cell ce
   }
 }
 
-/// What moves lies level, as do the parts of a circuit, but for its sources and its stores of heat.
+/// What moves lies level, as do the parts of a circuit, but for sources, tanks and stores of heat.
 Stamp one_port_stamp(const ComponentType& type) {
   const Domain domain = first_of(type.ports[0].fits);
   Cell along = rightward;
   if (has_position(domain)) {
     // A source of motion moves its first node, and one of force its second: each is on the right.
     if (type.is(Behaviour::AcrossSource)) along = {-1, 0};
-  } else if (type.is_source() || (type.glyph == Glyph::Capacitor && !type.has_power())) {
+  } else if (type.is_source() || type.glyph == Glyph::Tank ||
+             (type.glyph == Glyph::Capacitor && !type.has_power())) {
     along = type.wiring == Wiring::Driving ? Cell{0, -1} : downward;
   }
   Stamp stamp;
