@@ -1,10 +1,11 @@
 // No work is lost.
 
 import assert from "node:assert/strict";
-import { browser, charged, rc, scenario } from "./scenario.js";
+import { browser, charged, rc, scenario, withServer } from "./scenario.js";
 import { eventually, User } from "./support.js";
 
 const edited = rc.replace("1 kOhm", "7 kOhm");
+const kept = (user) => user.page.locator('[data-kept="true"]').waitFor();
 const shows = (user, text) => eventually(async () => assert.equal(await user.text(), text));
 
 scenario(
@@ -14,7 +15,7 @@ scenario(
     await user.retype(edited);
     await user.page.reload();
     await shows(user, edited);
-    await user.page.locator('[data-kept="true"]').waitFor();
+    await kept(user);
 
     await server.stop();
     await server.start();
@@ -39,6 +40,74 @@ scenario(
     user.page.on("dialog", (question) => question.accept());
     await user.page.goto(server.address.href);
     await shows(user, edited);
+  },
+);
+
+scenario("two tabs on one file each keep their edits", { files: { "rc.xml": rc }, views: [] }, async (user, server) => {
+  const [second, theirs] = [await user.tab(server), rc.replace("1 uF", "9 uF")];
+  for (const [each, text] of [
+    [user, edited],
+    [second, theirs],
+  ]) {
+    await each.retype(text);
+    await kept(each);
+  }
+  await user.page.reload();
+  await shows(user, edited);
+  await second.page.close();
+
+  const other = await User.at(browser, server, { views: [] });
+  await shows(other, theirs);
+  await other.button("Show those").click();
+  await shows(other, edited);
+  await other.button("Save").click();
+  await eventually(() => assert.equal(server.read("rc.xml"), edited));
+  await other.button("Show those").click();
+  await shows(other, theirs);
+  await other.button("Take the disk's").click();
+  await eventually(() => assert.equal(server.shell("ls .galvo"), ""));
+  await other.context.close();
+});
+
+withServer(
+  "drafts are dropped only when the user says so",
+  { files: { "rc.xml": rc }, args: ["rc.xml"] },
+  async (server) => {
+    for (const [time, text] of ["older", "newer"].entries())
+      await server.ask("draft", {
+        draft: { id: text, name: "rc.xml", text, base: null, time, replaces: [] },
+        replaces: [],
+      });
+    const left = async () => (await server.ask("open", { name: "rc.xml" })).drafts.map((each) => each.text);
+    const user = await User.at(browser, server, { views: [] });
+    user.page.on("dialog", (question) => question.accept());
+    await user.button("Keep mine").click();
+    await user.button("Drop those").click();
+    await eventually(async () => assert.deepEqual(await left(), ["newer"]));
+    await user.button("galvo").click();
+    await user.button("Drop the unsaved edits of rc.xml").click();
+    await user.button("rc.xml").waitFor();
+    assert.deepEqual(await left(), []);
+    await user.context.close();
+  },
+);
+
+scenario(
+  "the gallery lists a new model that the server never had",
+  { files: { ".galvo/damaged.draft": '{"name": 1}' }, args: [], views: [] },
+  async (user, server) => {
+    await user.button("New schematic").click();
+    await user.pane("Text").waitFor();
+    await server.stop();
+    await user.retype(edited);
+    await user.page.close();
+    await server.start(["--port", server.address.port]);
+    const later = await user.tab(server);
+    await later.button("untitled.xml unsaved").click();
+    await shows(later, edited);
+    await later.button("Save").click();
+    await later.fill("File name", "filter 1.2");
+    await eventually(() => assert.equal(server.shell("cat 'filter 1.2.xml'; ls .galvo"), `${edited}damaged.draft\n`));
   },
 );
 

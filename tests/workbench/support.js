@@ -107,13 +107,20 @@ export class User {
     });
     user.context.setDefaultTimeout(patience);
     if (views) await user.context.addInitScript((ids) => (localStorage["galvo views"] ??= JSON.stringify(ids)), views);
-    user.page = await user.context.newPage();
-    user.page.on("pageerror", (fault) => user.faults.push(fault.stack));
-    user.page.on("console", (said) => /Content Security/.test(said.text()) && user.faults.push(said.text()));
-    user.page.on("request", (request) => user.requests.push(request.url()));
-    await user.page.goto(server.address.href);
-    await user.page.locator("main").waitFor();
-    return user;
+    return user.open(server);
+  }
+
+  /** Another tab of the same browser. */
+  tab = (server) => Object.assign(new User(), { context: this.context, faults: this.faults }).open(server);
+
+  async open(server) {
+    this.page = await this.context.newPage();
+    this.page.on("pageerror", (fault) => this.faults.push(fault.stack));
+    this.page.on("console", (said) => /Content Security/.test(said.text()) && this.faults.push(said.text()));
+    this.page.on("request", (request) => this.requests.push(request.url()));
+    await this.page.goto(server.address.href);
+    await this.page.locator("main").waitFor();
+    return this;
   }
 
   button = (name, within = this.page) => within.getByRole("button", { name, exact: true });

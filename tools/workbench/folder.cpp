@@ -37,14 +37,28 @@ Json text_on_disk(const std::string& name) {
 
 Json version_of(const Json& text) { return text.is_null() ? text : Json(digest(text)); }
 
-fs::path draft_file(const std::string& name) {
-  return reachable(fmt::format("{}/{}.draft", own_name, digest(name)));
+fs::path draft_file(const std::string& id) {
+  return reachable(fmt::format("{}/{}.draft", own_name, digest(id)));
 }
 
-/// Null if there is none, or it is damaged.
-Json draft_in(const fs::path& file) {
-  const Json draft = Json::parse(std::ifstream(file), nullptr, false);
-  return draft.is_object() && draft.contains("name") ? draft : Json();
+bool is_draft(const Json& found) {
+  const auto has = [&](const char* key) { return found.value(key, Json()).is_string(); };
+  return found.is_object() && has("id") && has("name") && has("text") &&
+         found.value("replaces", Json()).is_array();
+}
+
+/// All but those that are damaged.
+std::vector<Json> drafts_on_disk() {
+  std::vector<Json> drafts;
+  if (!is_within_confines(own_name)) return drafts;
+  std::error_code gone;
+  for (const auto& entry : fs::directory_iterator(own_name, gone)) {
+    if (entry.path().extension() != ".draft" || !fs::is_regular_file(entry.symlink_status(gone)))
+      continue;
+    Json found = Json::parse(std::ifstream(entry.path()), nullptr, false);
+    if (is_draft(found)) drafts.push_back(std::move(found));
+  }
+  return drafts;
 }
 
 /// A file whose lines end as on Windows is saved so again.
@@ -58,11 +72,10 @@ std::string with_line_ends_of(const fs::path& file, const std::string& text) {
 }
 
 bool may_be_model(const fs::path& file) {
-  static const std::set<std::string> extensions = {".xml", ".cir", ".sp", ".spice", ".net", ".ckt"};
   std::string extension = file.extension();
   std::ranges::transform(extension, extension.begin(),
                          [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  return extensions.contains(extension) && is_within_confines(file);
+  return std::ranges::count(model_extensions, extension) > 0 && is_within_confines(file);
 }
 
 std::set<std::string> models_on_disk() {
@@ -108,22 +121,15 @@ fs::path own_folder() {
 
 Json list_files(const Json& /*request*/) {
   std::set<std::string> drafts;
-  if (std::error_code none; is_within_confines(own_name)) {
-    for (const auto& entry : fs::directory_iterator(own_name, none)) {
-      if (entry.path().extension() != ".draft" || !fs::is_regular_file(entry.symlink_status()))
-        continue;
-      if (const Json draft = draft_in(entry); !draft.is_null())
-        drafts.insert(draft.at("name").get<std::string>());
-    }
-  }
+  for (const Json& draft : drafts_on_disk()) drafts.insert(draft.at("name").get<std::string>());
   return {{"files", models_on_disk()}, {"drafts", drafts}};
 }
 
 Json open_file(const Json& request) {
   const Json text = text_on_disk(request.at("name"));
-  return {{"text", text},
-          {"version", version_of(text)},
-          {"draft", draft_in(draft_file(request.at("name")))}};
+  std::vector<Json> drafts = drafts_on_disk();
+  std::erase_if(drafts, [&](const Json& draft) { return draft.at("name") != request.at("name"); });
+  return {{"text", text}, {"version", version_of(text)}, {"drafts", drafts}};
 }
 
 Json look_at_file(const Json& request) {
@@ -147,13 +153,11 @@ Json save_file(const Json& request) {
 }
 
 Json keep_draft(const Json& request) {
-  const fs::path file = draft_file(request.at("name"));
-  if (request.at("text").is_null()) {
-    fs::remove(file);
-  } else {
+  if (const Json& draft = request.at("draft"); !draft.is_null()) {
     static_cast<void>(own_folder());
-    save_text(as_line(request), file);
+    save_text(as_line(draft), draft_file(draft.at("id")));
   }
+  for (const std::string id : request.at("replaces")) fs::remove(draft_file(id));
   return Json::object();
 }
 

@@ -129,6 +129,7 @@ void answer(Connection& client, const Request& request, const Site& site) {
 std::string make_greeting(const ServeOptions& options) {
   Json greeting = describe_library();
   greeting["downloads"] = list_downloads();
+  greeting["extensions"] = model_extensions;
   greeting["file"] = options.file;
   greeting["folder"] = std::filesystem::current_path().string();
   return as_line(greeting);

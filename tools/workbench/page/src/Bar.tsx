@@ -7,18 +7,19 @@ import { Button, Dialog } from "./Button";
 import { canvasKeys, focusField, keyName } from "./canvas/keys";
 import { DownloadDialog } from "./files/DownloadDialog";
 import { downloadText } from "./files/downloads";
+import { draftFault, draftKept, otherDrafts } from "./files/drafts";
 import {
   conflict,
-  draftFault,
-  draftKept,
+  dropOtherDrafts,
   isEdited,
   isOnDisk,
   keepMine,
   saveAs,
   showGallery,
+  showNextDraft,
   takeTheirs,
 } from "./files/session";
-import { chosenDark, dark, fileName, notice } from "./state";
+import { chosenDark, dark, fileName, library, notice } from "./state";
 import { canRedo, canUndo, editor } from "./text/editor";
 
 const dialog = signal<"save" | "download" | "help" | null>(null);
@@ -48,11 +49,19 @@ export function onPageKey(event: KeyboardEvent) {
   action();
 }
 
+/** The ".2" of "filter 1.2" is no extension, and the gallery would not list that file. */
+function withExtension(typed: string) {
+  const own = /\.[^./]+$/.exec(fileName.value!)?.[0] ?? ".xml";
+  return [own, ...library.extensions].some((each) => typed.toLowerCase().endsWith(each.toLowerCase()))
+    ? typed
+    : typed + own;
+}
+
 function SaveDialog() {
   const obstacle = useSignal<{ name: string; version: string } | null>(null);
   const submit = async (form: HTMLFormElement) => {
     const typed = form.querySelector("input")!.value.trim();
-    const name = /\.[^./]+$/.test(typed) ? typed : typed + (/\.[^./]+$/.exec(fileName.value!)?.[0] ?? ".xml");
+    const name = withExtension(typed);
     const version = await saveAs(name, obstacle.value?.name === name ? obstacle.value.version : null);
     if (version === null) close();
     else obstacle.value = { name, version };
@@ -169,9 +178,22 @@ export function Banner() {
       </p>
     );
   }
-  return draftFault.value && isEdited.value ? (
+  if (draftFault.value && isEdited.value) {
+    return (
+      <p class="banner" role="alert">
+        Only this browser has your unsaved edits. {draftFault.value} {rescue}
+      </p>
+    );
+  }
+  const drop = () => confirm(`Drop the other unsaved edits of ${fileName.value}?`) && void dropOtherDrafts();
+  return otherDrafts.value.length > 0 ? (
     <p class="banner" role="alert">
-      Only this browser has your unsaved edits. {draftFault.value} {rescue}
+      {fileName.value} has other unsaved edits too, from another tab.
+      <Button tip="These are kept" onClick={() => void showNextDraft()}>
+        Show those
+      </Button>
+      <Button onClick={drop}>Drop those</Button>
+      <Button onClick={() => (otherDrafts.value = [])}>Leave them</Button>
     </p>
   ) : null;
 }

@@ -50,6 +50,8 @@ export interface Greeting {
   wall: string;
   examples: { name: string; text: string }[];
   downloads: { id: string; group: string; title: string; extensions: string[] }[];
+  /** Of the files that the gallery lists. */
+  extensions: string[];
   file: string;
   folder: string;
 }

@@ -25,18 +25,32 @@ export function remembered<Value>(key: string, usual: Value) {
   return kept;
 }
 
-export function recall<Value>(key: string) {
+/** One is shared by all tabs, and the other is this tab's. */
+type Store = "localStorage" | "sessionStorage";
+
+export function recall<Value>(key: string, store: Store = "localStorage") {
   try {
-    return JSON.parse(localStorage.getItem(`galvo ${key}`) ?? "null") as Value | null;
+    return JSON.parse(window[store].getItem(`galvo ${key}`) ?? "null") as Value | null;
   } catch {
     return null;
   }
 }
 
-export function remember(key: string, value: unknown) {
+export function recallAll<Value>(prefix: string) {
   try {
-    if (value === null) localStorage.removeItem(`galvo ${key}`);
-    else localStorage.setItem(`galvo ${key}`, JSON.stringify(value));
+    return Object.entries<string>(localStorage)
+      .filter(([key]) => key.startsWith(`galvo ${prefix}`))
+      .map(([, value]) => JSON.parse(value) as Value);
+  } catch {
+    return [];
+  }
+}
+
+export function remember(key: string, value: unknown, store: Store = "localStorage") {
+  try {
+    // A value that there is no room for must not leave an older one in its place.
+    window[store].removeItem(`galvo ${key}`);
+    if (value !== null) window[store].setItem(`galvo ${key}`, JSON.stringify(value));
   } catch {
     // The server has its own copy of what matters.
   }

@@ -1,33 +1,32 @@
-// The open file: opening, saving, the draft of what is not saved, and changes on the disk.
-//
-// A draft is kept in two places. The browser's is written at once, and outlives a reload or a
-// server that is down. The server's outlives the browser, and a change of port.
+// The open file: opening, saving, and changes on the disk.
 
 import { batch, computed, effect, signal } from "@preact/signals";
 import { call, connected, reasonOf } from "../api";
 import { choose, fitting } from "../canvas/tools";
 import { select } from "../model/actions";
 import { contents, diagnostics, forgetModel, otherFiles, sliding } from "../model/live";
-import { fileName, library, notice, recall, remember, text } from "../state";
+import { fileName, library, notice, text } from "../state";
 import { editor, startEditing } from "../text/editor";
 import { forgetSliders } from "../views/Sliders";
 import { keepSettings, recallSettings } from "../views/view";
-
-/** A version is null if there is no such file. */
-type Version = string | null;
-
-interface Draft {
-  name: string;
-  text: string;
-  /** The version that was edited. */
-  base: Version;
-  time: number;
-}
+import {
+  draftFault,
+  draftsInBrowser,
+  draftsOf,
+  dropDrafts,
+  keepDraft,
+  leaveDraft,
+  otherDrafts,
+  sendDraft,
+  takeUpDraft,
+  type Draft,
+  type Version,
+} from "./drafts";
 
 interface Opened {
   text: string | null;
   version: Version;
-  draft: Draft | null;
+  drafts: Draft[];
 }
 
 /** What the text was when it was last opened or saved, if that is known, and the version of the file then. */
@@ -37,15 +36,10 @@ export const isOnDisk = computed(() => clean.value.version !== null);
 
 /** Set while the file on the disk has changed under unsaved edits. */
 export const conflict = signal<{ version: Version } | null>(null);
-/** Why the server could not keep the last draft. */
-export const draftFault = signal<string | null>(null);
-/** Whether the server has the draft of the text as it now is, or needs none. */
-export const draftKept = signal(true);
 /** It counts the files that have been opened. */
 export const openings = signal(0);
 
 const pathOf = (name: string) => `${library.folder}/${name}`;
-const draftKey = (name: string) => `draft ${pathOf(name)}`;
 
 /** Work on files is done in turn, so that no draft overtakes a save. */
 let lastTurn: Promise<unknown> = Promise.resolve();
@@ -53,32 +47,11 @@ function inTurn(work: () => Promise<unknown>) {
   return (lastTurn = lastTurn.then(work).catch((fault) => (notice.value = { text: reasonOf(fault), failed: true })));
 }
 
-/** The file whose draft this page has made or taken up. Another page's is not dropped by opening or leaving the file. */
-let drafted: string | null = null;
-let unsent: Draft | { name: string; text: null } | null = null;
-
-async function sendDraft() {
-  const draft = unsent;
-  if (!draft) return;
-  try {
-    await call("draft", draft);
-    if (unsent === draft) [unsent, draftKept.value] = [null, true];
-    draftFault.value = null;
-  } catch (fault) {
-    draftFault.value = reasonOf(fault);
-  }
-}
-
 function keepDrafts() {
   const name = fileName.value;
   if (name === null || sliding.value) return;
-  const draft = isEdited.value ? { name, text: text.value, base: clean.value.version, time: Date.now() } : null;
-  if (!draft && drafted !== name) return;
-  drafted = draft && name;
-  remember(draftKey(name), draft);
-  unsent = draft ?? { name, text: null };
-  draftKept.value = false;
-  const timer = setTimeout(() => void inTurn(sendDraft), draft ? 400 : 0);
+  keepDraft(isEdited.value ? { name, text: text.value, base: clean.value.version } : null);
+  const timer = setTimeout(() => void inTurn(sendDraft), isEdited.value ? 400 : 0);
   return () => clearTimeout(timer);
 }
 
@@ -113,15 +86,11 @@ function firstText(name: string) {
 }
 
 /** A file that is not on the disk, and has no draft, starts as `first`. */
-async function load(name: string, first?: string) {
+async function load(name: string, { first = firstText(name), nextDraft = false } = {}) {
   await sendDraft();
-  const { text: saved, version, draft: theirs } = await call<Opened>("open", { name });
-  const [draft] = [theirs, recall<Draft>(draftKey(name))]
-    .filter((each) => each !== null)
-    .sort((a, b) => b.time - a.time);
-  const fresh = first ?? firstText(name);
-  drafted = draft ? name : null;
-  if (!draft || draft.text === saved) return show(name, saved ?? fresh, { text: saved ?? fresh, version });
+  const { text: saved, version, drafts } = await call<Opened>("open", { name });
+  const draft = takeUpDraft(name, saved, drafts, nextDraft);
+  if (!draft) return show(name, saved ?? first, { text: saved ?? first, version });
   show(name, draft.text, { text: draft.base === version ? saved : null, version: draft.base });
   notice.value = { text: "Your unsaved edits are back." };
   if (draft.base !== version && version !== null) conflict.value = { version };
@@ -129,25 +98,32 @@ async function load(name: string, first?: string) {
 
 export const openFile = (name: string) => inTurn(async () => (await load(name), setAddress(name)));
 
-export const listFiles = () => call<{ files: string[]; drafts: string[] }>("list");
+export const showNextDraft = () => inTurn(() => load(fileName.peek()!, { nextDraft: true }));
+export const dropOtherDrafts = () => inTurn(() => dropDrafts(otherDrafts.peek()));
+
+/** Its drafts include those that the server was not there to take. */
+export async function listFiles() {
+  const { files, drafts } = await call<{ files: string[]; drafts: string[] }>("list");
+  return { files, drafts: [...drafts, ...draftsInBrowser().map((each) => each.name)] };
+}
 
 /** Under a name that no file or draft has yet. What exists nowhere else counts as `edited` from the start. */
 export function openNew(wanted: string, first: string, edited = false) {
   return inTurn(async () => {
     const taken = async (name: string) => {
-      const { version, draft } = await call<Opened>("open", { name });
-      return version !== null || draft !== null || recall(draftKey(name)) !== null || name === fileName.peek();
+      const { version, drafts } = await call<Opened>("open", { name });
+      return version !== null || draftsOf(name, drafts).length > 0 || name === fileName.peek();
     };
     let name = wanted;
     for (let count = 2; await taken(name); ++count) name = wanted.replace(/(\.[^./]*)?$/, `-${count}$1`);
-    await load(name, first);
+    await load(name, { first });
     if (edited) clean.value = { text: null, version: null };
     setAddress(name);
   });
 }
 
 export const showGallery = () =>
-  inTurn(async () => (await sendDraft(), show(null, "", { text: "", version: null }), setAddress(null)));
+  inTurn(async () => (await sendDraft(), leaveDraft(), show(null, "", { text: "", version: null }), setAddress(null)));
 
 /** Under another name, an existing file is replaced only if it is the version `over`. Gives the version that stood in the way. */
 export async function saveAs(name: string, over: Version) {
@@ -160,11 +136,7 @@ export async function saveAs(name: string, over: Version) {
       base: name === old ? clean.peek().version : over,
     });
     if (!saved) return name === old ? (conflict.value = { version }) : (obstacle = version);
-    if (name !== old) {
-      [unsent, drafted] = [null, name];
-      remember(draftKey(old), null);
-      await call("draft", { name: old, text: null });
-    }
+    if (name !== old) otherDrafts.value = [];
     batch(() => ([fileName.value, clean.value, conflict.value] = [name, { text: saving, version }, null]));
     notice.value = { text: `Saved ${name}.` };
     setAddress(name, true);
@@ -190,7 +162,7 @@ export function keepMine() {
 }
 
 export const discardDraft = (name: string) =>
-  inTurn(async () => (remember(draftKey(name), null), call("draft", { name, text: null })));
+  inTurn(async () => dropDrafts(draftsOf(name, (await call<Opened>("open", { name })).drafts)));
 
 async function lookAtDisk() {
   const name = fileName.peek();
