@@ -111,3 +111,62 @@ scenario("a pin that is put down on another is joined to it", { files: { "new.xm
     ),
   );
 });
+
+scenario("a wall is heated from an empty page", { views: ["measures"] }, async (user) => {
+  await user.button("New schematic").click();
+  await user.place("heat source", -6, 0);
+  await user.place("thermal resistance", 0, -3);
+  await user.place("temperature source", 6, 0);
+  await user.wire(["Q1", 1], ["R1", 0]);
+  await user.wire(["R1", 1], ["T1", 0]);
+  await user.button("Probe").click();
+  await user.page.mouse.click(...(await user.centre(user.pin("R1", 0))));
+  await user.settled();
+  // 20 degC + 10 W x 2 K/W
+  assert.match(await user.cell("Measures", "final("), /^40 /);
+});
+
+const named = (angle, body, block) => `<netlist>
+<include library="pid"/>
+<coordinate name="${angle}"/>
+<body name="${body}" mass="1" x="2 m/s * t + sin(${angle})" y="-cos(${angle})"/>
+<point name="tip" on="${body}" x="1"/>
+<torsion-spring name="k" nodes="${angle} 0" torque="x^3"/>
+<instance name="${block}" of="pid" in="x(${angle})"/>
+<probe name="p" value="2 * ${block}.out + ${angle}"/>
+</netlist>`;
+
+scenario(
+  "a coordinate, a body and a block are renamed wherever they are read, but not a law's own x",
+  { files: { "m.xml": named("s", "bob", "C") }, views: [] },
+  async (user) => {
+    for (const [tag, label, name] of [
+      ["coordinate", "coordinate", "x"],
+      ["coordinate", "coordinate", "swing"],
+      ["body", "body", "weight"],
+      ["instance", "pid", "control"],
+    ]) {
+      await user.page.locator(".cm-line", { hasText: `<${tag}` }).click({ position: { x: 30, y: 5 } });
+      await user.fill(label, name);
+    }
+    assert.equal(await user.text(), named("swing", "weight", "control"));
+  },
+);
+
+const coupled = `<netlist>
+<inductor name="La" nodes="a 0" value="1" draw-at="0 0 90"/>
+<inductor name="Lb" nodes="b 0" value="1" draw-at="12 0 90"/>
+<mutual-inductance name="K" inductors="La Lb" k="0.5" draw-at="6 0"/>
+<npn name="Q" nodes="a b 0" draw-at="22 0 flip"/>
+</netlist>`;
+
+scenario(
+  "a copied coupling is of the copied coils, and a label keeps off a flipped base",
+  { files: { "m.xml": coupled }, views: [] },
+  async (user) => {
+    assert.ok((await user.centre(user.part("Q").locator(".name")))[0] < (await user.body("Q"))[0]);
+    await user.page.locator(".surface").focus();
+    await user.keys("Control+a", "Control+d");
+    assert.match(await user.text(), /name="K1" inductors="La1 Lb1"/);
+  },
+);

@@ -106,3 +106,11 @@ scenario(
     await eventually(async () => assert.ok((await shift()) < -5));
   },
 );
+
+scenario(
+  "a slider shows its number's unit, and no more of the formula",
+  { files: { "rc.xml": rc.replace("10 V", "3 V*sin(50 Hz*t)").replace("1 kOhm", "2 V*s/(A*s)") }, views: ["sliders"] },
+  async (user) => {
+    assert.deepEqual(await user.pane("Sliders").locator("output").allTextContents(), ["3 V", "2 V*s/(A*s)", "1 uF"]);
+  },
+);

@@ -67,3 +67,12 @@ withServer("every download that is offered can be made", {}, async (server) => {
   }
   assert.equal(server.shell("find . -mindepth 1"), "./.galvo\n");
 });
+
+scenario("exported code has the name of its file", { files: { "2 low-pass.xml": rc }, views: [] }, async (user) => {
+  await user.button("Download…").click();
+  const made = async (extension) => String(await user.download(() => user.button(extension).click()));
+  assert.match(await made("mo"), /^model model_2_low_pass_modelica\b/m);
+  await user.page.getByText("-o model_2_low_pass_modelica.mo").waitFor();
+  assert.match(await made("c"), /int model_2_low_pass_code_step\(/);
+  assert.match(await made("fmu"), /^PK[^]*modelDescription\.xml/);
+});

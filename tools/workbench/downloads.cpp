@@ -81,6 +81,19 @@ std::string as_operand(const std::string& name) {
   return name.starts_with('-') ? "./" + name : name;
 }
 
+/// Modelica's tools want a file to have the name of its model, and C takes its names from it too.
+std::string as_identifier(const std::string& words) {
+  std::string name;
+  for (const char c : words) {
+    if (std::isalnum(static_cast<unsigned char>(c)) != 0) {
+      name += c;
+    } else if (!name.empty() && name.back() != '_') {
+      name += '_';
+    }
+  }
+  return std::isdigit(static_cast<unsigned char>(name[0])) != 0 ? "model_" + name : name;
+}
+
 std::string bytes_in(const std::filesystem::path& file) {
   std::ostringstream bytes;
   bytes << std::ifstream(file, std::ios::binary).rdbuf();
@@ -140,7 +153,9 @@ JobResult download(const Json& request, const ServeOptions& options,
   if (std::ranges::count(words_of(find_download(id).extensions), extension) == 0)
     throw InputError(fmt::format("that result cannot be a '.{}' file", extension));
   const std::filesystem::path model = request.at("name").get<std::string>();
-  const std::string name = fmt::format("{}_{}.{}", model.stem().string(), id, extension);
+  const std::string stem = fmt::format("{}_{}", model.stem().string(), id);
+  const bool is_code = extension == "mo" || extension == "c";
+  const std::string name = fmt::format("{}.{}", is_code ? as_identifier(stem) : stem, extension);
   // Measures go to the standard output, and -o would take the waveforms.
   const bool printed = id == "measures";
   auto arguments = arguments_of(id, request);

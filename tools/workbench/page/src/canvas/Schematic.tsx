@@ -73,11 +73,13 @@ function PartView(marks: Marks) {
   const above = contacts.every(({ way, at }) => way.y >= 0 || Math.abs(at.x - part.place.at.x) >= 2);
   // A label leans away from a wire that goes up on one side.
   const lean = contacts.reduce((sum, { way, at }) => sum + (way.y < 0 ? at.x - part.place.at.x : 0), 0);
+  // One beside it is on the right, unless only that side has a wire.
+  const side = contacts.reduce((sum, { way, at }) => sum + (at.y === part.place.at.y ? way.x : 0), 0) > 0 ? -1 : 1;
   const { x, y } = above
     ? { x: centre.x - (lean * square) / 2, y: centre.y - reach.y - 9 - height }
-    : { x: centre.x + reach.x + 8, y: centre.y + 5 - height / 2 };
+    : { x: centre.x + side * (reach.x + 8), y: centre.y + 5 - height / 2 };
   return (
-    <g data-part={part.name} text-anchor={above ? "middle" : "start"}>
+    <g data-part={part.name} text-anchor={above ? "middle" : side > 0 ? "start" : "end"}>
       <Halo {...marks} />
       <Symbol svg={part.symbol!.svg} place={part.place} />
       {contacts.map((contact) => contact.node === "0" && <Ground contact={contact} />)}

@@ -239,10 +239,12 @@ export function paste() {
       copy.parts.flatMap(({ attributes }) => wordsOf(attributes.nodes ?? "")).map((node) => [node, ""]),
     );
     for (const node of nodes.keys()) nodes.set(node, /^(0|gnd|ground)$/i.test(node) ? node : fresh("n"));
-    const renamed = (key: string, value: string) =>
-      key === "nodes"
-        ? value.replace(/[^\s,]+/g, (node) => nodes.get(node)!)
+    const renamed = (key: string, value: string) => {
+      const list = key === "nodes" || key === "heat" ? nodes : key === "inductors" ? names : null;
+      return list
+        ? value.replace(/[^\s,]+/g, (word) => list.get(word) ?? word)
         : mapArguments(value, (word) => (word === "t" ? word : (nodes.get(word) ?? names.get(word) ?? word)));
+    };
     for (const { tag, attributes, place } of copy.parts) {
       const values = Object.fromEntries(Object.entries(attributes).map(([key, value]) => [key, renamed(key, value)]));
       own.add(tag, {

@@ -10,6 +10,7 @@ import {
   type Sketch,
   type Stroke,
 } from "../api";
+import { parsed } from "../state";
 import { isPart, valueOf, wordsOf, type Element } from "../text/parse";
 import { infoFor } from "./catalogue";
 import { oriented, plus, readPlace } from "./geometry";
@@ -116,7 +117,7 @@ export function reachOf(part: Part): Cell {
 
 /** What is written under its name: the attribute that defines it. */
 export function caption({ element, info }: Part) {
-  if (element.tag === "instance") return element.attributes.has("nodes") ? valueOf(element, "of") : "";
+  if (element.tag === "instance") return parsed.peek().kind === "bondgraph" ? "" : valueOf(element, "of");
   const defining =
     [...element.attributes].find(([key]) => key === "value") ??
     [...element.attributes].find(([key]) => !/^(name|nodes|draw-at|type|domains?|heat)$/i.test(key));

@@ -2,12 +2,13 @@
 
 import { library } from "../state";
 import type { Edit } from "../text/edit";
+import { numeral } from "../text/numbers";
 import { inScope, valueOf, wordsOf, type Element } from "../text/parse";
 import { nodeKey } from "./board";
 
 const nodeLists = /^(nodes|heat)$/i;
-const partLists = /^(from|to|inductors|parts|body)$/i;
-const noFormula = /^(name|of|file|unit|draw-at|library)$/i;
+const partLists = /^(from|to|inductors|parts|body|over)$/i;
+const noFormula = /^(name|of|file|unit|draw-at|library|axis|axes)$/i;
 
 const ofNodes = new Set(["a", ...library.domains.flatMap(({ signals }) => [signals[0], signals[2]])]);
 const ofParts = new Set([
@@ -45,22 +46,41 @@ export function namesReadBy(formula: string) {
   return names;
 }
 
+/** Changes each name that stands by itself in a formula, but for functions and the units of numbers. */
+function mapValues(formula: string, change: (name: string) => string) {
+  const words = new RegExp(String.raw`${numeral.source}|(?<name>[\p{L}_][\p{L}\d_.]*)(?<call>\s*\()?`, "giu");
+  return formula.replace(words, (all: string, ...rest: unknown[]) => {
+    const { name, call } = rest.at(-1) as { name?: string; call?: string };
+    return name && !call ? change(name) : all;
+  });
+}
+
+/** Whether an attribute may be a law, in which a variable of the part hides any other of its name. */
+const mayBeLaw = (tag: string, key: string) =>
+  key !== "value" && !/^(instance|body|point|marker|coordinate|signal|sampled|probe|measure)$/.test(tag);
+const isLawVariable = (name: string) => /^([efipqvxT]\d*|heat|impulse)$/.test(name) || ofParts.has(name);
+
 function rewrite(
   edit: Edit,
   lists: RegExp,
   inList: (name: string) => string,
-  inCall: (name: string, call: string) => string,
+  inFormula: (formula: string, isLaw: boolean) => string,
 ) {
-  const changed = (key: string, value: string) =>
-    lists.test(key) ? value.replace(/[^\s,]+/g, inList) : noFormula.test(key) ? value : mapArguments(value, inCall);
+  const changed = (tag: string, key: string, value: string) =>
+    lists.test(key)
+      ? value.replace(/[^\s,]+/g, inList)
+      : noFormula.test(key)
+        ? value
+        : inFormula(value, mayBeLaw(tag, key));
   for (const element of inScope(edit.root)) {
     for (const key of element.attributes.keys()) {
       const value = edit.get(element, key);
-      if (changed(key, value) !== value) edit.set(element, key, changed(key, value));
+      const next = changed(element.tag, key, value);
+      if (next !== value) edit.set(element, key, next);
     }
   }
-  for (const { attributes } of edit.added) {
-    for (const [key, value] of Object.entries(attributes)) attributes[key] = changed(key, value);
+  for (const { tag, attributes } of edit.added) {
+    for (const [key, value] of Object.entries(attributes)) attributes[key] = changed(tag, key, value);
   }
 }
 
@@ -68,8 +88,8 @@ export function renameNode(edit: Edit, old: string, name: string) {
   const change = (word: string) => (nodeKey(word, edit.root) === old ? name : word);
   // Of a node and a part with one name, flux() reads the part.
   const isPart = edit.root.children.some((each) => each.name === old && each.attributes.has("nodes"));
-  rewrite(edit, nodeLists, change, (word, call) =>
-    ofNodes.has(call) && !(isPart && call === "flux") ? change(word) : word,
+  rewrite(edit, nodeLists, change, (formula) =>
+    mapArguments(formula, (word, call) => (ofNodes.has(call) && !(isPart && call === "flux") ? change(word) : word)),
   );
   // A probe of ground shows nothing, and two of one name are an error.
   const seen = new Set<string>();
@@ -84,9 +104,21 @@ export function renamePart(edit: Edit, element: Element, name: string) {
   const old = element.name;
   const change = (word: string) => (word === old || word.startsWith(`${old}.`) ? name + word.slice(old.length) : word);
   const isNode = inScope(edit.root).some((each) => nodesIn(each).includes(old));
-  rewrite(edit, partLists, change, (word, call) =>
-    ofParts.has(call) && !(isNode && ofNodes.has(call) && call !== "flux") ? change(word) : word,
+  const inCall = (word: string, call: string) =>
+    ofParts.has(call) && !(isNode && ofNodes.has(call) && call !== "flux") ? change(word) : word;
+  // A formula reads a coordinate or a signal by its name alone, and what is in an instance as "C.out".
+  const isValue = /^(coordinate|signal|sampled)$/.test(element.tag);
+  const alone = (word: string) => (isValue || word !== old ? change(word) : word);
+  // A law that the change could give another meaning is left, so at worst it shows a mistake.
+  const isHidden = isValue && [old, name].some(isLawVariable);
+  rewrite(edit, partLists, change, (formula, isLaw) =>
+    mapValues(mapArguments(formula, inCall), isLaw && isHidden ? (word) => word : alone),
   );
+  if (element.tag === "coordinate") renameNode(edit, old, name);
+  // The `on` of a switch is a resistance.
+  for (const each of inScope(edit.root)) {
+    if (each.tag !== "switch" && edit.get(each, "on") === old) edit.set(each, "on", name);
+  }
   edit.set(element, "name", name);
 }
 

@@ -18,9 +18,15 @@ export interface Numeral extends Range {
   whole: boolean;
 }
 
+/** Such as mV or m^-2, but not the name of a function. */
+const factor = String.raw`[\p{L}°%][\p{L}\d²³]*(?:\^-?\d+)?(?![\p{L}\d_(])`;
+const unitPattern = String.raw` ?${factor}(?:[*·/](?!t\b|pi\b)(?:${factor}|\(${factor}(?:[*·/]${factor})*\)))*`;
+
 /** Not the digits of a name, of a power, or of a code such as 4k7 or 0,47. Then its unit. */
-const numeral =
-  /(?<![\p{L}\d_.^]|\^-|\d,)((?:^-)?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)(?![\d.]|,\d|[a-z]\d)( ?[\p{L}°%][^\s,()]*)?/giu;
+export const numeral = new RegExp(
+  String.raw`(?<![\p{L}\d_.^]|\^-|\d,)((?:^-)?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)(?![\d.]|,\d|[a-z]\d)(${unitPattern})?`,
+  "giu",
+);
 
 const noQuantity = /^(name|nodes|draw-at|of|type|heat|inductors|domains?|body|from|to|closed0|rotation)$/i;
 

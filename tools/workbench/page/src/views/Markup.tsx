@@ -30,7 +30,7 @@ function lookIn(holder: HTMLElement): Look {
       grid: line,
       ticks: { ...line, size: 3 },
     },
-    padding: [6, 18, 0, 0],
+    padding: [6, 24, 0, 0],
     x: { size: axis },
     y: { size: 46, space: 22 },
   };

@@ -91,7 +91,8 @@ const Slider = memo(({ id, part, label, shown, position }: SliderProps) => (
 ));
 
 export function Sliders() {
-  const { text } = parsed.value;
+  const { text, root, kind } = parsed.value;
+  if (!root && kind !== "deck") return <p class="empty">The sliders are back once the text is mended.</p>;
   if (sliders.value.length === 0) return <p class="empty">Each value that is a number gets a slider here.</p>;
   return (
     <div class="sliders">
