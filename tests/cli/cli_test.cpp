@@ -50,11 +50,12 @@ TEST_F(CommandLine, AResultThatIsNotSureIsWrittenAndExitsWithThree) {
   EXPECT_THAT(folder.read("old.csv"), testing::StartsWith("v(a),"));
 }
 
+// `serve` runs until it is stopped, and has tests of its own.
 TEST_F(CommandLine, EveryExampleInTheHelpRuns) {
   EXPECT_EQ(shell("ln -s '" GALVO_ROOT "/netlists' . && for c in '' $($G --help | sed -n "
                   "'/^Subcommands/,/^$/s/^  \\([a-z]*\\) .*/\\1/p'); do "
-                  "$G $c --help; done | sed -n 's/^  galvo /$G /p' >examples && G=$G sh -e "
-                  "examples >/dev/null && wc -l <examples"),
+                  "$G $c --help; done | sed -n '/galvo serve/d; s/^  galvo /$G /p' >examples && "
+                  "G=$G sh -e examples >/dev/null && wc -l <examples"),
             0)
       << err;
   EXPECT_GT(std::stoi(out), 10);
