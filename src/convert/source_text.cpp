@@ -167,6 +167,25 @@ SourceText::Fitted SourceText::fit_call(Sym e) {
   return {e.algebra().call(function, x, e->tag), result};
 }
 
+/// A named signal may have had no unit, through a bare number in its formula. That is written with
+/// units, so whatever reads the signal must allow for the one that it gains.
+std::optional<Dimension> SourceText::dimension_of_symbol(Sym e) {
+  if (const auto own = dimension_of(e.symbol().unit)) return own;
+  const std::string code = e.symbol().name.code;
+  const auto named = std::ranges::find_if(generalised_.named, [&](const NamedFormula& each) {
+    const std::string& name = each.symbol.symbol().name.code;
+    return code == name || code == "previous(" + name + ")";
+  });
+  if (named == generalised_.named.end()) return std::nullopt;
+  // The entry is made first, since a signal may read itself.
+  const std::string name = named->symbol.symbol().name.code;
+  if (of_signals_.emplace(name, std::nullopt).second) {
+    const auto found = fit(named->value, {}).dimension;
+    if (found != si::one) of_signals_[name] = found;
+  }
+  return of_signals_[name];
+}
+
 SourceText::Fitted SourceText::fit_term(Sym term, const std::optional<Dimension>& wanted) {
   Algebra& algebra = generalised_.algebra;
   std::optional<Dimension> dimension = si::one;
@@ -177,7 +196,7 @@ SourceText::Fitted SourceText::fit_term(Sym term, const std::optional<Dimension>
     if (base.is(Shape::Call)) next = fit_call(base);
     if (base.is(Shape::Sum)) next = fit(base, {});
     if (base.is(Shape::Symbol) && base != algebra.pi && base != algebra.time) {
-      next.dimension = dimension_of(base.symbol().unit);
+      next.dimension = dimension_of_symbol(base);
       if (next.dimension) next.dimension = *next.dimension * si::hertz.pow(base->order / 2.0);
     }
     factors.push_back({next.e, power});
@@ -283,7 +302,7 @@ void SourceText::add_band() {
 void SourceText::add_named() {
   for (const NamedFormula& each : generalised_.named) {
     const Symbol symbol = each.symbol.symbol();
-    const auto dimension = dimension_of(symbol.unit);
+    const auto dimension = dimension_of_symbol(each.symbol);
     auto& attributes = add(each.period ? "sampled" : "signal").attributes;
     attributes.emplace_back("name", symbol.name.code);
     if (each.period) attributes.emplace_back("period", formula(each.period, si::second));

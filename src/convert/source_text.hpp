@@ -60,6 +60,7 @@ class SourceText {
   Fitted fit(Sym e, std::optional<Dimension> wanted);
   Fitted fit_term(Sym term, const std::optional<Dimension>& wanted);
   Fitted fit_call(Sym e);
+  std::optional<Dimension> dimension_of_symbol(Sym e);
   Fitted fit_alike(std::vector<Sym>& terms, std::optional<Dimension> wanted);
   [[nodiscard]] std::string literal(const symbolic::Rational& size, const std::string& unit,
                                     bool alone) const;
@@ -75,6 +76,7 @@ class SourceText {
   std::vector<Sym> used_;
   std::unordered_map<Sym, std::pair<std::optional<Dimension>, std::string>, symbolic::Hash>
       written_;
+  std::unordered_map<std::string, std::optional<Dimension>> of_signals_;
   std::set<std::string, std::less<>> names_;  // of the symbols that are spelt like a unit
   std::size_t seen_ = 0;                      // how many symbols have been looked at for those
   bool lone_number_ = false;                  // whether that is all of the current formula
