@@ -63,7 +63,7 @@ class Assembler {
     }
     add_gimbals(basis_, instances_, lowering_, builder_);
     add_series(builder_.equations, false);
-    steady_.add_all(options_.stage == Stage::Run);
+    steady_.add_all(dae_.for_run);
     add_readings();
     for (const CoupledCoils& group : find_coupled_coils(network_)) {
       if (!group.modes.empty()) use_modes(group);
@@ -370,7 +370,8 @@ class Assembler {
 Dae assemble(const Network& network, const AssemblyOptions& options) {
   Dae dae{.labels = std::make_shared<Origin>(network, options),
           .unknowns = {Unknown{}},
-          .for_run = options.stage == Stage::Run,
+          // The stages that find a run's start must have that run's unknowns.
+          .for_run = !is_biased(options.stage),
           .posed = std::ranges::any_of(network.signatures, [](const Signature& signature) {
             return signature.type->wiring == Wiring::Derived;
           })};
