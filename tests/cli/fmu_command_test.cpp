@@ -1,3 +1,6 @@
+#include <cmath>
+
+#include "convert/fmu/draft.hpp"
 #include "support/command_line.hpp"
 
 namespace galvo::test {
@@ -35,6 +38,27 @@ TEST_F(FmuCommand, AModelThatCannotBeCheckedIsNotSure) {
   EXPECT_EQ(shell("$G convert away.xml --to fmu -o away.fmu"), 3);
   EXPECT_THAT(err, mentions("not sure of the FMU"));
   EXPECT_EQ(shell("$G convert away.xml --to fmu --stop 0.5s -o away.fmu"), 0) << err;
+}
+
+TEST_F(FmuCommand, TheRangesOfThreeCouplingsHoldTogether) {
+  const std::string coils = R"x(
+      <inductor name="A" nodes="a 0" value="1" i0="1"/> <resistor name="Ra" nodes="a 0" value="1"/>
+      <inductor name="B" nodes="b 0" value="1"/> <resistor name="Rb" nodes="b 0" value="1"/>
+      <inductor name="C" nodes="c 0" value="1"/> <resistor name="Rc" nodes="c 0" value="1"/>
+      <mutual-inductance name="K1" inductors="A B" k="0.3"/>
+      <mutual-inductance name="K2" inductors="A C" k="0.3"/>
+      <mutual-inductance name="K3" inductors="B C" k="0.1"/> <transient stop="1"/>)x";
+  const fmu::Draft draft = fmu::compile_model(model(coils).network(), {}, 1, {});
+  std::vector<double> highest;
+  for (const fmu::ModelVariable& each : draft.model.variables) {
+    if (each.name.ends_with(".k")) highest.push_back(each.most);
+  }
+  ASSERT_EQ(highest.size(), 3);
+  // With the third at zero, two couplings are passive if their squares sum to less than 1.
+  for (std::size_t k = 0; k < 3; ++k) {
+    EXPECT_LT(std::hypot(highest[k], highest[(k + 1) % 3]), 1.001);
+    EXPECT_GT(highest[k], 0.5);
+  }
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "expr/rewrite.hpp"
 #include "expr/value_trace.hpp"
@@ -24,6 +25,12 @@ constexpr std::array trial_factors = {4.0, 1e3};
 constexpr double least_factor = 1e-9;
 /// These find a bound to about three digits.
 constexpr int bound_bisections = 12;
+/// The bounds of this many values are tried in every combination, and those of more in a sample.
+constexpr std::size_t most_combined = 6;
+/// Bounds that the model does not allow together keep this share of their distance from its values.
+constexpr double narrowing = 0.8;
+/// After this many such steps, a bound is within a thousandth of where it started from the value.
+constexpr int most_narrowings = 32;
 /// Corners that are closer than this share of their time need more digits than a formula has.
 constexpr double narrowest_piece = 1e-9;
 
@@ -147,6 +154,7 @@ class SettingFinder {
       admit(acting);
     }
     for (std::size_t k = 0; k < found_.parameters.size(); ++k) find_bounds(k);
+    narrow_bounds();
     for (const Setting& each : all) {
       if (each.declared && std::ranges::count(found_.parameters, each.key, &Setting::key) == 0)
         found_.constants.push_back(each);
@@ -274,6 +282,60 @@ class SettingFinder {
       near = -endless;
     setting.least = std::min({near, far, setting.value});
     setting.most = std::max({near, far, setting.value});
+    if (up || (down && *down != least_factor)) bounded_.push_back(k);
+  }
+
+  /// Whether the FMU would run with values that the model refuses.
+  bool is_overlooked(std::span<const double> values) const {
+    return found_.formulas.at(values) && !compile_at(found_.parameters, values);
+  }
+
+  /// Each bounded value at its upper or its lower bound, as the bits of `choice` say. A side that
+  /// is open, or ends at zero, is taken at a trial factor.
+  std::vector<double> corner(std::uint64_t choice) const {
+    std::vector<double> values = generic_values(found_.parameters, 0);
+    for (std::size_t j = 0; j < bounded_.size(); ++j) {
+      const Setting& each = found_.parameters[bounded_[j]];
+      const bool is_upper = (choice >> (j % 64) & 1U) != 0;
+      double& value = values[bounded_[j]];
+      const double factor =
+          is_upper == (value > 0) ? trial_factors.back() : 1 / trial_factors.back();
+      value = std::clamp(value * factor, each.least, each.most);
+    }
+    return values;
+  }
+
+  /// Moves in the bounds that this overlooked corner needs. False if it lies on none.
+  bool narrow_at(std::vector<double> values) {
+    for (const std::size_t k : bounded_) {
+      const double kept = std::exchange(values[k], found_.parameters[k].value);
+      if (!is_overlooked(values)) values[k] = kept;
+    }
+    bool moved = false;
+    for (const std::size_t k : bounded_) {
+      Setting& each = found_.parameters[k];
+      for (double* const bound : {&each.least, &each.most}) {
+        if (*bound != values[k] || *bound == each.value) continue;
+        const double nearer = tidy_bound(std::lerp(each.value, *bound, narrowing), each.value);
+        *bound = (nearer < each.value) == (*bound < each.value) ? nearer : each.value;
+        moved = true;
+      }
+    }
+    return moved;
+  }
+
+  /// Values that are each in range may not be so together, as the couplings of three coils. What a
+  /// model allows is convex as a rule, so the corners of the ranges show that.
+  void narrow_bounds() {
+    if (bounded_.size() < 2) return;
+    // Since it is odd, the low bits of its multiples take every pattern. The others are scattered.
+    constexpr std::uint64_t scatter = 0x9E3779B97F4A7C15;
+    for (std::uint64_t k = 0; k < 1U << std::min(bounded_.size(), most_combined); ++k) {
+      const std::uint64_t choice = k * scatter;
+      for (int step = 0; step < most_narrowings; ++step) {
+        if (!is_overlooked(corner(choice)) || !narrow_at(corner(choice))) break;
+      }
+    }
   }
 
   const Family& family_;
@@ -282,7 +344,8 @@ class SettingFinder {
   Dae own_;
   Record own_record_;
   Settings found_;
-  std::set<std::uint32_t> acting_;  // of its parameters
+  std::set<std::uint32_t> acting_;    // of its parameters
+  std::vector<std::size_t> bounded_;  // those of them for which a bound was found
 };
 
 }  // namespace
