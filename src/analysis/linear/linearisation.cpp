@@ -48,7 +48,7 @@ PartId find_source(const Network& network, std::string_view name) {
   if (const auto other = network.part_names.find(name))
     message = network.describe(*other) + " is not a source";
   const std::string help = sources.empty() ? "add a source to the netlist; it needs no value"
-                                           : "pass --input with one of " + network.list(sources);
+                                           : "name one of " + network.list(sources);
   throw InputError(
       {network.sources.diagnostic(Severity::Error, {}, message, suggestion.help(help))});
 }
