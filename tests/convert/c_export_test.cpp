@@ -140,6 +140,85 @@ TEST_F(CExport, NamesAndTitlesStayText) {
   EXPECT_EQ(code.text, convert(awkward, options).text);
 }
 
+TEST_F(CExport, ALinearSteadyStartFollowsItsParameters) {
+  const Conversion code = as_c(R"x(
+      <voltage-source name="V" nodes="a 0" value="6"/> <resistor name="R" nodes="a b" value="1"/>
+      <capacitor name="C" nodes="b 0" value="1"/> <inductor name="L" nodes="b c" value="1"/>
+      <resistor name="load" nodes="c 0" value="2"/> <probe name="y" value="v(b)"/>
+      <transient stop="1" start="steady"/>)x",
+                               {.step = 0.1});
+  EXPECT_LT(worst(run_c(code, 5, "p.V = 10; p.load = 9;"), 0.1, [](double) { return 9; }), 1e-12);
+}
+
+TEST_F(CExport, WhatMovesANonlinearSteadyStartIsFixedEvenIfOnlyFromAfar) {
+  const Conversion code = as_c(R"x(
+      <voltage-source name="V" nodes="a 0" value="0.3"/> <capacitor name="C" nodes="b 0" value="1"/>
+      <current-source name="G" nodes="0 b" value="max(v(a) - 1, 0) + t"/>
+      <resistor name="R" nodes="b 0" current="v + v^3"/> <probe name="y" value="v(b)"/>
+      <transient stop="1" start="steady"/>)x");
+  EXPECT_THAT(code.report, mentions("Fixed", "'V'"));
+  EXPECT_THAT(code.text, testing::AllOf(mentions("  .C = "), testing::Not(mentions("  .V = "))));
+}
+
+TEST_F(CExport, ASampledSignalHasItsInitialValueInASteadyStart) {
+  const Conversion code = as_c(R"x(
+      <sampled name="n" period="0.1" initial="4" value="previous(n) + 1"/>
+      <probe name="y" value="n"/> <transient stop="1" start="steady"/>)x",
+                               {.step = 0.1});
+  EXPECT_THAT(run_c(code, 3), testing::ElementsAre(6, 7, 8));
+}
+
+TEST_F(CExport, AStepGivesTwoOnceALoadReachesItsPulley) {
+  // The light one rises by 2 m at 0.4 g, which takes 1.0096 s.
+  const Conversion code = as_c(R"x(<gravity y="-9.81"/>
+      <body name="wheel" mass="2" shape="disc" radius="0.1"/> <pin name="axle" to="wheel"/>
+      <point name="left" x="-0.1"/> <point name="right" x="0.1"/>
+      <body name="heavy" mass="3"/> <body name="light" mass="1"/>
+      <slider name="fall" from="left" to="heavy" axis="y" x0="-1"/>
+      <slider name="rise" from="right" to="light" axis="y" x0="-2"/>
+      <cord name="C" from="heavy" over="wheel" to="light"/>
+      <probe name="y" value="t"/> <transient stop="0.5"/>)x",
+                               {.step = 0.1});
+  EXPECT_THAT(code.text, mentions("cord 'C' runs out between 'wheel' and 'light'"));
+  run_c(code, 10, "",
+        "if (k == 9) { made c = m; if (made_step(&c) || made_step(&c) != 2) return 1; }");
+}
+
+TEST_F(CExport, ASlackCordIsDoubtedAndEndsTheModel) {
+  // From the bottom at 5.5 m/s, it goes slack at a height of (v^2 + g) / 3 g = 1.3612 m.
+  const Conversion code = as_c(R"x(<gravity y="-9.81"/> <body name="bob" mass="1"/>
+      <planar name="q" to="bob" y0="-1" vx0="5.5"/> <cord name="C" to="bob"/>
+      <probe name="y" value="1 + y(bob)"/> <transient stop="1"/>)x",
+                               {.step = 1e-3});
+  EXPECT_FALSE(code.sure);
+  run_c(code, 1, "", R"(made c = m; while (c.t < 1 && made_step(&c) != 2) {}
+                        if (c.out.y < 1.361 || c.out.y > 1.365) return 1;)");
+}
+
+TEST_F(CExport, AStepDoesNotPassOverANarrowWindow) {
+  // It opens at t = 0.449, and the capacitor has taken 1 A until then.
+  const Conversion code = as_c(R"x(
+      <voltage-source name="V" nodes="a 0" value="1"/> <resistor name="R" nodes="b 0" value="1"/>
+      <switch name="S" nodes="a b" closed="0" opens="abs(t^2 - 0.2025) &lt; 0.000899" closed0="1" on="0"/>
+      <current-source name="G" nodes="0 c" value="v(b)"/> <capacitor name="C" nodes="c 0" value="1"/>
+      <probe name="y" value="v(c)"/> <transient stop="1"/>)x",
+                               {.step = 0.1});
+  EXPECT_LT(worst(run_c(code, 10), 0.1, [](double t) { return std::min(t, 0.449); }), 1e-5);
+}
+
+TEST_F(CExport, AStopAtTheLastRowOfATableHasTheSlopeInside) {
+  // The pull is i^2 L' / 2 = 50 N.
+  const auto file = folder.write("coil.csv", "0,0.2\n0.002,0.4\n");
+  const Conversion code = as_c(fmt::format(R"x(<table name="coil" file="{}"/>
+      <mass name="M" nodes="p" value="1"/> <rigid-stop name="S" nodes="p 0" min="0" max="0.002"/>
+      <voltage-source name="V" nodes="s 0" value="100"/> <resistor name="R" nodes="s e" value="100"/>
+      <solenoid name="L" nodes="e 0 p 0" inductance="coil(x)"/>
+      <probe name="y" value="f(S)"/> <transient stop="0.2"/>)x",
+                                           file.string()),
+                               {.step = 1e-4});
+  EXPECT_NEAR(run_c(code, 2000).back(), 50, 1e-6);
+}
+
 TEST_F(CExport, ACountIsNoParameter) {
   const Conversion code = convert(shipped("line", {.set = {{"N", 3}}}), {.to = Target::C});
   EXPECT_THAT(code.report, mentions("Fixed", "'N'"));

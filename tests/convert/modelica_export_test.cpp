@@ -41,6 +41,47 @@ TEST_F(ModelicaExport, OnlyIndependentStatesAreFixedAndAtTheirSharedStart) {
   EXPECT_THAT(text, testing::ContainsRegex("start = 0.2(5|49999999)"));
 }
 
+TEST_F(ModelicaExport, ASteadyStartIsAFormulaOrElseItsParametersAreFinal) {
+  const auto hung = [](const std::string& law) {
+    return as_modelica(model(R"x(<param name="k" value="200 N/m"/>
+        <mass name="M" nodes="m" value="2"/> <damper name="D" nodes="m 0" value="3"/>
+        <force-source name="F" nodes="m" value="20"/> <transient stop="1" start="steady"/>
+        <spring name="K" nodes="m 0" )x" +
+                             law + "/>"));
+  };
+  EXPECT_THAT(hung(R"(value="k")"), mentions("start = F.value / K.value", "its own steady state"));
+  EXPECT_THAT(hung(R"x(force="k * (x + x^3 / 1 m^2)")x"),
+              mentions("final parameter Real k", "F(final value = 20)", "D(value = 3)"));
+}
+
+TEST_F(ModelicaExport, ADelayThatWouldLoseItsSteadyValueIsRefused) {
+  const auto late = [](const std::string& time) {
+    return as_modelica(
+        model(R"x(<signal name="y" value="delayed(2 + (t > )x" + time + R"x(), 0.3)"/>
+        <probe name="p" value="y"/> <transient stop="1" start="steady"/>)x"));
+  };
+  EXPECT_THAT(error_of([&] { late("0"); }), mentions("steady start", "delayed value in 'y'"));
+  EXPECT_THAT(late("0.1"), mentions("delay("));
+}
+
+TEST_F(ModelicaExport, WhereAModelEndsIsAsserted) {
+  EXPECT_THAT(as_modelica(shipped("rolling-disc")), mentions("assert(", "falls flat"));
+  const Conversion slack = convert(model(R"x(<gravity y="-9.81"/> <body name="bob" mass="1"/>
+      <planar name="q" to="bob" y0="-1" vx0="5.5"/> <cord name="C" to="bob"/>
+      <transient stop="1"/>)x"),
+                                   {.to = Target::Modelica});
+  EXPECT_FALSE(slack.sure);
+  EXPECT_THAT(slack.text, mentions("assert(", "cord 'C' goes slack"));
+}
+
+TEST_F(ModelicaExport, EachEdgeOfAWindowIsAnEventOfItsOwn) {
+  const std::string text = as_modelica(model(R"x(
+      <inductor name="L" nodes="a 0" value="1" i0="1"/> <capacitor name="C" nodes="b 0" value="1"/>
+      <switch name="S" nodes="a b" closed="0" opens="abs(i(L)) &lt; 0.001" closed0="1"/>)x"));
+  EXPECT_THAT(text, mentions("(if 0.001 > L.i then 1 else 0)"));
+  EXPECT_THAT(text, testing::Not(mentions("abs(")));
+}
+
 TEST_F(ModelicaExport, NamesAndTitlesStayText) {
   const Model awkward = parse(R"x(<netlist title="a &quot;b&quot; \">
       <voltage-source name="end" nodes="a 0" value="1"/> <resistor name="Resistor" nodes="a 0" value="1"/>

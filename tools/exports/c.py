@@ -73,8 +73,6 @@ def check(galvo: Path, model: Path, folder: Path) -> str:
     found = f"step {step:g} s, error {error:.1e} of {reported:.1e} reported"
     if not error <= reported:
         raise RuntimeError(found)
-    if "starts from the steady state" in report:
-        return found
     usual = parameters_of(code)
     moved = {name: usual[name] * (1 - MOVE * (k + 1) / len(usual)) for k, name in enumerate(usual)}
     changes = [word for name, value in moved.items() for word in ("--set", f"{name}={value!r}")]

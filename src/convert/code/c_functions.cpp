@@ -73,8 +73,9 @@ CFunctions::CFunctions(FlatModel& flat, const Program& program, const std::strin
 
 void CFunctions::name_parameters() {
   std::vector<Expr> all;
-  for (const auto* list : {&program_.equations, &program_.choose, &program_.remember,
-                           &program_.sample, &program_.guards, &program_.sent, &program_.outputs}) {
+  for (const auto* list :
+       {&program_.equations, &program_.choose, &program_.remember, &program_.sample,
+        &program_.guards, &program_.sent, &program_.outputs, &program_.margins}) {
     for (const auto& each : *list) all.push_back(each.second);
   }
   for (const auto* list : {&program_.unknowns, &program_.modes}) {

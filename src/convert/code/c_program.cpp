@@ -47,6 +47,8 @@ class ProgramBuilder {
     modes_.add_discrete([&](std::uint32_t k) { return needed_.contains(flat_.symbol(k).id()); });
     for (const std::uint32_t k : flat_.inputs) program_.inputs.push_back(modes_.entry(k));
     for (const std::uint32_t k : flat_.probes) append(program_.outputs, shown(sorted_.values[k]));
+    for (const FlatAssumption& each : flat_.assumptions)
+      append(program_.margins, shown(sorted_.resolved(each.margin)));
     if (!differentiate_equations() || (!exact && program_.unknowns.empty())) return {};
     for (auto k = static_cast<std::uint32_t>(flat_.variables.size()); k-- > 0;) {
       const bool is_probe = std::ranges::count(flat_.probes, k) > 0;
@@ -59,7 +61,8 @@ class ProgramBuilder {
  private:
   Expr shown(Expr e) { return modes_.lowered(e, ModeBuilder::Hold::Nothing); }
 
-  /// The symbols that the probes depend on. A shaft's angle that nothing reads is then no state.
+  /// The symbols that the probes and the assumptions depend on. A shaft's angle that nothing reads
+  /// is then no state.
   void find_needed() {
     std::map<std::uint32_t, Expr> rates;
     for (const auto& state : sorted_.states) rates[state.variable] = state.rate;
@@ -67,6 +70,7 @@ class ProgramBuilder {
     open.reserve(flat_.probes.size());
     for (const std::uint32_t k : flat_.probes) open.push_back(sorted_.values[k]);
     const auto need = [&](Expr e) { open.push_back(e ? sorted_.resolved(e) : e); };
+    for (const FlatAssumption& each : flat_.assumptions) need(each.margin);
     while (!open.empty()) {
       for (const Expr node : nodes_of(std::exchange(open, {}))) {
         if (node.op() != Op::Symbol || !needed_.insert(node.id()).second) continue;

@@ -65,6 +65,7 @@ struct Program {
   Assignments exponents;  ///< Of junctions.
   Assignments sent;       ///< Into the delays.
   Assignments outputs;
+  Assignments margins;                           ///< Of the flat model's assumptions.
   std::map<std::uint32_t, std::uint32_t> names;  ///< The variable that a node is the value of.
 
   /// The first unknown that Newton's method or the exponential deals with.

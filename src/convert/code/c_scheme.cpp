@@ -23,7 +23,8 @@ std::string scheme_text() {
 std::string type_name(const std::string& wanted) {
   const std::string name = Identifiers(Language::C).claim(wanted);
   const std::string calls = scheme_text() +
-                            " set_start( choose_modes( remember( sample( erf( gamma( hypot( cbrt( "
+                            " set_start( find_margins( status_of( choose_modes( remember( sample( "
+                            "erf( gamma( hypot( cbrt( "
                             "trunc( remainder( nan( y0( y1( yn( j0( j1( jn(";
   const bool is_taken = calls.find(" " + name + "(") != std::string::npos ||
                         calls.find("*" + name + "(") != std::string::npos ||

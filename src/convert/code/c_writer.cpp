@@ -145,6 +145,15 @@ class CWriter {
     return text;
   }
 
+  [[nodiscard]] std::string margins_field() const {
+    if (program_.margins.empty()) return {};
+    std::string text =
+        "  /* At the time t. Each is negative where the model no longer holds, because:\n";
+    for (std::size_t k = 0; k < flat_.assumptions.size(); ++k)
+      text += fmt::format("   *   [{}] {}\n", k, comment_text(flat_.assumptions[k].failure));
+    return text + fmt::format("   */\n  double margin[{}];\n", flat_.assumptions.size());
+  }
+
   [[nodiscard]] std::string declarations() const {
     std::string inputs;
     for (const auto& each : program_.inputs)
@@ -188,14 +197,14 @@ class CWriter {
            enumeration("What changes only at events, as indices of mode.", program_.modes) +
            enumeration("The delays.", delays) +
            structure("All that a run needs. A copy of it is a saved state.", "",
-                     fields + storage()) +
+                     fields + margins_field() + storage()) +
            fmt::format(
                "extern const {0}_parameters {0}_defaults;\n\n"
                "/* Each gives 0, or else 1 if the equations could not be solved or the state is "
-               "not finite. */\n"
+               "not finite.{1} */\n"
                "int {0}_init({0} *self, const {0}_parameters *parameters);\n"
                "int {0}_step({0} *self);\n\n#endif\n",
-               type_);
+               type_, program_.margins.empty() ? "" : "\n * It gives 2 if a margin is negative.");
   }
 
   [[nodiscard]] std::string defaults() const {
@@ -299,6 +308,8 @@ class CWriter {
     add(has_.delays, "find_sent", "What goes into each delay.", program_.sent, in("sent"));
     add(true, "find_outputs", "The probes.", program_.outputs,
         [&](std::size_t k) { return "self->out." + outputs_[k]; });
+    add(!program_.margins.empty(), "find_margins", "How far the model is from where it ends.",
+        program_.margins, in("margin"));
     CFunctions::Statements starts;
     for (const auto* list : {&program_.inputs, &program_.unknowns, &program_.modes}) {
       for (const Program::Entry& each : *list) {
@@ -312,17 +323,32 @@ class CWriter {
   }
 
   [[nodiscard]] std::string entry_points() {
-    return fmt::format(R"(int {0}_init({0} *self, const {0}_parameters *parameters) {{
+    const bool watches = !program_.margins.empty();
+    const std::string status = fmt::format(R"(static int status_of({} *self, int failed) {{
+  int ended = 0;
+  find_margins(self);
+  for (int k = 0; k < {}; ++k) ended |= self->margin[k] < 0.0;
+  return ended ? 2 : failed;
+}}
+
+)",
+                                           type_, program_.margins.size());
+    const auto result = [&](const std::string& call) {
+      return watches ? fmt::format("status_of(self, {})", call) : call;
+    };
+    return (watches ? status : "") +
+           fmt::format(R"(int {0}_init({0} *self, const {0}_parameters *parameters) {{
   const {0}_parameters given = *parameters;
   for (unsigned long i = 0; i < sizeof *self; ++i) ((unsigned char *)self)[i] = 0;
   self->p = given;
 {1}  set_start(self);
-  return begin(self);
+  return {2};
 }}
 
-int {0}_step({0} *self) {{ return take_step(self); }}
+int {0}_step({0} *self) {{ return {3}; }}
 )",
-                       type_, functions_.constant_values());
+                       type_, functions_.constant_values(), result("begin(self)"),
+                       result("take_step(self)"));
   }
 
   FlatModel& flat_;

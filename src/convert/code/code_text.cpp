@@ -21,7 +21,9 @@ constexpr std::string_view words_of_c =
     "alignas alignof asm auto bool break case char const constexpr continue default do double else "
     "enum extern false float for goto if inline int long nullptr register restrict return short "
     "signed sizeof static static_assert struct switch thread_local true typedef typeof union "
-    "unsigned void volatile while main linux unix i386 errno complex NULL NAN INFINITY HUGE "
+    "unsigned void volatile while main linux unix i386 errno complex EOF BUFSIZ RAND_MAX stdin "
+    "stdout stderr "
+    "NULL NAN INFINITY HUGE "
     "HUGE_VAL HUGE_VALF HUGE_VALL MAXFLOAT MATH_ERRNO MATH_ERREXCEPT math_errhandling sin cos tan "
     "asin acos atan atan2 sinh cosh tanh exp log sqrt pow fabs fmin fmax fmod floor ceil round "
     "copysign self exp_ramp interpolate STEP INSTANT TINY STATES UNKNOWNS FIRST SOLVED MODES "
@@ -36,7 +38,7 @@ constexpr std::string_view words_of_modelica =
     "operator or outer output package parameter partial protected public pure record redeclare "
     "replaceable return stream then true type when while within Real Integer Boolean String Clock "
     "StateSelect Modelica time sin cos tan asin acos atan atan2 sinh cosh tanh exp log sqrt abs "
-    "sign min max floor ceil delay sample pre reinit noEvent expRamp RealInput";
+    "sign min max floor ceil delay sample pre reinit noEvent assert expRamp RealInput";
 
 bool is_reserved(const std::string& name, Language language) {
   static const auto of_c = split_list(words_of_c);

@@ -12,6 +12,7 @@
 #include "convert/code/c_writer.hpp"
 #include "convert/code/modelica_writer.hpp"
 #include "convert/code/own_run.hpp"
+#include "convert/code/steady_formulas.hpp"
 #include "galvo/quantity.hpp"
 
 namespace galvo::conversion::code {
@@ -60,6 +61,7 @@ std::string describe_scheme(const Program& program) {
 }
 
 [[noreturn]] void refuse_step(const FlatModel& flat, const Trial& trial, bool chosen) {
+  if (chosen && !flat.doubts.empty()) throw InputError(flat.doubts);
   const std::string step = format_quantity(trial.program.step, "s");
   const std::string time = format_quantity(trial.until, "s");
   const std::string fault =
@@ -94,11 +96,19 @@ void fix_timing(FlatModel& flat, const Program& program) {
 std::string list_fixed(const FlatModel& flat) {
   std::vector<std::string> names;
   for (const FlatParameter& each : flat.parameters) {
-    if (each.fixed && each.part == absent && !each.name.empty() &&
-        std::ranges::count(names, quote(each.name)) == 0)
-      names.push_back(quote(each.name));
+    if (!each.fixed || each.name.empty()) continue;
+    // A part's other attributes are often fixed as defaults that nobody wrote.
+    if (each.part != absent && (each.name != "value" || each.is_derived())) continue;
+    const std::string name =
+        quote(each.part == absent ? each.name : flat.network.part_names[each.part]);
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
   }
   if (names.empty()) return {};
+  constexpr std::size_t most_names = 12;  // which fill a line or two
+  if (names.size() > most_names) {
+    names[most_names - 1] = fmt::format("{} more", names.size() - most_names + 1);
+    names.resize(most_names);
+  }
   return fmt::format("Fixed, since the structure, the timing or the start depends on {}: {}.",
                      names.size() == 1 ? "it" : "them", join_words(names));
 }
@@ -106,9 +116,9 @@ std::string list_fixed(const FlatModel& flat) {
 std::vector<std::string> common_remarks(const FlatModel& flat) {
   std::vector<std::string> remarks = {list_fixed(flat)};
   if (flat.starts_steady())
-    remarks.emplace_back(
-        "It starts from the steady state of the parameters as they are here, even if they are "
-        "changed.");
+    remarks.emplace_back(flat.inputs.empty() ? "It starts from its steady state."
+                                             : "It starts from the steady state that it has with "
+                                               "the model's own values of the inputs.");
   std::erase(remarks, "");
   return remarks;
 }
@@ -133,8 +143,9 @@ Conversion to_c(const Model& model, const CodeOptions& options, const ProgressCa
                      "check its unit, as in 10us");
   const FlatOptions reading{model.network().options, options.inputs};
   const auto flat = flat_model(model.network(), reading);
-  gauge_variables(*flat, *stop, progress);
+  const std::vector<Diagnostic> doubts = gauge_variables(*flat, *stop, progress);
   const SortedEquations sorted = sort_equations(*flat, *stop);
+  state_steady_start(*flat, sorted);
   StepSearch search(model, *flat, sorted, *stop, progress);
   const Trial trial = options.step
                           ? search.at_step(*options.step, std::numeric_limits<double>::max())
@@ -151,6 +162,8 @@ Conversion to_c(const Model& model, const CodeOptions& options, const ProgressCa
   fix_ineffective_parameters(*flat, reading, states, *stop);
 
   Conversion done{.deviation = rounded_up(trial.error), .step = program.step};
+  done.sure = doubts.empty();
+  done.diagnostics = doubts;
   std::vector<std::string> remarks = {
       fmt::format("The step is {}. {}", format_quantity(program.step, "s"),
                   describe_scheme(program)),
@@ -181,8 +194,11 @@ Conversion to_modelica(const Model& model, const CodeOptions& options,
   const double stop = given_stop.value_or(1);  // as Modelica takes it
   const FlatOptions reading{model.network().options, options.inputs, true};
   const auto flat = flat_model(model.network(), reading);
-  gauge_variables(*flat, stop, progress);
+  Conversion done;
+  done.diagnostics = gauge_variables(*flat, stop, progress);
+  done.sure = done.diagnostics.empty();
   const SortedEquations sorted = sort_equations(*flat, stop);
+  state_steady_start(*flat, sorted);
   if (sorted.has_impulses)
     std::ranges::copy(flat->doubts_of_jumps, std::back_inserter(flat->doubts));
   if (!flat->doubts.empty() && !(StepSearch(model, *flat, sorted, stop, progress)
@@ -191,7 +207,6 @@ Conversion to_modelica(const Model& model, const CodeOptions& options,
     throw InputError(flat->doubts);
   const std::vector<std::uint32_t> states = free_states(*flat, sorted);
   fix_ineffective_parameters(*flat, reading, states, stop);
-  Conversion done;
   done.text = write_modelica(*flat, sorted, states,
                              {name_for(model, options), given_stop, options.standard_library},
                              done.diagnostics);

@@ -12,6 +12,24 @@
 #include "model/body_signals.hpp"
 
 namespace galvo::conversion::code {
+namespace {
+
+/// A comparison of |u| with c, as two of u. A step may pass right through the window from -c to c,
+/// and only those then change. Empty for any other comparison.
+Expr as_two_edges(Expr e) {
+  const Expr excess = e[0];
+  if (excess.op() != Op::Sub || !excess.has(any_symbol & ~uses(Kind::Parameter))) return {};
+  const auto above = [&](Expr a, Expr b) { return apply(e.op(), a - b); };
+  const Expr left = excess[0];
+  const Expr right = excess[1];
+  if (right.op() == Op::Abs) return above(left, right[0]) * above(right[0], -left);
+  if (left.op() != Op::Abs) return {};
+  const Expr high = above(left[0], right);
+  const Expr low = above(-right, left[0]);
+  return high + low - high * low;
+}
+
+}  // namespace
 
 FlatFormulas::FlatFormulas(FlatModel& flat, std::function<Expr(Signal)> signal)
     : flat_(flat),
@@ -19,10 +37,12 @@ FlatFormulas::FlatFormulas(FlatModel& flat, std::function<Expr(Signal)> signal)
       pool_(flat.pool),
       signal_(std::move(signal)),
       numbers_(uses(Kind::Parameter, Kind::Time, Kind::Input),
-               [this,
-                ticks = std::ranges::any_of(flat.network.named, &NamedSignal::is_sampled)](Expr e) {
-                 // A run starts just after t = 0. Only a first tick can see what came before.
-                 if (e.op() == Op::Positive && numbers_(e[0]).is(Kind::Time) && !ticks)
+               [this, looks_back = flat.starts_steady() ||
+                                   std::ranges::any_of(flat.network.named,
+                                                       &NamedSignal::is_sampled)](Expr e) {
+                 // A run starts just after t = 0. Only a steady start or a first tick sees what
+                 // came before.
+                 if (e.op() == Op::Positive && numbers_(e[0]).is(Kind::Time) && !looks_back)
                    return pool_.constant(1);
                  if (const Signal read = e.is(Kind::Input) ? flat_.signals[e.index()] : Signal();
                      read.type == Signal::Type::Point) {
@@ -125,6 +145,11 @@ Expr FlatFormulas::lower(Expr e) {
       const Expr inner = lower_(e[0]);
       return apply(Op::Der, inner.has(switching | calculus) ? helper("content", inner) : inner);
     }
+    case Op::Step:
+    case Op::Positive: {
+      const Expr edges = as_two_edges(e);
+      return edges ? lower_(edges) : edges;
+    }
     case Op::Integral: return integral(e);
     case Op::Laplace: return filter(e);
     case Op::Delayed: return delay(e);
@@ -190,6 +215,7 @@ Expr FlatFormulas::delay(Expr e) {
                                       .binding = argument,
                                       .time = e[1],
                                       .reading = reading(e[0])}));
+  if (flat_.starts_steady()) flat_.steady_delays.emplace_back(late.index(), reading(e));
   if (e[2] == e[0] || flat_.starts_steady()) return late;
   return select(apply(Op::Step, pool_.symbol(Kind::Time) - e[1]), late, e[2]);
 }
@@ -261,7 +287,7 @@ void FlatFormulas::bind_signals() {
     variable.offset = constant(formula.offset);
     variable.start = constant(formula.initial);
     variable.depth = network.named[k].depth;
-    variable.reads_only_size = !flat_.starts_steady();
+    variable.reads_only_size = true;  // a run shows it only after its first tick
   }
   for (std::size_t k = 0; k < flat_.probes.size(); ++k) {
     const Probe& probe = network.probes[k];

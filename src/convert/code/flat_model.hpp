@@ -91,6 +91,12 @@ struct FlatLimit {
   std::uint32_t rebound = 0;  ///< A variable: the speed at which a contact is about to part.
 };
 
+/// What the equations take for granted, as that a load has not reached its pulley.
+struct FlatAssumption {
+  Expr margin;          ///< Negative where it has failed.
+  std::string failure;  ///< "cord 'C' runs out".
+};
+
 struct FlatModel {
   FlatModel() = default;
   FlatModel(const FlatModel&) = delete;
@@ -107,6 +113,11 @@ struct FlatModel {
   std::vector<FlatEquation> connections;
   std::vector<FlatPort> ports;
   std::vector<FlatLimit> limits;
+  std::vector<FlatAssumption> assumptions;
+  /// The variable of each stretch of cord, and the cord. Once gauged, each is an assumption too.
+  std::vector<std::pair<std::uint32_t, PartId>> tensions;
+  /// Under a steady start: each delayed variable, and a reading of what comes out of its delay.
+  std::vector<std::pair<std::uint32_t, Expr>> steady_delays;
   std::vector<std::uint32_t> probes;  ///< Variables, each in its probe's own unit.
   std::vector<std::uint32_t> inputs;  ///< Variables.
   /// What makes it only probable that these are the model's equations and its start.
@@ -119,7 +130,7 @@ struct FlatModel {
   [[nodiscard]] Expr folded(Expr e) const;
   /// Marks each parameter that `e` depends on as fixed.
   void fix(Expr e);
-  /// All the expressions that a run evaluates. Some may be empty.
+  /// All the expressions of the equations. Some may be empty.
   [[nodiscard]] std::vector<Expr> expressions() const;
   /// A name for variable k that says whose it is: "i_L", "v_shaft".
   [[nodiscard]] std::string full_name(std::uint32_t k) const;

@@ -46,12 +46,16 @@ void FlatParts::add_all() {
   for_each_part(&FlatParts::add_ports);
   for_each_part(&FlatParts::add_starts);
   for_each_part(&FlatParts::add_equations);
+  for (const FlatLimit& each : flat_.limits) {
+    if (each.law.kind == LimitKind::Contact) keep_slopes_inside(each);
+  }
   for (const auto& [k, written] : bindings_) {
     const PartId part = flat_.variables[k].part;
     const Expr value = formulas_.lowered(written, std::string(network_.part_names[part]), part);
     flat_.variables[k].binding = value;
   }
   formulas_.bind_signals();
+  if (network_.mechanism) add_assumptions();
   add_connections();
 }
 
@@ -307,6 +311,36 @@ void FlatParts::add_limit(PartId part, const LimitLaw& stated) {
     limit.rebound = kept("rebound", "the speed at which it is about to part");
   }
   flat_.limits.push_back(limit);
+}
+
+/// What rests on a stop at a row of a table has the slope of the side inside. Rounding would choose
+/// either, so the slope is read a little way in.
+void FlatParts::keep_slopes_inside(const FlatLimit& stop) {
+  constexpr double inset_share = 1e-6;  // of a limit's distance from zero
+  constexpr double least_inset = 1e-9;  // in m or rad
+  const FlatPort own = *std::ranges::find(flat_.ports, stop.part, &FlatPort::part);
+  const auto inside = [&](Expr x) {
+    for (const auto& [op, bound] :
+         {std::pair{Op::Max, stop.law.lower}, {Op::Min, stop.law.upper}}) {
+      if (!bound) continue;
+      const Expr inset = inset_share * apply(Op::Abs, bound) + least_inset;
+      x = apply(op, x, op == Op::Max ? bound + inset : bound - inset);
+    }
+    return x;
+  };
+  const auto stopped = [&](Expr symbol) {
+    for (const FlatPort& port : flat_.ports) {
+      if (port.potential != symbol.index()) continue;
+      if (port.a == own.a && port.b == own.b) return inside(symbol);
+      if (port.a == own.b && port.b == own.a) return -inside(-symbol);
+    }
+    return Expr();
+  };
+  Rewriter slopes(switching, [&](Expr e) {
+    if (e.op() != Op::CurveSlope) return Expr();
+    return apply(Op::CurveSlope, e[0], substitute(e[1], uses(Kind::Unknown), stopped));
+  });
+  for (FlatEquation& each : flat_.equations) each.right = slopes(each.right);
 }
 
 void FlatParts::add_connections() {

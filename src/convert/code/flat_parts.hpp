@@ -37,6 +37,7 @@ class FlatParts {
   void add_equations(PartId part);
   void add_port_law(PartId part, std::uint32_t port);
   void add_limit(PartId part, const LimitLaw& stated);
+  void keep_slopes_inside(const FlatLimit& stop);
   void add_starts(PartId part);
   void add_connections();
   void equate(PartId part, Expr left, Expr right);
@@ -54,6 +55,7 @@ class FlatParts {
   /// The part's variable of that name, which is added the first time. `value` may be empty.
   [[nodiscard]] Expr own(PartId part, FlatVariable variable, const std::function<Expr()>& value);
   // These are in flat_signals.cpp.
+  void add_assumptions();
   [[nodiscard]] Expr signal(Signal read);
   [[nodiscard]] Expr energy(PartId part, Expr ElementEquations::* term);
   [[nodiscard]] Expr total(Signal read);

@@ -2,8 +2,32 @@
 #include <fmt/format.h>
 
 #include "convert/code/flat_parts.hpp"
+#include "convert/code/tidy.hpp"
+#include "model/mechanism.hpp"
 
 namespace galvo::conversion::code {
+
+/// A margin has the numbers of the model's geometry in it, and not their parameters.
+void FlatParts::add_assumptions() {
+  Rewriter copy(pool_, [](Expr) { return Expr(); });
+  Pool own_pool = network_.pool;
+  for (const Mechanism::Assumption& each : network_.mechanism->assumptions) {
+    const Expr written = formulas_.written(copy(own_pool[each.margin]).id());
+    const Expr margin =
+        formulas_.lowered(written, std::string(network_.part_names[each.part]), each.part);
+    if (!margin.is_constant()) flat_.assumptions.push_back({tidied(margin), each.failure});
+  }
+  for (const Mechanism::Joint& joint : network_.mechanism->joints) {
+    if (joint.kind != JointKind::Cord) continue;
+    for (const PartId stretch : joint.constraints) {
+      const Signal tension{Signal::Type::Through, stretch, absent};
+      const std::uint32_t k = signal(tension).index();
+      flat_.variables[k].reading = formulas_.reading(tension);
+      flat_.variables[k].reads_only_size = true;
+      flat_.tensions.emplace_back(k, joint.part);
+    }
+  }
+}
 
 Expr FlatParts::energy(PartId part, Expr ElementEquations::* term) {
   const Expr value = elements_[part].form.*term;

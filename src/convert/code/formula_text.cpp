@@ -2,9 +2,25 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "expr/functions.hpp"
+#include "expr/rewrite.hpp"
 
 namespace galvo::conversion::code {
+namespace {
+
+/// Whether two comparisons read one variable, as those of a window do. OpenModelica watches `a and
+/// b` as a whole, so a step could pass through the window unseen. Of a product it watches each.
+bool share_variable(Expr a, Expr b) {
+  const auto compares = [](Expr e) { return e.op() == Op::Step || e.op() == Op::Positive; };
+  if (!compares(a) || !compares(b)) return false;
+  const auto others = symbols_of(b, uses(Kind::Unknown, Kind::Time));
+  return std::ranges::any_of(symbols_of(a, uses(Kind::Unknown, Kind::Time)),
+                             [&](Expr each) { return std::ranges::count(others, each) > 0; });
+}
+
+}  // namespace
 
 std::size_t written_size(Expr e, std::size_t most) {
   std::size_t size = arity(e.op()) > 0 ? 1 : 0;
@@ -24,7 +40,7 @@ bool FormulaText::is_test(Expr e) const {
     case Op::Step:
     case Op::Positive:
     case Op::Negative: return true;
-    case Op::Mul: return is_test(e[0]) && is_test(e[1]);
+    case Op::Mul: return is_test(e[0]) && is_test(e[1]) && (is_c() || !share_variable(e[0], e[1]));
     case Op::Sub:
       return is_test(e[1]) && (e[0].is(1) || (e[0].op() == Op::Add && e[1] == e[0][0] * e[0][1]));
     default: return is_boolean_ && is_boolean_(e);

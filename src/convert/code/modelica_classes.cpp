@@ -14,6 +14,11 @@ namespace {
 
 constexpr double experiment_tolerance = 1e-8;
 
+constexpr std::string_view steady_remark =
+    "// It starts from its own steady state, with any inputs at their start values. A parameter "
+    "is\n"
+    "// final if that start would not follow it.\n";
+
 constexpr std::string_view exp_ramp_function =
     R"(  function expRamp "exp(x), which goes straight on above 0 so that it cannot overflow"
     input Real x;
@@ -70,9 +75,10 @@ class ClassWriter {
         notes.empty() ? "" : statements({fmt::format("annotation({})", fmt::join(notes, ", "))}, 2);
     return fmt::format(
         "// Written by galvo. All values are in SI, but for a probe that has a unit of its own.\n"
-        "model {0}{1}\n{2}{3}{4}{5}{6}end {0};\n",
+        "{7}model {0}{1}\n{2}{3}{4}{5}{6}end {0};\n",
         name_, title.empty() ? "" : " " + string_text(title), connectors_,
-        has_junctions ? exp_ramp_function : "", classes_, own, annotation);
+        has_junctions ? exp_ramp_function : "", classes_, own, annotation,
+        flat_.starts_steady() ? steady_remark : "");
   }
 
  private:

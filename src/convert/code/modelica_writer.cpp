@@ -44,6 +44,12 @@ class ModelicaWriter {
       scopes_[scope].equations.push_back(
           fmt::format("{} = {}", left.starts_with("if ") ? "(" + left + ")" : left, right));
     }
+    for (const auto& [margin, failure] : flat_.assumptions) {
+      const std::string value = formulas_.number(margin, 0);
+      scopes_[0].equations.push_back(
+          fmt::format("assert({} >= 0, {})", value.starts_with("if ") ? "(" + value + ")" : value,
+                      string_text(failure)));
+    }
     struck_ = write_limits(flat_, sorted_, scopes_, formulas_, notes);
     for (const std::uint32_t k : variables_) declare_variable(k);
     for (std::uint32_t k = 0; k < flat_.variables.size(); ++k) add_start(k);
@@ -78,16 +84,19 @@ class ModelicaWriter {
     }
   }
 
-  /// A start in the model's named parameters, so that it can be written at the top.
+  /// An attribute that only gives a start is written out. One that a law reads is not, since an
+  /// instance of the model may modify it.
   [[nodiscard]] Expr start_of(std::uint32_t k) const {
     return substitute(flat_.variables[k].start, uses(Kind::Parameter), [&](Expr each) {
       const FlatParameter& own = flat_.parameters[each.index()];
-      return own.part == absent ? each : own.definition;
+      return own.part == absent || in_laws_.contains(each.index()) ? each : own.definition;
     });
   }
 
   void find_used() {
     std::vector<Expr> all = flat_.expressions();
+    for (const std::uint32_t k : parameters_in(flat_, all)) in_laws_.insert(k);
+    for (const FlatAssumption& each : flat_.assumptions) all.push_back(each.margin);
     for (std::uint32_t k = 0; k < flat_.variables.size(); ++k) {
       if (states_.contains(k) || flat_.variables[k].is == Is::Sampled) all.push_back(start_of(k));
     }
@@ -353,6 +362,7 @@ class ModelicaWriter {
   Scopes scopes_;
   ModelicaFormulas formulas_;
   std::vector<std::uint32_t> parameters_;
+  std::set<std::uint32_t> in_laws_;    // those of them that the equations read
   std::set<std::uint32_t> variables_;  // those that are declared
   std::set<std::uint32_t> struck_;     // the states that impacts change
 };

@@ -17,12 +17,14 @@ namespace galvo::conversion::code {
                                        std::span<const double> times = {});
 
 /// Gives each variable its size in a run to `stop`, and its initial value. Its `start` becomes that
-/// number if the formula gives another, as it does where initial values conflict.
-void gauge_variables(FlatModel& flat, double stop, const ProgressCallback& progress);
+/// number if the formula gives another, as it does where initial values conflict. Gives
+/// the warnings of that run, if galvo is not sure of it.
+[[nodiscard]] std::vector<Diagnostic> gauge_variables(FlatModel& flat, double stop,
+                                                      const ProgressCallback& progress);
 
 /// Fixes each parameter that would not take effect. A parameter stays free only if changing it in
-/// the flat model gives the equations, and the start of these `states`, that changing it in the
-/// netlist gives. A steady start is not compared, since nearly every parameter moves it.
+/// the flat model gives the equations, the margins and the start of these `states` that changing it
+/// in the netlist gives.
 void fix_ineffective_parameters(FlatModel& flat, const FlatOptions& options,
                                 const std::vector<std::uint32_t>& states, double stop);
 
