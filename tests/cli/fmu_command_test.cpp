@@ -51,13 +51,14 @@ TEST_F(FmuCommand, TheRangesOfThreeCouplingsHoldTogether) {
   const fmu::Draft draft = fmu::compile_model(model(coils).network(), {}, 1, {});
   std::vector<double> highest;
   for (const fmu::ModelVariable& each : draft.model.variables) {
-    if (each.name.ends_with(".k")) highest.push_back(each.most);
+    if (!each.name.ends_with(".k")) continue;
+    highest.push_back(each.most);
+    EXPECT_GT(each.most, 1.5 * each.start) << each.name << " has no room left";
   }
   ASSERT_EQ(highest.size(), 3);
   // With the third at zero, two couplings are passive if their squares sum to less than 1.
   for (std::size_t k = 0; k < 3; ++k) {
     EXPECT_LT(std::hypot(highest[k], highest[(k + 1) % 3]), 1.001);
-    EXPECT_GT(highest[k], 0.5);
   }
 }
 
