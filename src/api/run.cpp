@@ -7,8 +7,10 @@
 
 #include "analysis/load.hpp"
 #include "api/run_analyses.hpp"
+#include "api/run_statistics.hpp"
 #include "base/limits.hpp"
 #include "base/spool.hpp"
+#include "netlist/sample_axis.hpp"
 #include "studies/own_measures.hpp"
 #include "studies/variation.hpp"
 
@@ -80,6 +82,7 @@ class StepRunner {
       result_.tables.push_back({stack.name, Table(std::move(stack.columns), std::move(stack.rows),
                                                   std::move(stack.remarks))});
     }
+    add_statistics();
     return std::move(result_);
   }
 
@@ -91,6 +94,18 @@ class StepRunner {
     std::shared_ptr<Spool> rows;
     std::vector<std::string> remarks;
   };
+
+  void add_statistics() {
+    const auto sample = std::ranges::find(axes_, sample_axis, &Variation::name);
+    if (sample == axes_.end()) return;
+    const auto column = static_cast<std::size_t>(sample - axes_.begin());
+    std::vector<std::string> places = {"t", "f", "harmonic"};
+    for (const Variation& each : network_.variations) places.push_back(each.name);
+    for (std::size_t k = 0; k < stacks_.size(); ++k) {
+      result_.tables.push_back({stacks_[k].name + "-statistics",
+                                statistics_of(result_.tables[k].table, column, places)});
+    }
+  }
 
   void run_step(std::size_t step) {
     std::vector<double> place;

@@ -227,6 +227,27 @@ TEST(DeckAnalyses, AMeasureOfRoundingAloneIsZero) {
   EXPECT_NEAR(results("tran-measures", "miss"), 0, 1e-14);
 }
 
+TEST(DeckAnalyses, XycesMeasuresReadAShareOfThePeakAndTheEndOfAWindow) {
+  const Results results(
+      "V1 a 0 PWL(0 0 1 4 2 0)\nR1 a 0 1\n.tran 0.1 2\n"
+      ".meas tran edge TRIG v(a) FRAC_MAX=0.1 TARG v(a) FRAC_MAX=0.9\n"
+      ".meas tran last EQN {v(a) + 1} TO=1.5\n.meas tran twice EQN {2 * last}");
+  EXPECT_TRUE(results.all.sure) << text_of(results.all.diagnostics);
+  EXPECT_NEAR(results("tran-measures", "edge"), 0.8, 1e-6);
+  EXPECT_NEAR(results("tran-measures", "twice"), 6, 1e-6);
+}
+
+TEST(DeckAnalyses, AFormulaMayHoldAWaveform) {
+  const Folder folder;
+  const std::string path = folder.write("ramp.dat", "* time, volts\n0 0\n2 8\n").string();
+  const Results results(
+      "B1 a 0 V={spice_pulse(1, 3, 0.5, 1, 1, 5) + spice_sin(0, 10, 0.25)}\n"
+      "B2 b 0 V={tablefile(\"" +
+      path + "\") / 2}\nR1 a b 1\n.tran 1 2");
+  EXPECT_NEAR(results.column("tran", "v(a)")[1], 12, 1e-6);
+  EXPECT_NEAR(results.column("tran", "v(b)")[1], 2, 1e-6);
+}
+
 TEST(DeckAnalyses, AWordThatIsNoOutputDoesNotStopTheRun) {
   const Results results("V1 a 0 2\nR1 a 0 1\n.op\n.print op v(a) stray X1:R1:R");
   EXPECT_EQ(results("op", "v(a)"), 2);

@@ -42,15 +42,14 @@ Excerpt unbraced(Excerpt word) {
                                     : word;
 }
 
-/// Xyce's `a, b, c` after a keyword.
+}  // namespace
+
 std::vector<Excerpt> take_items(Cursor& card) {
   card.take('=');
   std::vector<Excerpt> items;
   while (!card.done() && !card.at_setting()) items.push_back(card.word());
   return items;
 }
-
-}  // namespace
 
 ParseError misused(Excerpt keyword, std::string_view form) {
   return {keyword.span(), quote(keyword.text) + " is not understood",

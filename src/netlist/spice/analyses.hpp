@@ -14,6 +14,8 @@ namespace galvo::spice {
 [[nodiscard]] bool read_frequencies_of_ac(Element& element, Writer& writer);
 /// The next output of a card, which must be a voltage or a current of the circuit.
 [[nodiscard]] std::string take_signal(Cursor& card, Writer& writer);
+/// Xyce's `a, b, c` after a keyword.
+[[nodiscard]] std::vector<Excerpt> take_items(Cursor& card);
 /// That a card is not in this form.
 [[nodiscard]] ParseError misused(Excerpt keyword, std::string_view form);
 [[nodiscard]] std::vector<Term> read_constants(Cursor& card, Writer& writer);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "netlist/spice/analyses.hpp"
+#include "netlist/spice/data_table.hpp"
 #include "netlist/spice/numbers.hpp"
 #include "netlist/spice/requests.hpp"
 
@@ -26,7 +27,7 @@ class Commands {
   void write_conditions() {
     read_all({".temp", &Commands::temperature});
     try {
-      if (const auto given = read_options(writer_)) set_temperature(*given);
+      if (const auto given = read_options(writer_)) writer_.set_temperature(*given);
     } catch (const ParseError& mistake) {
       writer_.report().error(mistake);
     }
@@ -35,7 +36,9 @@ class Commands {
   /// The cards are read in the order in which they depend on each other.
   void write() {
     if (writer_.is_top()) {
+      drive_by_tables(writer_);
       read_all({".step", &Commands::step});
+      requests_.read_sampling();
       write_conditions();
       requests_.read_outputs();
       read_all({".tran tran", &Commands::transient});
@@ -162,46 +165,25 @@ class Commands {
 
   void frequencies(Cursor& card) {
     Element element("ac", keyword_.span());
-    if (!read_frequencies(card, element, writer_) || !card.done())
+    if (DataTable::take_keyword(card)) {
+      const DataTable table(card, writer_);
+      element.set("values", table.frequencies());
+      if (table.width() > 1) writer_.write(table.axis());
+    } else if (!read_frequencies(card, element, writer_)) {
       throw malformed("DEC|OCT|LIN POINTS FROM TO");
+    }
+    if (!card.done()) throw malformed("DEC|OCT|LIN POINTS FROM TO");
     if (!requests_.columns().empty()) element.set("columns", requests_.columns());
     write_run("ac", {element});
   }
 
-  /// A parameter that the deck itself calls `temp` is not the temperature.
-  Term set_temperature(const Term& value) {
-    if (conditions_.early_reading.start != 0) {
-      throw ParseError{
-          conditions_.early_reading,
-          "a command needs this temperature before .temp, .options or a sweep has set it",
-          "write a number here, or keep what depends on it out of .step, .tran and .ac"};
-    }
-    const bool taken = writer_.block.parameters.contains("temp") ||
-                       writer_.shared.deck.local_parameters.contains("temp");
-    return conditions_.temperature = writer_.declare(taken ? "circuit_temperature" : "temp", value);
-  }
-
   /// What `.step` and `.dc` vary, and over what.
   Element read_axis(Cursor& card) {
-    if (card.at_setting() && card.take("data")) {
-      Cursor column = data_column(card);
-      return read_axis(column, {"list"});
-    }
-    return read_axis(card, {"lin"});
-  }
-
-  /// The name and the values of the one column of a `.data` card.
-  Cursor data_column(Cursor& card) {
-    card.take('=');
-    const Excerpt name = card.word();
-    const auto found = writer_.shared.deck.tables.find(name.text);
-    if (found == writer_.shared.deck.tables.end())
-      throw ParseError{name.span(), "there is no table " + quote(name.text), "add its .data card"};
-    Cursor ahead(found->second);
-    ahead.word();
-    if (is_value(ahead.word())) return Cursor(found->second);
-    throw ParseError{name.span(), "a table of several columns is not supported",
-                     "step one parameter, and work the others out from it with table()"};
+    if (!DataTable::take_keyword(card)) return read_axis(card, {"lin"});
+    const DataTable table(card, writer_);
+    if (Cursor column = table.text(); table.width() == 1) return read_axis(column, {"list"});
+    if (!axis_start_) axis_start_ = {1, 1};
+    return table.axis();
   }
 
   Element read_axis(Cursor& card, Excerpt usual_scale) {
@@ -224,7 +206,7 @@ class Commands {
     std::string target;
     const bool taken = writer_.block.parameters.contains(name.text);
     if (is(name, "temp") && !(is_parameter && taken)) {
-      target = set_temperature(values[0]).text;
+      target = writer_.set_temperature(values[0]).text;
     } else if (is_parameter) {
       target = writer_.declare(name.text, values[0]).text;
     } else {
@@ -273,7 +255,7 @@ class Commands {
     card.take('=');
     const auto values = read_constants(card, writer_);
     if (values.empty() || !card.done()) throw malformed("DEGREES");
-    const Term name = set_temperature(values.front());
+    const Term name = writer_.set_temperature(values.front());
     if (values.size() > 1)
       writer_.write(
           Element("vary", keyword_.span()).set("name", name).set("values", as_list(values)));

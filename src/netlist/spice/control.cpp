@@ -9,11 +9,9 @@ namespace {
 
 constexpr std::string_view known_cards =
     ".tran .tran/op .ac .dc .op .step .ic .dcvolt .nodeset .print .plot .probe .probe64 .save "
-    ".meas .measure .four .noise .tf .pz .sens .fft .hb .pss .sp .lin";
-constexpr std::string_view lacking_analyses =
-    ".disto .mpde .net .mc .wcase .mor .sampling .embeddedsampling .pce "
-    ".fra";
-constexpr std::string_view random_analyses = ".mc .wcase .sampling .embeddedsampling .pce";
+    ".meas .measure .four .noise .tf .pz .sens .fft .hb .pss .sp .lin .sampling .embeddedsampling";
+constexpr std::string_view lacking_analyses = ".disto .mpde .net .mc .wcase .mor .pce .fra";
+constexpr std::string_view random_analyses = ".mc .wcase .pce";
 /// They would change the circuit, or how it starts.
 constexpr std::string_view refused_cards =
     ".alter .del .connect .alias .nodealias .malias .stimulus .stmlib .loadbias "

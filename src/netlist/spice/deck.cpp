@@ -208,7 +208,7 @@ void Deck::read_card(Excerpt card, const Visit& visit) {
     if (is_one_of(keyword, ".include .inc .incl .lib")) return include(cursor, is(keyword, ".lib"));
     if (is_one_of(keyword, ".subckt .macro")) return open_subcircuit(cursor, visit);
     if (is_one_of(keyword, ".param .params .parameter .global_param"))
-      return read_parameters(cursor, visit);
+      return read_parameters(cursor, visit, is(keyword, ".global_param"));
     if (is_one_of(keyword, ".func .function")) return read_function(cursor);
     if (is_one_of(keyword, ".ends .eom")) {
       if (open_.size() == 1)
@@ -345,7 +345,7 @@ void Deck::open_subcircuit(Cursor card, const Visit& visit) {
   }
 }
 
-void Deck::read_parameters(Cursor card, const Visit& visit) {
+void Deck::read_parameters(Cursor card, const Visit& visit, bool global) {
   while (!card.done()) {
     if (Cursor ahead = card; !ahead.word().text.empty() && ahead.take('(')) {
       read_function(card);
@@ -353,6 +353,7 @@ void Deck::read_parameters(Cursor card, const Visit& visit) {
     }
     const Setting setting = read_assignment(card);
     define(open_.back()->parameters, setting.key, setting, visit);
+    if (global) global_parameters.insert(setting.key.text);
     if (open_.size() > 1) local_parameters.insert(setting.key.text);
   }
 }

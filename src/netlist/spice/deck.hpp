@@ -98,6 +98,7 @@ class Deck {
   ByName<Excerpt> tables;  ///< Of `.data`: the names of the columns, and then the values.
   /// Parameters that some subcircuit declares or some call gives, which may hide a global one.
   NameSet local_parameters;
+  NameSet global_parameters;  ///< Those of `.global_param`.
   Dialect dialect = Dialect::Unknown;
   bool has_nodeset = false;
   bool in_degrees = false;     ///< Whether `.control` sets the unit of phases so.
@@ -128,7 +129,7 @@ class Deck {
   void stop_control(Excerpt cause, std::span<const Excerpt> rest);
   void include(Cursor card, bool library);
   void open_subcircuit(Cursor card, const Visit& visit);
-  void read_parameters(Cursor card, const Visit& visit);
+  void read_parameters(Cursor card, const Visit& visit, bool global = false);
   void read_function(Cursor& card);
   template <class Value>
   void define(ByName<Value>& known, Excerpt name, Value value, const Visit& visit);

@@ -234,6 +234,12 @@ class Parser {
   Term called(Excerpt name) {
     const Function* const function = names_.function(name);
     if (function == nullptr && is_one_of(name, "v i ic ib ie is id ig")) return signal(name);
+    if (function == nullptr && is_one_of(name, "table tablefile fasttable fasttablefile") &&
+        rest_.starts_with('"')) {
+      const Excerpt path = inner_name();
+      expect(')');
+      return names_.waveform_in(path);
+    }
     std::vector<Term> arguments;
     while (!take(')')) {
       if (!arguments.empty()) expect(',');

@@ -38,6 +38,10 @@ class Vocabulary {
   virtual Term held_integral(const Term& rate, const Term& start) = 0;
   /// A new random number, which is zero outside a sweep: from -1 to 1, or else of unit variance.
   virtual Term draw(Span where, bool normal) = 0;
+  /// A source's waveform, such as `PULSE`, with these values.
+  virtual Term waveform(Excerpt keyword, const std::vector<Term>& values) = 0;
+  /// Straight lines through the times and values in a file.
+  virtual Term waveform_in(Excerpt path) = 0;
   [[nodiscard]] virtual Dialect dialect() const = 0;
   [[nodiscard]] bool from_ltspice() const { return dialect() == Dialect::Ltspice; }
   /// Whether the formula is on a B card, which PSpice does not have.

@@ -200,6 +200,8 @@ Term apply_function(Excerpt name, const std::vector<Term>& arguments, Vocabulary
   if (const auto same = same_function(name); !same.empty() && !arguments.empty())
     return call(same, arguments);
   if (auto drawn = random_value(name, arguments, names)) return *drawn;
+  if (is_one_of(name, "spice_pulse spice_sin spice_exp spice_sffm"))
+    return names.waveform(name.sub(name.text.substr(name.text.find('_') + 1)), arguments);
   const auto found = builtins().find(to_lower(name.text));
   if (found == builtins().end()) {
     throw ParseError{name.span(), "there is no function " + quote(name.text),

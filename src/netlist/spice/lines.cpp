@@ -62,7 +62,7 @@ void write_lossy(const Ends& ends, Settings& own, Settings& model, Writer& write
   // These steer SPICE's convolution, which galvo does not use.
   model.ignore(
       "rel abs nosteplimit steplimit nocontrol lininterp quadinterp mixedinterp compactrel "
-      "compactabs truncnr truncdontcut complexstepcontrol");
+      "compactabs truncnr truncdontcut complexstepcontrol noprint");
   model.finish();
   own.finish();
   if (line.inductance.is(0) && !line.resistance.is(0)) return write_diffusion(ends, line, writer);

@@ -60,7 +60,7 @@ class Measures::Card {
         {"integral", "area"}, {"min_at", "argmin"}, {"max_at", "argmax"}};
     const Excerpt kind = card_.word();
     card_.take('=');
-    if (is_one_of(kind, "param eqn")) return arithmetic();
+    if (is_one_of(kind, "param eqn")) return arithmetic(is(kind, "eqn"));
     if (analysis_ == "fft") return of_spectrum(kind);
     if (is(kind, "when")) return place(event());
     if (is(kind, "trig")) {
@@ -103,15 +103,18 @@ class Measures::Card {
         fmt::format("{}({}, {})", view.empty() ? "mag" : view, value.text, event().text));
   }
 
-  /// Of the measures that it reads, which must be of one analysis.
-  Term arithmetic() {
+  /// Of the measures that it reads, which must be of one analysis. Xyce's may read signals instead,
+  /// at the end of its window.
+  Term arithmetic(bool of_xyce) {
     const Excerpt text = card_.formula();
     for (const auto word : words_of(text)) {
       if (const auto earlier = all_.analyses_.find(std::string(word));
           earlier != all_.analyses_.end())
         analysis_ = earlier->second;
     }
-    return number(text);
+    if (!of_xyce || analysis_ != "tran" || !reads_signal(text)) return number(text);
+    const Trace trace = trace_of(text);
+    return Term::atom(fmt::format("final({}{})", trace.text, window(read_limits())));
   }
 
   Term point(bool of_value) {
@@ -133,6 +136,7 @@ class Measures::Card {
       return there;
     }
     const Excerpt item = take_output(card_);
+    if (analysis_ == "tran" && card_.take("frac_max")) return share_of_peak(trace_of(item));
     card_.take("val");
     if (!card_.take('=')) card_.name("the level");
     const Excerpt level = take_output(card_);
@@ -150,6 +154,17 @@ class Measures::Card {
     const Limits limits = read_limits();
     return Term::atom(fmt::format("{}({}, {}, {}{})", limits.way, trace.text, target.text,
                                   limits.count.text, window(limits)));
+  }
+
+  /// Xyce's `FRAC_MAX`: where a signal passes that share of its greatest value.
+  Term share_of_peak(const Trace& trace) {
+    card_.take('=');
+    const Term share = number(card_.formula());
+    const Limits limits = read_limits();
+    const std::string within = window(limits);
+    const Term level = share * Term::atom(fmt::format("max({}{})", trace.text, within));
+    return Term::atom(fmt::format("{}({}, {}, {}{})", limits.way, trace.text, level.text,
+                                  limits.count.text, within));
   }
 
   Limits read_limits() {

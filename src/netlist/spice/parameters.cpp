@@ -41,11 +41,13 @@ std::string Translation::spell(std::string_view parameter) {
 }
 
 Term Writer::draw(Span where, bool normal) {
+  if (shared.drawing == Drawing::Never) return Term().at(where);
   if (shared.said.insert("random").second) {
     report().note(where, "a random function has its nominal value, except in 'galvo sweep'",
                   "that draws each one afresh for every sample; --seed chooses the draws");
   }
   const Term value = add_parameter(fmt::format("draw_{}", ++shared.draws), Term().at(where));
+  ++shared.unshared_draws;
   // The tolerance of a normal spread is three standard deviations.
   write(Element("tolerance", where).set("name", value).set("value", normal ? "+-3:normal" : "+-1"));
   return value.at(where);
@@ -61,6 +63,37 @@ Term Writer::declare(std::string_view name, const Term& value) {
   if (!block.parameters.contains(name) && !values_.contains(name))
     values_.emplace(name, add_parameter(shared.spell(name), value));
   return parameter({name});
+}
+
+/// A parameter that the deck itself calls `temp` is not the temperature.
+Term Writer::set_temperature(const Term& value) {
+  if (shared.conditions.early_reading.start != 0) {
+    throw ParseError{
+        shared.conditions.early_reading,
+        "a command needs this temperature before .temp, .options or a sweep has set it",
+        "write a number here, or keep what depends on it out of .step, .tran and .ac"};
+  }
+  const bool taken =
+      block.parameters.contains("temp") || shared.deck.local_parameters.contains("temp");
+  return shared.conditions.temperature = declare(taken ? "circuit_temperature" : "temp", value);
+}
+
+void Writer::drive(Excerpt name, const Term& value) {
+  const auto [owner, key] = split_setting(name);
+  const bool of_deck = block.parameters.contains(name.text);
+  const Excerpt setting = key.text.empty() ? Excerpt{main_value} : key;
+  if (values_.contains(name.text) || shared.find_varied(owner, setting.text) != nullptr) {
+    throw ParseError{name.span(), quote(name.text) + " is varied twice, or a step reads it",
+                     "vary it on one card, and give each step plain numbers"};
+  }
+  if (of_deck) {
+    definition.parameters.insert(name.text);
+    values_.emplace(name.text, add_parameter(shared.spell(name.text), value));
+  } else if (is(name, "temp")) {
+    set_temperature(value);
+  } else {
+    add_varied(owner, setting, value);
+  }
 }
 
 Term Writer::own_value(Excerpt part, const Term& value) {
@@ -85,28 +118,41 @@ Term Writer::define(const Setting& setting) {
   std::string name = shared.spell(setting.key.text);
   Term value;
   const RecursionGuard deeper(shared.open_parameters);
+  const std::size_t earlier_draws = shared.unshared_draws;
   try {
     value = conditional_value(setting);
   } catch (const ParseError&) {
     values_.erase(place);
     throw;
   }
+  if (shared.drawing == Drawing::AtEachUse && shared.unshared_draws > earlier_draws &&
+      !shared.deck.global_parameters.contains(setting.key.text)) {
+    values_.erase(place);
+    return value;
+  }
   if (!value.varies) {
     definition.parameters.insert(setting.key.text);
     value = add_parameter(std::move(name), value);
   }
   place->second = value;
+  shared.unshared_draws = earlier_draws;
   return value;
 }
 
-/// One that varies is written out where it is read, so its own names would mean what they do there.
+/// One that varies, or is drawn at each use, is written out where it is read, so its own names
+/// would mean what they do there.
 Term Writer::global(Excerpt name) {
+  const std::size_t earlier_draws = shared.unshared_draws;
   Term value = shared.top->parameter(name);
-  for (std::string_view rest = value.varies ? value.text : std::string_view(); !rest.empty();) {
+  const bool drawn = shared.unshared_draws > earlier_draws;
+  if (!drawn && !value.varies) return value;
+  const Excerpt formula =
+      drawn ? shared.top->block.parameters.at(name.text).value : Excerpt{value.text};
+  for (std::string_view rest = formula.text; !rest.empty();) {
     const auto word =
         std::string_view(rest.begin(), std::ranges::find_if_not(rest, is_name_character));
     rest.remove_prefix(std::max<std::size_t>(word.size(), 1));
-    if (!shared.top->definition.parameters.contains(word) ||
+    if (!shared.top->block.parameters.contains(word) ||
         !shared.deck.local_parameters.contains(word))
       continue;
     throw ParseError{
@@ -115,7 +161,7 @@ Term Writer::global(Excerpt name) {
                     quote(name.text), quote(word)),
         "rename one of those two"};
   }
-  return value;
+  return drawn ? translate(formula, *this) : value;
 }
 
 /// SPICE looks for a parameter in the callers, so each instance hands it down.

@@ -45,6 +45,7 @@ class Passive {
     }
     if (!model) model.emplace(writer);
     if (!given) given = own_.find(kind.value);
+    given = writer.shared.vary(writer.part_in_hand(), main_value, given);
     if (!given && model->has("rsh cj")) given = from_layout(*model);
     const auto usual = model->find(kind.value);
     if (!given && !usual && !own_.has(kind.law)) card.name("its value");

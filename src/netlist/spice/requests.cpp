@@ -1,11 +1,13 @@
 #include "netlist/spice/requests.hpp"
 
+#include "netlist/spice/sampling.hpp"
+
 namespace galvo::spice {
 namespace {
 
 constexpr std::string_view output_cards = ".print .plot .probe .probe64 .save";
 constexpr std::string_view other_requests =
-    ".noise .tf .pz .sens .four .fft .hb .pss .sp .lin .meas .measure";
+    ".noise .tf .pz .sens .four .fft .hb .pss .sp .lin .meas .measure .sampling .embeddedsampling";
 
 /// PSpice has switches such as .PROBE/CSDF.
 Excerpt keyword_of(Excerpt card) {
@@ -24,20 +26,33 @@ bool DeckRequests::reads(Excerpt card) {
   return is_one_of(keyword_of(card), output_cards) || is_one_of(keyword_of(card), other_requests);
 }
 
-void DeckRequests::read_outputs() {
-  const auto guarded = [&](Excerpt text, const auto& read_items) {
+void DeckRequests::read_sampling() {
+  for (const Excerpt text : writer_.block.commands) {
+    const Excerpt keyword = keyword_of(text);
+    if (!is_one_of(keyword, ".sampling .embeddedsampling")) continue;
     try {
-      Cursor cursor = after_keyword(text);
+      Cursor card = after_keyword(text);
+      sampled_outputs_ = write_sampling(keyword, card, writer_);
+    } catch (const ParseError& mistake) {
+      leave_out(keyword, mistake);
+    }
+  }
+}
+
+void DeckRequests::read_outputs() {
+  const auto guarded = [&](Cursor cursor, const auto& read_items) {
+    try {
       read_items(cursor);
     } catch (const ParseError& mistake) {
       writer_.report().warning(
           mistake.where, "the rest of this line is skipped: " + mistake.message, mistake.help);
     }
   };
+  const auto read_card = [&](Cursor& cursor) { outputs_.read(cursor); };
   for (const Excerpt card : writer_.block.commands) {
-    if (is_one_of(keyword_of(card), output_cards))
-      guarded(card, [&](Cursor& cursor) { outputs_.read(cursor); });
+    if (is_one_of(keyword_of(card), output_cards)) guarded(after_keyword(card), read_card);
   }
+  for (const Excerpt item : sampled_outputs_) guarded(Cursor(item), read_card);
   std::string analysis;
   for (const Excerpt line : writer_.block.script) {
     const Excerpt command = first_word(line);
@@ -45,7 +60,7 @@ void DeckRequests::read_outputs() {
       analysis = is(command, "run") ? "" : to_lower(command.text);
     const bool to_file = is_one_of(command, "gnuplot hardcopy wrdata write");
     if (!to_file && !is_one_of(command, "print plot asciiplot save")) continue;
-    guarded(line, [&](Cursor& cursor) {
+    guarded(after_keyword(line), [&](Cursor& cursor) {
       if (to_file) cursor.word();
       outputs_.read_script(cursor, is(command, "save") ? "" : analysis);
     });

@@ -14,6 +14,8 @@ class DeckRequests {
   /// Whether it is one of the cards that this reads.
   [[nodiscard]] static bool reads(Excerpt card);
 
+  /// It must come after the steps, and before any part or output is read.
+  void read_sampling();
   void read_outputs();
   /// The columns of a frequency response that were asked for, or nothing.
   [[nodiscard]] const std::string& columns() const { return outputs_.columns(); }
@@ -33,6 +35,7 @@ class DeckRequests {
 
   Writer& writer_;
   Outputs outputs_;
+  std::vector<Excerpt> sampled_outputs_;
   std::string first_kind_;
 };
 

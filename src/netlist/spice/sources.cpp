@@ -211,6 +211,7 @@ void write_source(Excerpt name, Cursor& card, Writer& writer) {
       settings.read_one(card);
     }
   }
+  level = writer.shared.vary(writer.part_in_hand(), main_value, level);
   if (level && !wave && (settings.has("m") || !writer.copies.is(1)))
     level = writer.own_value(name, *level);
   Term value = wave ? wave->value : level.value_or(0);

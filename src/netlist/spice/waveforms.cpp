@@ -26,11 +26,20 @@ Term since(const Term& delay) {
 /// The waveforms that have a fixed list of arguments.
 class Shape {
  public:
-  Shape(Excerpt keyword, Cursor& card, Writer& writer)
-      : keyword_(keyword), writer_(writer), conditions_(writer.shared.conditions) {
-    while (at_argument(card)) given_.push_back(writer.constant(card.word()));
+  Shape(Excerpt keyword, std::vector<Term> given, Writer& writer)
+      : keyword_(keyword),
+        writer_(writer),
+        conditions_(writer.shared.conditions),
+        given_(std::move(given)) {}
+
+  Waveform read() {
+    if (is(keyword_, "pulse")) return pulse();
+    if (is(keyword_, "exp")) return exponential();
+    if (is(keyword_, "am")) return amplitude_modulated();
+    return is(keyword_, "sffm") ? modulated() : sinusoid();
   }
 
+ private:
   Waveform pulse() {
     expect("V1 V2 TD TR TF PW PER COUNT");
     const Term low = at(0);
@@ -99,7 +108,6 @@ class Shape {
     return {at(0) * (at(1) + sine(or_fundamental(2) * angle)) * sine(at(3) * angle), 0};
   }
 
- private:
   /// Checks the number of the values, and puts in those that are varied by name, as `V1:FREQ` is.
   void expect(std::string_view names) {
     const auto keys = split_list(names);
@@ -170,7 +178,8 @@ class Polyline {
     Term delay;
     for (;;) {
       if (card.take("file")) {
-        read_file(card);
+        card.take('=');
+        read_file(card.name("the file's path"));
       } else if (card.take("repeat")) {
         read_repeat(card);
       } else if (at_argument(card)) {
@@ -205,6 +214,17 @@ class Polyline {
     return {value, points_[1]};
   }
 
+  void read_file(Excerpt path) {
+    Sources& sources = writer_.shared.deck.sources();
+    const auto file = locate(path, sources).value_or(resolve_path(path, sources));
+    std::string storage;
+    for (const Excerpt line : split_cards(add_file(file, path.span(), sources), storage)) {
+      Cursor row(line);
+      read_points(row, 0);
+      row.finish("each row is a time and a value");
+    }
+  }
+
  private:
   [[nodiscard]] ParseError unpaired() const {
     return {keyword_.span(), "the values of PWL must come in pairs",
@@ -226,19 +246,6 @@ class Polyline {
       }
       points_.push_back((relative ? last_time() : origin) + writer_.constant(time));
       points_.push_back(writer_.constant(card.word()));
-    }
-  }
-
-  void read_file(Cursor& card) {
-    card.take('=');
-    const Excerpt path = card.name("the file's path");
-    Sources& sources = writer_.shared.deck.sources();
-    const auto file = locate(path, sources).value_or(resolve_path(path, sources));
-    std::string storage;
-    for (const Excerpt line : split_cards(add_file(file, path.span(), sources), storage)) {
-      Cursor row(line);
-      read_points(row, 0);
-      row.finish("each row is a time and a value");
     }
   }
 
@@ -305,11 +312,24 @@ Waveform read_waveform(Cursor& card, Writer& writer) {
   const Excerpt keyword = card.word();
   card.take('=');
   if (is(keyword, "pwl")) return Polyline(keyword, writer).read(card);
-  Shape shape(keyword, card, writer);
-  if (is(keyword, "pulse")) return shape.pulse();
-  if (is(keyword, "exp")) return shape.exponential();
-  if (is(keyword, "am")) return shape.amplitude_modulated();
-  return is(keyword, "sffm") ? shape.modulated() : shape.sinusoid();
+  std::vector<Term> values;
+  while (at_argument(card)) values.push_back(writer.constant(card.word()));
+  return Shape(keyword, std::move(values), writer).read();
+}
+
+Term Writer::waveform(Excerpt keyword, const std::vector<Term>& values) {
+  if (std::ranges::any_of(values, &Term::varies)) {
+    throw ParseError{keyword.span(), "a value of this waveform changes, but constants are needed",
+                     "use only numbers and parameters"};
+  }
+  return Shape(keyword, values, *this).read().value;
+}
+
+Term Writer::waveform_in(Excerpt path) {
+  Polyline line(path, *this);
+  line.read_file(path);
+  Cursor nothing_more(Excerpt{});
+  return line.read(nothing_more).value;
 }
 
 }  // namespace galvo::spice

@@ -192,31 +192,39 @@ Term Writer::held_integral(const Term& rate, const Term& start) {
   return place->second = Term::atom(fmt::format("v({})", name), true).at(rate.where);
 }
 
-std::string Writer::variable(Excerpt name, const std::optional<Term>& start) {
+std::pair<Excerpt, Excerpt> Writer::split_setting(Excerpt name) const {
   const auto mark = name.text.find_last_of(":(");
+  if (mark == std::string_view::npos) return {name, {}};
   const Excerpt owner = name.sub(name.text.substr(0, mark));
   const auto local = owner.text.substr(owner.text.find_last_of(":.") + 1);
-  const Excerpt key = name.sub(mark == std::string_view::npos
-                                   ? name.text.substr(0, 0)
-                                   : name.text.substr(mark + 1, name.text.find(')') - mark - 1));
-  const bool is_main = key.text.empty() || is(key, "dcv0") ||
-                       (is_one_of(key, "r c l") && is(key, local.substr(0, 1)) &&
-                        find_model(owner).first == nullptr);
-  if (is_main || name.text.find_first_of("xX") == 0) {
-    const bool hidden = block.parameters.contains(owner.text) &&
-                        std::ranges::any_of(block.elements, [&](Excerpt card) {
-                          return is(owner, first_word(card).text);
-                        });
-    return with_dots(part(is_main ? owner : name)) + (hidden ? ".value" : "");
-  }
-  if (const Varied* const known = shared.find_varied(owner, key.text))
-    return shared.spell(known->parameter);
+  const Excerpt key = name.sub(name.text.substr(mark + 1, name.text.find(')') - mark - 1));
+  const bool is_main = is(key, "dcv0") || (is_one_of(key, "r c l") && is(key, local.substr(0, 1)) &&
+                                           find_model(owner).first == nullptr);
+  return {owner, is_main ? Excerpt{} : key};
+}
+
+bool Writer::has_part(Excerpt name) const {
+  return std::ranges::any_of(block.elements,
+                             [&](Excerpt card) { return is(name, first_word(card).text); });
+}
+
+std::string Writer::add_varied(Excerpt owner, Excerpt key, const std::optional<Term>& value) {
   std::string parameter = fmt::format("{}_{}", owner.text, key.text);
   std::ranges::replace_if(parameter, [](char c) { return !is_name_character(c); }, '_');
   if (is_digit(parameter.front())) parameter.insert(0, "model_");
   shared.varied.push_back({owner, key, parameter});
-  if (start) shared.varied.back().value = declare(parameter, *start);
+  if (value) shared.varied.back().value = declare(parameter, *value);
   return shared.spell(parameter);
+}
+
+std::string Writer::variable(Excerpt name, const std::optional<Term>& start) {
+  const auto [owner, key] = split_setting(name);
+  if (key.text.empty() || name.text.find_first_of("xX") == 0) {
+    const bool hidden = block.parameters.contains(owner.text) && has_part(owner);
+    return with_dots(part(key.text.empty() ? owner : name)) + (hidden ? ".value" : "");
+  }
+  const Varied* const known = shared.find_varied(owner, key.text);
+  return known != nullptr ? shared.spell(known->parameter) : add_varied(owner, key, start);
 }
 
 const Function* Writer::function(Excerpt name) const {

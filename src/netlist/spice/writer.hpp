@@ -63,6 +63,16 @@ struct Core {
   std::vector<std::pair<std::string, Term>> windings;  ///< Each part, and its turns.
 };
 
+/// How often a random function is drawn.
+enum class Drawing : std::uint8_t {
+  AsWritten,  ///< Once for each call in each instance.
+  AtEachUse,  ///< As in Xyce, also for each use of a `.param` that calls it.
+  Never,
+};
+
+/// The key of a `Varied` that stands for the main value of R, C, L, V or I.
+constexpr std::string_view main_value = "value";
+
 /// What all the writers of one deck share.
 struct Translation {
   const Deck& deck;
@@ -84,6 +94,8 @@ struct Translation {
   std::size_t depth = 0;
   std::size_t integrals = 0;
   std::size_t draws = 0;
+  std::size_t unshared_draws = 0;  ///< Those that no parameter keeps for all its uses.
+  Drawing drawing = Drawing::AsWritten;
   std::vector<Varied> varied;
 
   /// Null if none of these spellings of a setting is varied.
@@ -136,6 +148,8 @@ class Writer : public Vocabulary {
   [[nodiscard]] const Function* function(Excerpt name) const override;
   Term held_integral(const Term& rate, const Term& start) override;
   Term draw(Span where, bool normal) override;
+  Term waveform(Excerpt keyword, const std::vector<Term>& values) override;
+  Term waveform_in(Excerpt path) override;
   [[nodiscard]] Dialect dialect() const override { return shared.deck.dialect; }
   [[nodiscard]] bool on_b_card() const override { return on_b_card_; }
   [[nodiscard]] bool in_model() const override { return shared.open_models > 0; }
@@ -159,6 +173,10 @@ class Writer : public Vocabulary {
   /// part or a model, as in `M1:W` or `MODEL(BF)`. The last keeps its own value, unless it has
   /// `start`.
   std::string variable(Excerpt name, const std::optional<Term>& start = {});
+  /// Puts a formula in the place of any of those, or of the temperature. @throws ParseError
+  void drive(Excerpt name, const Term& value);
+  /// Returns the parameter that holds it. @throws ParseError if it has been read already.
+  Term set_temperature(const Term& value);
   /// Makes a part's value a parameter of the part's name, if it can be. That is needed where the
   /// value is only a factor in its law, so that setting or sweeping the part keeps the law.
   Term own_value(Excerpt part, const Term& value);
@@ -201,6 +219,11 @@ class Writer : public Vocabulary {
   Term is_taken(Excerpt text, const Block& home);
   Term conditional_value(const Setting& setting);
   void write_at_nodes();
+  /// A name such as `M1:W` as its owner and its key, which is empty for a part's main value.
+  [[nodiscard]] std::pair<Excerpt, Excerpt> split_setting(Excerpt name) const;
+  [[nodiscard]] bool has_part(Excerpt name) const;
+  /// Returns the parameter that stands for the setting.
+  std::string add_varied(Excerpt owner, Excerpt key, const std::optional<Term>& value);
   Term define(const Setting& setting);
   Term global(Excerpt name);
   Term inherit(Excerpt name);
