@@ -231,9 +231,11 @@ TEST(DeckAnalyses, XycesMeasuresReadAShareOfThePeakAndTheEndOfAWindow) {
   const Results results(
       "V1 a 0 PWL(0 0 1 4 2 0)\nR1 a 0 1\n.tran 0.1 2\n"
       ".meas tran edge TRIG v(a) FRAC_MAX=0.1 TARG v(a) FRAC_MAX=0.9\n"
+      ".meas tran drop TRIG v(a) FRAC_MAX=0.9 TARG v(a) FRAC_MAX=0.1\n"
       ".meas tran last EQN {v(a) + 1} TO=1.5\n.meas tran twice EQN {2 * last}");
   EXPECT_TRUE(results.all.sure) << text_of(results.all.diagnostics);
   EXPECT_NEAR(results("tran-measures", "edge"), 0.8, 1e-6);
+  EXPECT_NEAR(results("tran-measures", "drop"), 1, 1e-6);
   EXPECT_NEAR(results("tran-measures", "twice"), 6, 1e-6);
 }
 
@@ -246,6 +248,16 @@ TEST(DeckAnalyses, AFormulaMayHoldAWaveform) {
       path + "\") / 2}\nR1 a b 1\n.tran 1 2");
   EXPECT_NEAR(results.column("tran", "v(a)")[1], 12, 1e-6);
   EXPECT_NEAR(results.column("tran", "v(b)")[1], 2, 1e-6);
+}
+
+TEST(DeckAnalyses, EmptyBracesAfterACallGiveNoValues) {
+  EXPECT_EQ(Results(".subckt cell p\nV1 p 0 3\n.ends\nX1 a cell { }\nR1 a 0 1")("op", "v(a)"), 3);
+}
+
+TEST(DeckAnalyses, AModelWithBothALayoutAndAValueMustSayWhichItMeans) {
+  const std::string cards = "I1 0 a 1\nR1 a 0 film L=3u W=1u\n.model film ";
+  EXPECT_THROW(Results(cards + "R(RSH=1 R=2)"), InputError);
+  EXPECT_NEAR(Results(cards + "RES(RSH=1 R=2)")("op", "v(a)"), 6, 1e-9);
 }
 
 TEST(DeckAnalyses, AWordThatIsNoOutputDoesNotStopTheRun) {

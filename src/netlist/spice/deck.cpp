@@ -34,7 +34,7 @@ bool unwrap_settings(Cursor& card) {
   const Excerpt word = ahead.word();
   if (!word.text.starts_with('{') || !ahead.done()) return false;
   const Cursor inside(word.sub(word.text.substr(1, word.text.size() - 2)));
-  if (!inside.at_setting()) return false;
+  if (!inside.at_setting() && !Cursor(inside).done()) return false;
   card = inside;
   return true;
 }

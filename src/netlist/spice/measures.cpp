@@ -66,7 +66,7 @@ class Measures::Card {
     if (is(kind, "trig")) {
       const Term start = event();
       if (!card_.take("targ")) card_.name("TARG");
-      return direction() * (event() - start);
+      return direction() * (event(start) - start);
     }
     if (is_one_of(kind, "find deriv derivative")) return point(is(kind, "find"));
     const auto found = statistics.find(kind.text);
@@ -127,8 +127,8 @@ class Measures::Card {
            Term::atom(fmt::format("{}({}, {})", of_value ? "at" : "slope", trace.text, there.text));
   }
 
-  /// `AT=x`, `A=B` or `A VAL=B`, with its limits.
-  Term event() {
+  /// `AT=x`, `A=B` or `A VAL=B`, with its limits. `trigger` is the event before a `TARG`.
+  Term event(const std::optional<Term>& trigger = {}) {
     if (card_.take("at")) {
       card_.take('=');
       const Term there = distance(number(card_.formula()));
@@ -136,7 +136,7 @@ class Measures::Card {
       return there;
     }
     const Excerpt item = take_output(card_);
-    if (analysis_ == "tran" && card_.take("frac_max")) return share_of_peak(trace_of(item));
+    if (analysis_ == "tran" && card_.take("frac_max")) return share_of_peak(item, trigger);
     card_.take("val");
     if (!card_.take('=')) card_.name("the level");
     const Excerpt level = take_output(card_);
@@ -156,15 +156,19 @@ class Measures::Card {
                                   limits.count.text, window(limits)));
   }
 
-  /// Xyce's `FRAC_MAX`: where a signal passes that share of its greatest value.
-  Term share_of_peak(const Trace& trace) {
+  /// Xyce's `FRAC_MAX`: where a signal passes that share of its greatest value. With no count, it
+  /// is the first such place after any trigger.
+  Term share_of_peak(Excerpt item, const std::optional<Term>& trigger) {
+    const std::string trace = trace_of(item).text;
     card_.take('=');
     const Term share = number(card_.formula());
-    const Limits limits = read_limits();
-    const std::string within = window(limits);
-    const Term level = share * Term::atom(fmt::format("max({}{})", trace.text, within));
-    return Term::atom(fmt::format("{}({}, {}, {}{})", limits.way, trace.text, level.text,
-                                  limits.count.text, within));
+    Limits limits = read_limits();
+    if (limits.from || limits.to)
+      throw ParseError{item.span(), "FRAC_MAX takes no window", "give the level with VAL"};
+    const Term level = share * Term::atom(fmt::format("max({}{})", trace, window(limits)));
+    if (trigger && !limits.counted) limits.from = helper("from", *trigger);
+    return Term::atom(fmt::format("{}({}, {}, {}{})", limits.way, trace, level.text,
+                                  limits.count.text, window(limits)));
   }
 
   Limits read_limits() {

@@ -46,12 +46,19 @@ class Passive {
     if (!model) model.emplace(writer);
     if (!given) given = own_.find(kind.value);
     given = writer.shared.vary(writer.part_in_hand(), main_value, given);
-    if (!given && model->has("rsh cj")) given = from_layout(*model);
+    const bool by_layout = !given && model->has("rsh cj");
+    if (by_layout) given = from_layout(*model);
     const auto usual = model->find(kind.value);
     if (!given && !usual && !own_.has(kind.law)) card.name("its value");
-    const bool multiplies = (given || own_.has(kind.law)) && usual && !usual->is(1) &&
-                            model->has(kind.value.substr(0, 1)) &&
-                            is_factor(*model, model_first, usual->where);
+    const bool has_both = (given || own_.has(kind.law)) && usual && !usual->is(1) &&
+                          model->has(kind.value.substr(0, 1));
+    const Span where = usual.value_or(1).where;
+    const bool multiplies = has_both && is_factor(*model, model_first, where);
+    if (by_layout && has_both && !multiplies && writer.dialect() == Dialect::Unknown) {
+      throw ParseError{where,
+                       "Xyce multiplies the value from L and W by this, but ngspice does not",
+                       "remove it; for a factor, make the model's type RES or CAP"};
+    }
     const Term factor = (multiplies ? usual.value_or(1) : 1) * own_.get("scale", 1) * drift(*model);
     count_ = own_.get("m", 1) * writer.copies;
     const Term value = given.value_or(own_.has(kind.law) ? 1 : usual.value_or(1));

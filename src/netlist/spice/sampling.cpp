@@ -107,11 +107,14 @@ std::vector<Excerpt> write_sampling(Excerpt keyword, Cursor& card, Writer& write
     writer.report().error(mistake);
   }
   shared.drawing = by_functions ? Drawing::AtEachUse : Drawing::Never;
+  // Each sample reads the model again, and would take time to list all the others.
+  const Term number = writer.declare(sample_axis, 0);
+  const Term listed = choose(relate(number, "==", 0), count, 1);
   writer.write(Element("vary", keyword.span())
-                   .set("name", writer.declare(sample_axis, 1))
+                   .set("name", number)
                    .set("from", 1)
-                   .set("to", count)
-                   .set("points", count));
+                   .set("to", listed)
+                   .set("points", listed));
   return options["outputs"];
 }
 
