@@ -60,13 +60,13 @@ class Measures::Card {
         {"integral", "area"}, {"min_at", "argmin"}, {"max_at", "argmax"}};
     const Excerpt kind = card_.word();
     card_.take('=');
-    if (is_one_of(kind, "param eqn")) return arithmetic();
+    if (is_one_of(kind, "param eqn")) return arithmetic(is(kind, "eqn"));
     if (analysis_ == "fft") return of_spectrum(kind);
     if (is(kind, "when")) return place(event());
     if (is(kind, "trig")) {
       const Term start = event();
       if (!card_.take("targ")) card_.name("TARG");
-      return direction() * (event() - start);
+      return direction() * (event(start) - start);
     }
     if (is_one_of(kind, "find deriv derivative")) return point(is(kind, "find"));
     const auto found = statistics.find(kind.text);
@@ -103,15 +103,18 @@ class Measures::Card {
         fmt::format("{}({}, {})", view.empty() ? "mag" : view, value.text, event().text));
   }
 
-  /// Of the measures that it reads, which must be of one analysis.
-  Term arithmetic() {
+  /// Of the measures that it reads, which must be of one analysis. Xyce's may read signals instead,
+  /// at the end of its window.
+  Term arithmetic(bool of_xyce) {
     const Excerpt text = card_.formula();
     for (const auto word : words_of(text)) {
       if (const auto earlier = all_.analyses_.find(std::string(word));
           earlier != all_.analyses_.end())
         analysis_ = earlier->second;
     }
-    return number(text);
+    if (!of_xyce || analysis_ != "tran" || !reads_signal(text)) return number(text);
+    const Trace trace = trace_of(text);
+    return Term::atom(fmt::format("final({}{})", trace.text, window(read_limits())));
   }
 
   Term point(bool of_value) {
@@ -124,8 +127,8 @@ class Measures::Card {
            Term::atom(fmt::format("{}({}, {})", of_value ? "at" : "slope", trace.text, there.text));
   }
 
-  /// `AT=x`, `A=B` or `A VAL=B`, with its limits.
-  Term event() {
+  /// `AT=x`, `A=B` or `A VAL=B`, with its limits. `trigger` is the event before a `TARG`.
+  Term event(const std::optional<Term>& trigger = {}) {
     if (card_.take("at")) {
       card_.take('=');
       const Term there = distance(number(card_.formula()));
@@ -133,6 +136,7 @@ class Measures::Card {
       return there;
     }
     const Excerpt item = take_output(card_);
+    if (analysis_ == "tran" && card_.take("frac_max")) return share_of_peak(item, trigger);
     card_.take("val");
     if (!card_.take('=')) card_.name("the level");
     const Excerpt level = take_output(card_);
@@ -149,6 +153,21 @@ class Measures::Card {
     }
     const Limits limits = read_limits();
     return Term::atom(fmt::format("{}({}, {}, {}{})", limits.way, trace.text, target.text,
+                                  limits.count.text, window(limits)));
+  }
+
+  /// Xyce's `FRAC_MAX`: where a signal passes that share of its greatest value. With no count, it
+  /// is the first such place after any trigger.
+  Term share_of_peak(Excerpt item, const std::optional<Term>& trigger) {
+    const std::string trace = trace_of(item).text;
+    card_.take('=');
+    const Term share = number(card_.formula());
+    Limits limits = read_limits();
+    if (limits.from || limits.to)
+      throw ParseError{item.span(), "FRAC_MAX takes no window", "give the level with VAL"};
+    const Term level = share * Term::atom(fmt::format("max({}{})", trace, window(limits)));
+    if (trigger && !limits.counted) limits.from = helper("from", *trigger);
+    return Term::atom(fmt::format("{}({}, {}, {}{})", limits.way, trace, level.text,
                                   limits.count.text, window(limits)));
   }
 
