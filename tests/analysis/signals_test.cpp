@@ -1,6 +1,7 @@
 // Named and sampled signals, and the rounding of signals.
 #include <cmath>
 
+#include "galvo/convert.hpp"
 #include "support/models.hpp"
 
 namespace galvo::test {
@@ -220,6 +221,16 @@ TEST(Staircases, ACountThatWrapsRoundIsPeriodic) {
     EXPECT_NEAR(table["mean"][0], 1, 1e-6) << count;
     EXPECT_NEAR(table["rms"][0], std::sqrt(5.0 / 3), 1e-6) << count;
     EXPECT_NEAR(table["period"][0], 0.75, 1e-9) << count;
+  }
+}
+
+TEST(NamedSignals, ConvertThoughABareNumberLeftThemNoUnit) {
+  const Model loop = model(R"x(<current-source name="I" nodes="0 a" value="3 * error"/>
+      <capacitor name="C" nodes="a 0" value="2"/> <signal name="error" value="1 - v(a)"/>
+      <probe name="y" value="v(a)"/>)x");
+  for (const Target target : {Target::Mechanical, Target::Dual, Target::BondGraph}) {
+    expect_follows(simulate(parse(convert(loop, {.to = target}).text), {.stop = 2.0}).table, "y",
+                   [](double t) { return 1 - std::exp(-1.5 * t); });
   }
 }
 
