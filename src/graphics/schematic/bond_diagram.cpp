@@ -47,8 +47,8 @@ std::vector<std::pair<std::string_view, std::string>> formulas_of(const Netlist&
     }
   };
   read(file.elements[vertex], "");
-  for (std::size_t k = 0; k < found.size(); ++k) {
-    auto [rest, through] = found[k];
+  for (std::size_t next = 0; next < found.size();) {  // `read` makes it longer
+    auto [rest, through] = found[next++];
     while (!rest.empty()) {
       const std::string_view word = first_name(rest);
       rest.remove_prefix(word.size());
