@@ -96,14 +96,12 @@ class LinkPainter {
     if (is_outlined()) return label();
     if (has_solid()) {
       solid();
-    } else if (link_.shoe && !is_bar()) {
-      lump();
-    } else if (!massive_) {
+    } else if (!massive_ && (!link_.shoe || is_bar())) {
       if (link_.is == Link::Is::Point && !only_places_a_joint())
         view_.picture.circle(view_.at(centre_), 3, {.colour = {}, .fill = colours::ink});
     } else if (is_bar()) {
       centre_of_mass();
-    } else if (spins() && scene_.poses.normal) {
+    } else if (!link_.shoe && spins() && scene_.poses.normal) {
       view_.picture.circle(view_.at(centre_), disc_radius, fill);
       spoke(disc_radius / view_.scale);
     } else {
