@@ -7,6 +7,7 @@
 
 #include "analysis/load.hpp"
 #include "api/run_analyses.hpp"
+#include "api/run_measures.hpp"
 #include "api/run_statistics.hpp"
 #include "base/limits.hpp"
 #include "base/spool.hpp"
@@ -144,7 +145,7 @@ class StepRunner {
     const MeasureResult taken = heard_in(
         own, kind == RequestKind::Spectrum
                  ? measure_transforms(model, options_.progress)
-                 : take_measures_of(model.network(), kind, {.progress = options_.progress}));
+                 : take_deck_measures(model.network(), kind, {.progress = options_.progress}));
     own.tables.push_back(
         {fmt::format("{}-measures", request_names.at(static_cast<std::size_t>(kind))),
          taken.table});
@@ -240,7 +241,7 @@ MeasureResult take_own_measures(const Model& model, const MeasureOptions& option
   if (!has_own_measures(model, in_frequency))
     throw InputError("the file has no measure of that analysis",
                      "add a .meas card, or a <measure>");
-  return take_measures_of(model.network(), measured_kind(in_frequency), options);
+  return take_deck_measures(model.network(), measured_kind(in_frequency), options);
 }
 
 }  // namespace galvo

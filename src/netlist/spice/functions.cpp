@@ -97,6 +97,11 @@ Term delay(Terms x) {
   return call("delayed", {x[0], x.size() == 3 ? call("min", {x[1], x[2]}) : x[1]});
 }
 
+/// Micro-Cap's exponential, which goes straight on beyond a limit.
+Term limited_exponential(Terms x) {
+  return call("exp", {call("min", x)}) * (1 + call("max", {x[0] - x[1], 0}));
+}
+
 Term unit_step(Terms x) { return relate(x[0], ">", 0); }
 
 const std::map<std::string_view, Builtin>& builtins() {
@@ -110,6 +115,7 @@ const std::map<std::string_view, Builtin>& builtins() {
       {"par", {1, 1, [](Terms x) { return x[0]; }}},
       {"sqr", {1, 1, [](Terms x) { return raised(x[0], 2); }}},
       {"hypot", {2, 2, [](Terms x) { return root(raised(x[0], 2) + raised(x[1], 2)); }}},
+      {"expl", {2, 2, limited_exponential}},
       {"asinh", {1, 1, area_sine}},
       {"acosh", {1, 1, [](Terms x) { return logarithm(x[0] + root(raised(x[0], 2) - 1)); }}},
       {"atanh", {1, 1, [](Terms x) { return logarithm((1 + x[0]) / (1 - x[0])) / 2; }}},

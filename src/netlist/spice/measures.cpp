@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "netlist/spice/analyses.hpp"
+#include "netlist/spice/numbers.hpp"
 #include "netlist/spice/outputs.hpp"
 
 namespace galvo::spice {
@@ -20,8 +21,15 @@ constexpr std::string_view report_options =
 
 class Measures::Card {
  public:
-  Card(Measures& all, Cursor& card, std::string analysis, Excerpt name)
-      : all_(all), writer_(all.writer_), card_(card), analysis_(std::move(analysis)), name_(name) {}
+  /// With `continuous`, it is taken at every crossing from the one that it names.
+  Card(Measures& all, Cursor& card, std::string analysis, Excerpt name, bool continuous)
+      : all_(all),
+        writer_(all.writer_),
+        card_(card),
+        analysis_(std::move(analysis)),
+        name_(name),
+        continuous_(continuous),
+        repeats_(continuous && !names_one_place(card)) {}
 
   void write() {
     const Term value = read();
@@ -43,7 +51,20 @@ class Measures::Card {
     std::string_view way = "crossing";
     Term count = 1;
     bool counted = false;
+    std::map<std::string, Term> levels;  // such as ON and OFF, by their names in lower case
+    bool wants_place = false;            // of an extreme, and not its value
   };
+
+  static bool names_one_place(Cursor card) {
+    while (!card.done()) {
+      const Excerpt word = card.word();
+      card.take('=');
+      if (is_one_of(word, "at last") ||
+          (is_one_of(word, "rise fall cross") && card.peek().text.starts_with('-')))
+        return true;
+    }
+    return false;
+  }
 
   void write_measure(const std::string& name, const Term& value) {
     all_.analyses_.emplace(name, analysis_);
@@ -60,10 +81,15 @@ class Measures::Card {
         {"integral", "area"}, {"min_at", "argmin"}, {"max_at", "argmax"}};
     const Excerpt kind = card_.word();
     card_.take('=');
-    if (is_one_of(kind, "param eqn")) return arithmetic(is(kind, "eqn"));
+    if (continuous_ && !is_one_of(kind, "when trig find deriv derivative"))
+      throw ParseError{kind.span(), "this cannot be taken at every crossing",
+                       "write WHEN, FIND, DERIV or TRIG"};
+    if (is_one_of(kind, "param eqn")) return arithmetic();
+    if (analysis_ == "tran" && is_one_of(kind, "duty freq on_time off_time")) return cycles(kind);
     if (analysis_ == "fft") return of_spectrum(kind);
     if (is(kind, "when")) return place(event());
     if (is(kind, "trig")) {
+      of_interval_ = true;
       const Term start = event();
       if (!card_.take("targ")) card_.name("TARG");
       return direction() * (event(start) - start);
@@ -74,8 +100,11 @@ class Measures::Card {
       throw ParseError{kind.span(), "there is no such kind of measure",
                        "docs/deck-analyses.md lists the forms of .meas"};
     const Trace trace = take_trace();
-    Limits limits = read_limits();
-    if (limits.counted)
+    const bool extreme = is_one_of(kind, "max min");
+    const bool stretches = analysis_ == "tran" && (extreme || is(kind, "pp"));
+    Limits limits = read_limits(stretches ? "rfc_level output" : extreme ? "output" : "");
+    if (limits.counted && stretches) narrow_to_stretch(trace, limits);
+    if (limits.counted && !stretches)
       throw ParseError{kind.span(), "this takes a window, and no count of crossings",
                        "give FROM and TO"};
     if (card_.take("trig")) limits.from = helper("from", event());
@@ -84,10 +113,48 @@ class Measures::Card {
     if (analysis_ == "noise" && is(kind, "rms"))
       throw ParseError{kind.span(), "a density has no rms of its own",
                        "for that of the noise, write INTEG"};
-    const auto statistic = analysis_ == "noise" && found->second == "area" ? "rms" : found->second;
+    std::string statistic(analysis_ == "noise" && found->second == "area" ? "rms" : found->second);
+    if (limits.wants_place && extreme) statistic.insert(0, "arg");
     const Term value = Term::atom(fmt::format("{}({}{})", statistic, trace.text, window(limits)));
-    if (found->second.starts_with("arg")) return place(value);
+    if (statistic.starts_with("arg")) return place(value);
     return (found->second == "area" ? direction() : 1) * trace.factor * value;
+  }
+
+  /// One of the calls of api/run_cycles.hpp.
+  Term edge_call(std::string_view function, const std::string& arguments, const Limits& limits) {
+    const auto [from, to] = ends_of(limits);
+    // The braces keep it from `sweep`, which takes no measure that has them.
+    return Term::atom(fmt::format("{}({}; {{0}} + {}; {})", function, arguments,
+                                  from.value_or(0).text, to.value_or(1e300).text));
+  }
+
+  Term cycles(Excerpt kind) {
+    const std::string trace = take_trace().text;
+    Limits limits = read_limits("on off minval");
+    if (limits.counted)
+      throw ParseError{kind.span(), "this takes a window, and no count of crossings",
+                       "give FROM and TO"};
+    const Term slack = limits.levels["minval"];
+    const Term on = limits.levels["on"] - slack;
+    const Term off = limits.levels["off"] + (is(kind, "duty") ? -slack : slack);
+    if (is(kind, "on_time")) return edge_call("on_time", trace + "; " + on.text, limits);
+    if (is(kind, "off_time"))
+      return edge_call("on_time", fmt::format("-({}); {}", trace, (-off).text), limits);
+    return edge_call(is(kind, "duty") ? "duty" : "cycle_rate",
+                     fmt::format("{}; {}; {}", trace, on.text, off.text), limits);
+  }
+
+  /// Xyce's window from a counted edge to the next. With no level, a rise or a fall starts where
+  /// the signal turns, and a crossing is of zero.
+  void narrow_to_stretch(const Trace& trace, Limits& limits) {
+    const int way = limits.way == "rising" ? 1 : limits.way == "falling" ? -1 : 0;
+    const bool turns = way != 0 && !limits.levels.contains("rfc_level");
+    const std::string arguments =
+        fmt::format("{}; {}; {}; {}", trace.text, way,
+                    turns ? "turn" : limits.levels["rfc_level"].text, limits.count.text);
+    const Term from = helper("from", edge_call("stretch_from", arguments, limits));
+    limits.to = helper("to", edge_call("stretch_to", arguments, limits));
+    limits.from = from;
   }
 
   /// A figure of the last `.fft` of that signal, or one of its lines.
@@ -105,14 +172,14 @@ class Measures::Card {
 
   /// Of the measures that it reads, which must be of one analysis. Xyce's may read signals instead,
   /// at the end of its window.
-  Term arithmetic(bool of_xyce) {
+  Term arithmetic() {
     const Excerpt text = card_.formula();
     for (const auto word : words_of(text)) {
       if (const auto earlier = all_.analyses_.find(std::string(word));
           earlier != all_.analyses_.end())
         analysis_ = earlier->second;
     }
-    if (!of_xyce || analysis_ != "tran" || !reads_signal(text)) return number(text);
+    if (analysis_ != "tran" || !reads_signal(text)) return number(text);
     const Trace trace = trace_of(text);
     return Term::atom(fmt::format("final({}{})", trace.text, window(read_limits())));
   }
@@ -133,12 +200,14 @@ class Measures::Card {
       card_.take('=');
       const Term there = distance(number(card_.formula()));
       while (is_one_of(card_.peek(), report_options)) card_.setting();
+      if (of_interval_ && is(card_.peek(), "td")) read_limits();  // it holds only for a TARG
       return there;
     }
     const Excerpt item = take_output(card_);
     if (analysis_ == "tran" && card_.take("frac_max")) return share_of_peak(item, trigger);
     card_.take("val");
-    if (!card_.take('=')) card_.name("the level");
+    if (!card_.take('=') && !is_value(card_.peek()))
+      throw ParseError{item.span(), "its level is missing", "write SIGNAL=LEVEL"};
     const Excerpt level = take_output(card_);
     Trace trace = trace_of(item);
     Term target;
@@ -152,8 +221,11 @@ class Measures::Card {
       target = number(level) / trace.factor;
     }
     const Limits limits = read_limits();
-    return Term::atom(fmt::format("{}({}, {}, {}{})", limits.way, trace.text, target.text,
-                                  limits.count.text, window(limits)));
+    // For `each`, see api/run_measures.hpp; its braces are as in `edge_call`.
+    const std::string count =
+        repeats_ ? fmt::format("each({{0}} + {})", limits.count.text) : limits.count.text;
+    return Term::atom(fmt::format("{}({}, {}, {}{})", limits.way, trace.text, target.text, count,
+                                  window(limits)));
   }
 
   /// Xyce's `FRAC_MAX`: where a signal passes that share of its greatest value. With no count, it
@@ -171,12 +243,15 @@ class Measures::Card {
                                   limits.count.text, window(limits)));
   }
 
-  Limits read_limits() {
+  /// `own_keys` are the further settings that this kind of measure has.
+  Limits read_limits(std::string_view own_keys = {}) {
     static const ByName<std::string_view> ways = {
         {"rise", "rising"}, {"fall", "falling"}, {"cross", "crossing"}};
     Limits limits;
-    std::optional<Term> delay;
-    while (is_one_of(card_.peek(), "from to td rise fall cross") ||
+    // In Xyce, the TD of a TRIG holds for its TARG too.
+    std::optional<Term> delay = continuous_ || analysis_ != "tran" ? trigger_delay_ : std::nullopt;
+    while ((!card_.done() && is_one_of(card_.peek(), own_keys)) ||
+           is_one_of(card_.peek(), "from to td rise fall cross") ||
            is_one_of(card_.peek(), report_options)) {
       const Excerpt key = card_.word();
       card_.take('=');
@@ -188,11 +263,16 @@ class Measures::Card {
         (is(key, "td")   ? delay
          : is(key, "to") ? limits.to
                          : limits.from) = distance(number(card_.formula()));
+      } else if (is(key, "output")) {
+        limits.wants_place = is_one_of(card_.word(), "time freq sv");
+      } else if (is_one_of(key, own_keys)) {
+        limits.levels[to_lower(key.text)] = number(card_.formula());
       } else {
         card_.formula();
       }
     }
-    if (delay && analysis_ == "tran")
+    if (of_interval_) trigger_delay_ = delay;
+    if (delay && (analysis_ == "tran" || of_interval_))
       limits.from = limits.from ? later(*limits.from, *delay) : *delay;
     if (analysis_ == "dc" && limits.from && limits.to) {
       const std::vector ends = {*limits.from, *limits.to};
@@ -207,7 +287,7 @@ class Measures::Card {
   static Term earlier(const Term& a, const Term& b) { return choose(relate(a, "<", b), a, b); }
 
   /// SPICE measures only the rows that it keeps.
-  [[nodiscard]] std::string window(const Limits& limits) {
+  [[nodiscard]] std::pair<std::optional<Term>, std::optional<Term>> ends_of(const Limits& limits) {
     const Conditions& conditions = writer_.shared.conditions;
     std::optional<Term> from = limits.from;
     std::optional<Term> to = limits.to;
@@ -215,6 +295,11 @@ class Measures::Card {
       from = later(from.value_or(0), braced(conditions.first_row));
     if (analysis_ == "tran" && to && conditions.stop) to = earlier(*to, braced(*conditions.stop));
     if (from) from = later(*from, 0);
+    return {from, to};
+  }
+
+  [[nodiscard]] std::string window(const Limits& limits) {
+    const auto [from, to] = ends_of(limits);
     return from || to ? fmt::format(", {}:{}", from ? from->text : "", to ? to->text : "") : "";
   }
 
@@ -313,22 +398,27 @@ class Measures::Card {
   Cursor& card_;
   std::string analysis_;
   Excerpt name_;
+  bool continuous_;
+  bool repeats_;
+  bool of_interval_ = false;  // whether it is of a TRIG and a TARG
+  std::optional<Term> trigger_delay_;
   std::vector<std::pair<std::string, Term>> helpers_;
 };
 
 void Measures::write(Cursor& card, std::string_view usual) {
   const Excerpt first = card.peek();
-  if (is_one_of(first, "sp tf tran_cont ac_cont dc_cont noise_cont"))
+  if (is_one_of(first, "sp tf"))
     throw ParseError{first.span(), "there are no measures of this kind of result",
                      "measure in TRAN, AC, DC, OP, NOISE or FFT"};
-  const std::string analysis = is_one_of(first, "tran tr ac dc op noise fft")
-                                   ? to_lower(card.word().text)
-                                   : std::string(usual);
+  const bool continuous = is_one_of(first, "tran_cont ac_cont dc_cont noise_cont");
+  std::string analysis(usual);
+  if (continuous || is_one_of(first, "tran tr ac dc op noise fft"))
+    analysis = to_lower(card.word().text.substr(0, first.text.find('_')));
   const Excerpt name = card.word();
   if (analyses_.contains(std::string(name.text)))
     throw ParseError{name.span(), "there is already a measure " + quote(name.text),
                      "give it another name"};
-  Card(*this, card, analysis == "tr" ? "tran" : analysis, name).write();
+  Card(*this, card, analysis == "tr" ? "tran" : analysis, name, continuous).write();
 }
 
 }  // namespace galvo::spice
