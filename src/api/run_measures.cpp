@@ -24,7 +24,7 @@ class Repeats {
     for (const OwnMeasure& own : measures_) {
       const std::string& text = own.measure.value;
       const auto is_read = [&](const auto& other) {
-        return text.find("{" + other.first + "}") != std::string::npos;
+        return text.find(fmt::format("{{{}}}", other.first)) != std::string::npos;
       };
       if (own.kind == kind &&
           (text.find(each_mark) != std::string::npos || std::ranges::any_of(counts_, is_read)))

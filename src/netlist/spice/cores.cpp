@@ -46,13 +46,15 @@ Term susceptibility(Settings& model, const Term& applied, const Term& magnetisat
   const Term strength = smooth_size(field, rounding);
   const Term lag = saturation * field / (shape + strength) - magnetisation;
   const Term lag_size = smooth_size(lag, model.get("betam", 3.125e-5) * saturation);
-  const Term rate = call("der", {applied});
   const Term elastic = reversible * saturation * (shape + raised(rounding, 2) / strength) /
                        raised(shape + strength, 2);
-  // Walls give way only while the field moves towards the value without hysteresis.
+  // Where this is negative the curve bends back, and the flux moves against the field.
+  const Term stiffness = 1 + (gap - coupling) * elastic;
+  const Term rate = call("der", {applied}) * stiffness;
+  // Walls give way only while the flux moves towards the value without hysteresis.
   const Term plastic = (1 - reversible) * (choose(relate(rate, "<", 0), -lag, lag) + lag_size) /
                        (2 * (model.get("k kirr", 500) - coupling * lag_size));
-  return (elastic + plastic) / (1 + (gap - coupling) * elastic + gap * plastic);
+  return (elastic + plastic) / (stiffness + gap * plastic);
 }
 
 }  // namespace

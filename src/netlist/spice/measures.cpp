@@ -32,6 +32,7 @@ class Measures::Card {
         repeats_(continuous && !names_one_place(card)) {}
 
   void write() {
+    if (analysis_ == "noise") find_response();
     const Term value = read();
     card_.finish("docs/deck-analyses.md lists the forms of .meas");
     for (const auto& [name, text] : helpers_) write_measure(name, text);
@@ -54,6 +55,24 @@ class Measures::Card {
     std::map<std::string, Term> levels;  // such as ON and OFF, by their names in lower case
     bool wants_place = false;            // of an extreme, and not its value
   };
+
+  /// In Xyce, `.noise` also gives the response to the AC sources, over its own band.
+  void find_response() {
+    const std::string text = to_lower(Cursor(card_).rest().text);
+    if (text.find("noise") != std::string::npos || is_one_of(card_.peek(), "param eqn")) return;
+    for (const Excerpt command : writer_.block.commands) {
+      Cursor noise(command);
+      if (!noise.take(".noise")) continue;
+      static_cast<void>(take_output(noise));
+      noise.name("the input source");
+      if (!is_one_of(noise.word(), "lin dec oct")) return;
+      noise.word();
+      band_.from = braced(writer_.constant(noise.word()));
+      band_.to = braced(writer_.constant(noise.word()));
+      analysis_ = "ac";
+      return;
+    }
+  }
 
   static bool names_one_place(Cursor card) {
     while (!card.done()) {
@@ -124,8 +143,14 @@ class Measures::Card {
   Term edge_call(std::string_view function, const std::string& arguments, const Limits& limits) {
     const auto [from, to] = ends_of(limits);
     // The braces keep it from `sweep`, which takes no measure that has them.
-    return Term::atom(fmt::format("{}({}; {{0}} + {}; {})", function, arguments,
-                                  from.value_or(0).text, to.value_or(1e300).text));
+    std::string text = fmt::format("{}({}; {{0}} + {}; {})", function, arguments,
+                                   from.value_or(0).text, to.value_or(1e300).text);
+    for (const auto& other : all_.analyses_) {
+      if (text.find(fmt::format("{{{}}}", other.first)) != std::string::npos)
+        throw ParseError{name_.span(), "its levels and its window cannot read another measure",
+                         "use numbers and parameters"};
+    }
+    return Term::atom(std::move(text));
   }
 
   Term cycles(Excerpt kind) {
@@ -223,7 +248,7 @@ class Measures::Card {
     const Limits limits = read_limits();
     // For `each`, see api/run_measures.hpp; its braces are as in `edge_call`.
     const std::string count =
-        repeats_ ? fmt::format("each({{0}} + {})", limits.count.text) : limits.count.text;
+        repeats_ && limits.count.number.value_or(1) > 0 ? fmt::format("each({{0}} + {})", limits.count.text) : limits.count.text;
     return Term::atom(fmt::format("{}({}, {}, {}{})", limits.way, trace.text, target.text, count,
                                   window(limits)));
   }
@@ -271,6 +296,10 @@ class Measures::Card {
         card_.formula();
       }
     }
+    if (trigger_delay_ && !delay && writer_.dialect() == Dialect::Unknown)
+      writer_.report().warning(
+          name_.span(), "the TD of this TRIG does not hold for its TARG, but in Xyce it would",
+          "give the TARG a TD of its own");
     if (of_interval_) trigger_delay_ = delay;
     if (delay && (analysis_ == "tran" || of_interval_))
       limits.from = limits.from ? later(*limits.from, *delay) : *delay;
@@ -294,6 +323,8 @@ class Measures::Card {
     if (analysis_ == "tran" && !conditions.first_row.is(0))
       from = later(from.value_or(0), braced(conditions.first_row));
     if (analysis_ == "tran" && to && conditions.stop) to = earlier(*to, braced(*conditions.stop));
+    if (band_.from) from = later(from.value_or(0), *band_.from);
+    if (band_.to) to = earlier(to.value_or(*band_.to), *band_.to);
     if (from) from = later(*from, 0);
     return {from, to};
   }
@@ -402,6 +433,7 @@ class Measures::Card {
   bool repeats_;
   bool of_interval_ = false;  // whether it is of a TRIG and a TARG
   std::optional<Term> trigger_delay_;
+  Limits band_;  // of `.noise`, if this measures the response there
   std::vector<std::pair<std::string, Term>> helpers_;
 };
 
