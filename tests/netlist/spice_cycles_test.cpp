@@ -90,6 +90,15 @@ B1 b 0 V=abs(v(a) - 5)
   expect_measures(results, "dc-measures", {{"span", 2}, {"level_1", 3.5}, {"level_2", 6.5}});
 }
 
+TEST(DeckCycles, NoiseAlsoGivesTheResponseOverItsBand) {
+  const Results results(R"(V1 a 0 AC 2
+R1 a b 1
+C1 b 0 1
+.noise v(b) V1 dec 5 0.1 1
+.meas noise top MAX vm(b))");
+  expect_measures(results, "ac-measures", {{"top", 2 / std::hypot(1, 0.2 * std::numbers::pi)}});
+}
+
 TEST(DeckFunctions, ALimitedExponentialGoesStraightOn) {
   const Results results(
       "V1 a 0 1\nB1 b 0 V=expl(v(a), 2)\nB2 c 0 V=expl(3*v(a), 1)\n.op\n.print op v(b) v(c)");

@@ -247,8 +247,9 @@ class Measures::Card {
     }
     const Limits limits = read_limits();
     // For `each`, see api/run_measures.hpp; its braces are as in `edge_call`.
-    const std::string count =
-        repeats_ && limits.count.number.value_or(1) > 0 ? fmt::format("each({{0}} + {})", limits.count.text) : limits.count.text;
+    const std::string count = repeats_ && limits.count.number.value_or(1) > 0
+                                  ? fmt::format("each({{0}} + {})", limits.count.text)
+                                  : limits.count.text;
     return Term::atom(fmt::format("{}({}, {}, {}{})", limits.way, trace.text, target.text, count,
                                   window(limits)));
   }
