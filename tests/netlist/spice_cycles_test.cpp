@@ -99,6 +99,18 @@ C1 b 0 1
   expect_measures(results, "ac-measures", {{"top", 2 / std::hypot(1, 0.2 * std::numbers::pi)}});
 }
 
+TEST(DeckCores, WallsFollowTheFluxWhereTheCurveBendsBack) {
+  // The figures are from the same law, integrated by scipy's LSODA.
+  const Results results(R"(I1 0 a SIN(0 1 1)
+R1 a 0 1
+L1 a 0 10
+K1 L1 1 ferrite
+.model ferrite CORE(MS=5e5 A=60 C=0.95 K=30 ALPHA=3e-4 AREA=1 PATH=10)
+.tran 0.01 1
+.meas tran spike MIN v(a) FROM=0.5)");
+  expect_measures(results, "tran-measures", {{"spike", -0.393999}});
+}
+
 TEST(DeckFunctions, ALimitedExponentialGoesStraightOn) {
   const Results results(
       "V1 a 0 1\nB1 b 0 V=expl(v(a), 2)\nB2 c 0 V=expl(3*v(a), 1)\n.op\n.print op v(b) v(c)");
