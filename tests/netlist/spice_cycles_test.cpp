@@ -111,6 +111,17 @@ K1 L1 1 ferrite
   expect_measures(results, "tran-measures", {{"spike", -0.393999}});
 }
 
+TEST(DeckCores, ALooseCouplingIsRefused) {
+  EXPECT_THROW(Results("V1 a 0 0\nR1 a b 1\nL1 b 0 9\nL2 c 0 9\nR2 c 0 1\nK1 L1 L2 0.5 iron\n"
+                       ".model iron CORE\n.op"),
+               InputError);
+}
+
+TEST(DeckResistors, AModelNamedBeforeTheValueMultipliesIt) {
+  const Results results("I1 0 a 1\nR1 a 0 film 2\n.model film R(R=3)\n.op\n.print op v(a)");
+  EXPECT_NEAR(results("op", "v(a)"), 6, 1e-9);
+}
+
 TEST(DeckFunctions, ALimitedExponentialGoesStraightOn) {
   const Results results(
       "V1 a 0 1\nB1 b 0 V=expl(v(a), 2)\nB2 c 0 V=expl(3*v(a), 1)\n.op\n.print op v(b) v(c)");

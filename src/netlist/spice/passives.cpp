@@ -183,6 +183,9 @@ class Passive {
   /// are PSpice's, which puts the model before the value. ngspice also takes RES.
   [[nodiscard]] bool is_factor(const Settings& model, bool model_first, Span where) const {
     if (writer_.from_pspice_or_ltspice() || is_one_of(model.type, "cap ind")) return true;
+    // Xyce's order, with the model's name before a bare value.
+    if (is(model.type, "r") && model_first && !own_.has(resistor.value) && !model.has("rsh"))
+      return writer_.dialect() != Dialect::Ngspice;
     if (!is(model.type, "res") || writer_.dialect() == Dialect::Ngspice) return false;
     if (model_first) return true;
     throw ParseError{
@@ -294,6 +297,10 @@ void write_coupling(Excerpt name, Cursor& card, Writer& writer) {
   }
   const Term coefficient = writer.constant(on_core ? card.word() : card.formula());
   if (on_core) card.word();
+  if (on_core && coils.size() > 1 && coefficient.number.value_or(1) != 1) {
+    throw ParseError{name.span(), "on a core, a coefficient other than 1 is not supported",
+                     "write 1, and put an inductor in series for the leakage"};
+  }
   card.finish("only the name of a .model of type CORE may follow the coefficient");
   for (std::size_t a = 0; a < coils.size(); ++a) {
     for (std::size_t b = a + 1; b < coils.size(); ++b) {
