@@ -101,10 +101,11 @@ TEST(DeckSampling, WhatCannotBeDrawnLeavesTheNominalRun) {
        {std::pair("param=R1 type=gamma alpha=1 beta=1", "distribution"),
         {"param=R1 type=normal means=1 std_deviations=1 lower_bounds=0", "distribution"},
         {"param=R1,low type=normal", "one item for each"}}) {
-    const Results results(divider + samples + ".sampling " + cards);
+    const std::string deck =
+        std::string(divider).append(samples).append(".sampling ").append(cards);
+    const Results results(deck);
     EXPECT_FALSE(results.all.sure);
-    EXPECT_THAT(text_of(parse("title\n" + divider + samples + ".sampling " + cards).diagnostics()),
-                mentions(why));
+    EXPECT_THAT(text_of(parse("title\n" + deck).diagnostics()), mentions(why));
     expect_column(results.column("op", "v(b)"), {0.5});
   }
 }

@@ -35,6 +35,7 @@ class SteadyFormulas {
   void run() {
     if (!add_rows()) return;
     std::vector<std::size_t> pivots;
+    pivots.reserve(states_.size());
     for (std::size_t j = 0; j < states_.size(); ++j) pivots.push_back(eliminate(j, pivots));
     std::vector<Expr> starts;
     for (std::size_t j = 0; j < states_.size(); ++j) {
