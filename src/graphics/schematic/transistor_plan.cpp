@@ -195,8 +195,9 @@ class TransistorPlanner {
         for (int stiffness = item.is == GridItem::Is::Stack ? 4 : 1; stiffness > 0; --stiffness)
           join(rung.a, rung.b);
         if (!rung.control) continue;
+        const std::size_t control = *rung.control;
         channels.push_back(&rung);
-        for (const std::size_t end : {rung.a, rung.b, rung.a, rung.b}) join(*rung.control, end);
+        for (const std::size_t end : {rung.a, rung.b, rung.a, rung.b}) join(control, end);
       }
     }
     std::vector<long> depths(plan_.nodes.size(),
