@@ -73,8 +73,8 @@ Printout state_equations(const Model& model, const StateEquationOptions& options
           generalised.diagnostics};
 }
 
-Printout equations(const Model& given, const EquationOptions& options) {
-  const Model model = options.ode || options.linearise ? steady_form(given) : given;
+Printout equations(const Model& model, const EquationOptions& options) {
+  const Model restated = options.ode || options.linearise ? steady_form(model) : model;
   if (options.ode &&
       (options.steps || options.hamilton || options.half_derivative || options.formulation)) {
     throw InputError(
@@ -91,34 +91,34 @@ Printout equations(const Model& given, const EquationOptions& options) {
                      "leave out --ode, --half-derivative and --linearise");
   }
   // What is not the name of a probe is a signal to be probed.
-  if (options.ode && std::ranges::count(model.probes(), *options.ode) == 0) {
+  if (options.ode && std::ranges::count(restated.probes(), *options.ode) == 0) {
     const std::size_t equals = options.ode->find('=');
     const bool named = equals != std::string::npos && is_name(trim(options.ode->substr(0, equals)));
-    const Model probed = model.with({.probes = {{named ? options.ode->substr(0, equals) : "",
-                                                 options.ode->substr(named ? equals + 1 : 0)}}});
+    const Model probed = restated.with({.probes = {{named ? options.ode->substr(0, equals) : "",
+                                                    options.ode->substr(named ? equals + 1 : 0)}}});
     EquationOptions own = options;
     own.ode = probed.probes().front();
     return equations(probed, own);
   }
   Spelling spelling = spelling_for(options.style);
   spelling.sources_vary = options.ode || options.half_derivative || options.linearise;
-  SymbolTable symbol_table(model.network(), spelling);
+  SymbolTable symbol_table(restated.network(), spelling);
   Printout result;
   const Format format = options.style.format;
   if (options.ode) {
     const Responses found = differential_equation(symbol_table, options, result.diagnostics);
-    check_amplifiers(model.network());
-    note_point(model.network(), true, result.diagnostics);
-    result.text = write(model, format, found);
+    check_amplifiers(restated.network());
+    note_point(restated.network(), true, result.diagnostics);
+    result.text = write(restated, format, found);
     return result;
   }
   const Derivation found(symbol_table, options, result.diagnostics);
-  check_amplifiers(model.network());
-  if (options.linearise) note_point(model.network(), false, result.diagnostics);
+  check_amplifiers(restated.network());
+  if (options.linearise) note_point(restated.network(), false, result.diagnostics);
   result.text = write(
-      model, format, symbol_table.algebra(),
-      [&] { return render::derivation_pages(found, model.network(), options.steps); },
-      [&] { return render::derivation_record(found, model.network()); });
+      restated, format, symbol_table.algebra(),
+      [&] { return render::derivation_pages(found, restated.network(), options.steps); },
+      [&] { return render::derivation_record(found, restated.network()); });
   return result;
 }
 
@@ -134,20 +134,20 @@ Printout jacobian(const Model& model, const JacobianOptions& options) {
           {}};
 }
 
-Printout transfer(const Model& given, const TransferOptions& options) {
-  const Model model = steady_form(given);
+Printout transfer(const Model& model, const TransferOptions& options) {
+  const Model restated = steady_form(model);
   Spelling spelling = spelling_for(options.style);
   spelling.sources_vary = true;
   spelling.reserved = {"s"};
-  const Network& network = model.network();
+  const Network& network = restated.network();
   const PartId source = driven_source(network, options.input, options.impedance);
   const Phasors phasors(network, options.impedance ? source : absent);
   SymbolTable symbol_table(phasors.network(), spelling);
   Printout result;
-  result.text = write(model, options.style.format,
+  result.text = write(restated, options.style.format,
                       transfer_functions(symbol_table, phasors, options, result.diagnostics));
-  check_amplifiers(model.network());
-  note_point(model.network(), true, result.diagnostics);
+  check_amplifiers(restated.network());
+  note_point(restated.network(), true, result.diagnostics);
   return result;
 }
 
