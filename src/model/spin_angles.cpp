@@ -107,7 +107,7 @@ std::optional<Vector3d> axis_of_symmetry(const Rotor& rotor, const Vector3d& spi
   const std::array<Vector3d, 3> candidates = {spin, principal.vectors.col(0),
                                               principal.vectors.col(2)};
   for (const Vector3d& candidate : candidates) {
-    const Vector3d axis = (rotor.is_heavy() ? rotor.lever : candidate).normalized();
+    Vector3d axis = (rotor.is_heavy() ? rotor.lever : candidate).normalized();
     const double along = axis.dot(rotor.inertia * axis);
     const Matrix3d symmetric = along * axis * axis.transpose() +
                                (rotor.inertia.trace() - along) / 2 * inertia_of_point(axis);

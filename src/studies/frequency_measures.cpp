@@ -28,6 +28,12 @@ bool reads_least(MeasureKind kind) {
   return kind == MeasureKind::Min || kind == MeasureKind::ArgMin || kind == MeasureKind::Swing;
 }
 
+/// The sizes of the first and the last, or zeros if none is known.
+std::pair<double, double> span_of_poles(const std::vector<std::complex<double>>* poles) {
+  if (poles == nullptr || poles->empty()) return {0, 0};
+  return {std::abs(poles->front()), std::abs(poles->back())};
+}
+
 }  // namespace
 
 FrequencyMeasures::FrequencyMeasures(const Network& network, const MeasureOptions& options,
@@ -108,8 +114,7 @@ FrequencyMeasures::Band FrequencyMeasures::band_of(const Call& call) {
                     known != nullptr ? "no poles to set one by" : "too many poles to find them"),
         "pass --from and --to, or give it a window such as 10:100k");
   }
-  const double slowest = any ? std::abs(known->front()) : 0;
-  const double fastest = any ? std::abs(known->back()) : 0;
+  const auto [slowest, fastest] = span_of_poles(known);
   Band band{
       from,
       to > 0 ? to : (response_.has_delay() ? reach_of_delay : reach) * std::max(from, fastest),

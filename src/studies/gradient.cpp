@@ -98,8 +98,9 @@ class Differencer {
   void lengthen(const std::vector<double>& here, double size, std::vector<bool> open,
                 std::vector<Difference>& best) const {
     std::vector<Difference> last = best;
-    for (double share = difference_steps.front() * longer_difference;
-         share * size < longest_difference; share *= longer_difference) {
+    double share = difference_steps.front();
+    while (share * longer_difference * size < longest_difference) {
+      share *= longer_difference;
       for (std::size_t j = 0; j < here.size(); ++j) {
         open[j] = open[j] && best[j].error <= most_difference_error &&
                   best[j].bound() > most_difference_error * std::abs(best[j].slope);

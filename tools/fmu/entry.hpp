@@ -2,6 +2,8 @@
 // package of Debian, and only the layout of each argument matters, so the plain types stand here.
 #pragma once
 
+#include <memory>
+
 #include "fmu/instance.hpp"
 
 #define GALVO_FMI extern "C" __attribute__((visibility("default")))
@@ -66,7 +68,7 @@ inline const Record& required(const Record* state) {
 inline Status get_state(Instance* instance, Record** state) noexcept {
   return with(instance, [&](Instance& fmu) {
     if (*state == nullptr) {
-      *state = new Record(fmu.state());
+      *state = std::make_unique<Record>(fmu.state()).release();
     } else {
       **state = fmu.state();
     }
@@ -97,7 +99,9 @@ inline Status write_state(Instance* instance, const Record* state, char* bytes,
 
 inline Status read_state(Instance* instance, const char* bytes, std::size_t size,
                          Record** state) noexcept {
-  return with(instance, [&](Instance&) { *state = new Record(from_bytes({bytes, size})); });
+  return with(instance, [&](Instance&) {
+    *state = std::make_unique<Record>(from_bytes({bytes, size})).release();
+  });
 }
 
 }  // namespace galvo::fmu

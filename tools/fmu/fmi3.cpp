@@ -22,8 +22,9 @@ Instance* instantiate(const char* token, const char* resources, bool exchange, b
   Instance* instance = nullptr;
   static_cast<void>(guarded(log, [&] {
     if (lacking != nullptr) throw InputError(std::string("this FMU does not offer ") + lacking);
-    instance = new Instance(resources == nullptr ? "" : resources, token == nullptr ? "" : token,
-                            exchange, logging, log);
+    instance = std::make_unique<Instance>(resources == nullptr ? "" : resources,
+                                          token == nullptr ? "" : token, exchange, logging, log)
+                   .release();
   }));
   return instance;
 }

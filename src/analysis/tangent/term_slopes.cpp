@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <optional>
+#include <utility>
 
 #include "base/dual.hpp"
 #include "galvo/diagnostic.hpp"
@@ -141,11 +142,12 @@ class StepLadder {
 
   TermSlopes climb() {
     double step = scale_.size == 0 ? step_from_zero : usual_step;
-    for (; step <= usual_step; step *= rung_ratio) start_or_add(step);
+    while (step <= usual_step) start_or_add(std::exchange(step, step * rung_ratio));
     if (rungs_.empty()) throw NoDerivative{};
     if (!takes_first_rung()) {
       if (!add_rung(step) && rungs_.size() < 2) throw NoDerivative{};
-      for (step *= rung_ratio; step <= estimate(); step *= rung_ratio) {
+      while (step * rung_ratio <= estimate()) {
+        step *= rung_ratio;
         if (add_rung(step)) continue;
         if (!moves_ && scale_.size > 0 && step * scale_.size < lost_in_one) throw NoDerivative{};
         break;

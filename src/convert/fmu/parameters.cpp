@@ -354,6 +354,7 @@ Settings find_settings(const Network& model, const std::vector<PartId>& inputs,
                        const std::function<Dae(const Network&)>& compile,
                        const ProgressCallback& progress) {
   std::vector<std::string> probes;
+  probes.reserve(model.probes.size());
   for (const Probe& probe : model.probes) probes.push_back(probe.column.name);
   const Family family(model, probes, "an FMU's parameter");
   return SettingFinder(family.nominal(), family, compile, progress)

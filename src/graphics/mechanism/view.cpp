@@ -46,10 +46,11 @@ Vec viewpoint(const Scene& scene, bool y_up) {
       normals.push_back(
           own.vector((link.fork[1] - link.fork[0]).cross(link.fork[2] - link.fork[1])).unit());
     if (!link.pivot) continue;
-    Vec longest = *link.pivot;
+    const Vec pivot = link.pivot.value_or(Vec{});
+    Vec longest = pivot;
     for (const Vec point : link.points)
-      longest = std::max(longest, point - *link.pivot,
-                         [](Vec a, Vec b) { return a.length() < b.length(); });
+      longest =
+          std::max(longest, point - pivot, [](Vec a, Vec b) { return a.length() < b.length(); });
     if (!scene.poses.same(longest, {})) lines.push_back(own.vector(longest).unit());
   }
   for (const Stretch& each : scene.stretches) {

@@ -195,7 +195,7 @@ class TransistorPlanner {
         for (int stiffness = item.is == GridItem::Is::Stack ? 4 : 1; stiffness > 0; --stiffness)
           join(rung.a, rung.b);
         if (!rung.control) continue;
-        const std::size_t control = *rung.control;
+        const std::size_t control = rung.control.value_or(0);
         channels.push_back(&rung);
         for (const std::size_t end : {rung.a, rung.b, rung.a, rung.b}) join(control, end);
       }
