@@ -136,6 +136,14 @@ void add_given_probes(Context& context, const std::vector<Assignment>& given, co
   }
 }
 
+void add_overrides(Context& context, const LoadOptions& options, const Revision* revision) {
+  for (const auto& set : options.set) {
+    const bool own = revision == nullptr || context.overrides.size() < revision->own_sets;
+    context.overrides.push_back(
+        as_source(own ? "--set" : revision->setter, set, context.network.sources));
+  }
+}
+
 void fill_network(Context& context, const LoadOptions& options, const Revision* revision) {
   const Netlist& netlist = context.netlist;
   Network& network = context.network;
@@ -146,10 +154,7 @@ void fill_network(Context& context, const LoadOptions& options, const Revision* 
     context.tape = revision->tape;
     for (auto& [name, dial] : revision->dials) context.dials.emplace(name, &dial);
   }
-  for (const auto& set : options.set) {
-    const bool own = !revised || context.overrides.size() < revision->own_sets;
-    context.overrides.push_back(as_source(own ? "--set" : revision->setter, set, network.sources));
-  }
+  add_overrides(context, options, revision);
   network.title = netlist.find(0, "title").value_or(Excerpt{}).text;
   load_tables(context, revised ? &revision->tables : nullptr);
   check_size(context);

@@ -1,5 +1,7 @@
 #include "physics/semiconductor.hpp"
 
+#include <algorithm>
+
 #include "expr/derivative.hpp"
 
 namespace galvo::components {
